@@ -1,0 +1,106 @@
+dnl After a change here or in m4/, run autoconf and commit configure.
+AC_INIT([Graft], [0.1.0], [], [graft])
+AC_CONFIG_SRCDIR([include/graft/legacy.h])
+m4_include([m4/graft.m4])
+
+: "${CFLAGS=-O2}" "${CXXFLAGS=-O3}"
+AC_PROG_CC
+AC_PROG_CXX
+AC_CHECK_PROG([AR], [ar], [ar], [false])
+AC_CHECK_PROG([PKG_CONFIG], [pkg-config], [pkg-config], [false])
+AC_ARG_VAR([PYTHON], [a Python with ArviZ, for one test])
+: "${PYTHON=python3}"
+AC_LANG([C++])
+
+AC_MSG_CHECKING([whether $CXX compiles C++17])
+graft_user_CXXFLAGS=$CXXFLAGS
+CXXFLAGS="-std=c++17 $CXXFLAGS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <filesystem>]], [[std::filesystem::current_path();]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no]); AC_MSG_ERROR([Graft needs C++17: GCC 9, Clang 9 or later; set CXX])])
+
+GRAFT_SHELL_FUNCTIONS
+
+GRAFT_LIBRARY([gsl], [GSL], [gsl], ["-lgsl -lgslcblas -lm"],
+  [#include <gsl/gsl_version.h>
+   static_assert(GSL_MAJOR_VERSION * 100 + GSL_MINOR_VERSION >= 206);], [return !*gsl_version;])
+GRAFT_LIBRARY([blas], [BLAS], [openblas], [-lopenblas -lmkl_rt -lflexiblas "-llapack -lblas"],
+  [extern "C" void dgemm_(), dsyevd_();], [dgemm_(); dsyevd_();])
+GRAFT_LIBRARY([hdf5], [HDF5], [hdf5-serial hdf5], [-lhdf5],
+  [#include <hdf5_hl.h>], [H5open(); H5DSis_scale(0);], [-lhdf5_hl])
+GRAFT_LIBRARY([tomlplusplus], [TOML], [], [""],
+  [#include <toml++/toml.h>
+   static_assert(TOML_LIB_MAJOR >= 3);], [])
+GRAFT_LIBRARY([cli11], [CLI11], [], [""],
+  [#include <CLI/Version.hpp>
+   static_assert(CLI11_VERSION_MAJOR >= 2);], [])
+GRAFT_LIBRARY([check], [CHECK], [check], ["-lcheck -lm"],
+  [#include <check.h>], [suite_create("");])
+
+dnl A static GSL cannot go into a shared library. libgraft.so then takes GSL from the program.
+GSL_SHARED_LIBS=$GSL_LIBS
+if test $have_gsl = yes; then
+  AC_MSG_CHECKING([whether GSL links into a shared library])
+  graft_save_LIBS=$LIBS graft_save_CPPFLAGS=$CPPFLAGS
+  LIBS="-shared $GSL_LIBS $LIBS" CPPFLAGS="-fPIC $GSL_CFLAGS $CPPFLAGS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <gsl/gsl_matrix.h>]], [[gsl_matrix_alloc(1, 1);]])],
+    [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); GSL_SHARED_LIBS=])
+  LIBS=$graft_save_LIBS CPPFLAGS=$graft_save_CPPFLAGS
+fi
+AC_SUBST([GSL_SHARED_LIBS])
+CXXFLAGS=$graft_user_CXXFLAGS
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi@<:@=DIR@:>@], [use the MPI installed under DIR])],
+  [], [with_mpi=auto])
+AS_CASE([$with_mpi], [auto|yes], [graft_path=$PATH], [graft_path=$with_mpi/bin])
+if test "$with_mpi" != no; then
+  AC_PATH_PROG([MPICC], [mpicc], [], [$graft_path])
+  AC_PATH_PROGS([MPIRUN], [mpirun mpiexec], [], [$graft_path])
+fi
+have_mpi=no
+test -n "$MPICC" && test -n "$MPIRUN" && have_mpi=yes
+AS_CASE([$have_mpi:$with_mpi], [yes:*|*:auto|*:no], [],
+  [AC_MSG_ERROR([--with-mpi=$with_mpi was given, but mpicc and mpirun were not found])])
+
+AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@],
+  [build the GPU executor, with the CUDA toolkit under DIR])], [], [with_cuda=no])
+AC_ARG_WITH([cuda-arch], [AS_HELP_STRING([--with-cuda-arch=LIST],
+  [compute capabilities, such as 80,90 @<:@the data-centre cards that nvcc supports@:>@])])
+AC_ARG_VAR([NVCC], [the CUDA compiler, with --with-cuda])
+AC_ARG_VAR([NVCCFLAGS], [more flags for it])
+AS_CASE([$with_cuda],
+  [no], [NVCC=],
+  [yes], [AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:${CUDA_HOME:-/usr/local/cuda}/bin])],
+  [AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
+have_cuda=no
+if test "$with_cuda" != no; then
+  test -n "$NVCC" || AC_MSG_ERROR([--with-cuda was given, but nvcc was not found; try --with-cuda=DIR])
+  have_cuda=yes
+fi
+CUDA_ARCH=`echo "$with_cuda_arch" | sed 's/sm_//g; s/compute_//g; s/\.//g; s/@<:@,;@:>@/ /g'`
+test $have_cuda = no || for graft_arch in $CUDA_ARCH; do
+  "$NVCC" --list-gpu-arch | grep -qx "compute_$graft_arch" ||
+    AC_MSG_ERROR([$NVCC cannot build for architecture $graft_arch; it has:] m4_normalize([
+      `"$NVCC" --list-gpu-arch | sed s/compute_// | xargs`]))
+done
+AC_SUBST([CUDA_ARCH])
+
+if test $have_gsl$have_blas = yesyes; then
+  AC_CONFIG_FILES([Makefile])
+  AC_OUTPUT
+  dnl Not a substitution, because make NVCC=... rewrites it.
+  echo "$NVCC" >nvcc.choice
+fi
+
+echo
+echo "Graft $PACKAGE_VERSION"
+graft_report $have_gsl GSL "needed, 2.6 or later" libgsl-dev gsl
+graft_report $have_blas BLAS "needed, with LAPACK" libopenblas-dev openblas
+graft_report $have_cuda CUDA "for GPUs, with --with-cuda" nvidia-cuda-toolkit cuda-toolkit
+graft_report $have_hdf5 HDF5 "for libgraft_io and the graft program" libhdf5-dev hdf5
+graft_report $have_tomlplusplus toml++ "for libgraft_io and the graft program" \
+  libtomlplusplus-dev tomlplusplus
+graft_report $have_cli11 CLI11 "for the graft program" libcli11-dev cli11
+graft_report $have_check Check "for the unit tests" check check
+graft_report $have_mpi MPI "for the test of several ranks" libopenmpi-dev openmpi
+test $have_gsl$have_blas = yesyes || AC_MSG_ERROR([libgraft needs GSL and BLAS])

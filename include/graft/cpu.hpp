@@ -1,0 +1,123 @@
+// The CPU executor. Gpu, in <graft/gpu.hpp>, has the same members, and an algorithm is a template
+// on either. The calls of a loop body must not depend on one another.
+#pragma once
+
+#include <graft/detail/column_major.hpp>
+#include <graft/detail/compiler.hpp>
+#include <graft/view.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace graft {
+
+class Cpu {
+public:
+  static constexpr bool is_host = true;
+  // How many independent vectors to carry through a long loop together: enough for level-3 speed,
+  // and few enough to stay in cache.
+  static constexpr std::size_t batch = 256;
+
+  static void *allocate(std::size_t bytes);
+  static void release(void *data) noexcept;
+  using Pinned = Cpu; // host memory that the executor copies fastest
+
+  // Call before a sequence of work, in the thread that does it.
+  void activate(void * /*stream*/ = nullptr) {}
+  void *stream() const { return nullptr; }
+  void synchronize() {}
+
+  // Either side may be host memory, which is safe to use only after synchronize().
+  template <class From, class To>
+  void copy(MatrixView<From> from, MatrixView<To> to) {
+    for (std::size_t i = 0; i < from.rows; ++i)
+      std::copy_n(from.row(i), from.columns, to.row(i));
+  }
+
+  template <class Body>
+  void for_each(std::size_t size, Body body) {
+    for (std::size_t i = 0; i < size; ++i)
+      body(i);
+  }
+
+  template <class Body>
+  void for_each(std::size_t rows, std::size_t columns, Body body) {
+    detail::run_vectorised([=] {
+      for (std::size_t i = 0; i < rows; ++i) {
+        GRAFT_SIMD
+        for (std::size_t j = 0; j < columns; ++j)
+          body(i, j);
+      }
+    });
+  }
+
+  // Workers that share one item: vector lanes here, a warp on the GPU. All of them run the code
+  // around the team's loops, and get the same results from those loops.
+  struct Team {
+    bool is_leader() const { return true; }
+
+    template <class Body>
+    void for_each(int size, Body body) const {
+      GRAFT_SIMD
+      for (int i = 0; i < size; ++i)
+        body(i);
+    }
+
+    template <class Term>
+    auto sum(int size, Term term) const {
+      decltype(term(0)) total = 0;
+      GRAFT_SIMD_SUM
+      for (int i = 0; i < size; ++i)
+        total += term(i);
+      return total;
+    }
+  };
+
+  template <class Body>
+  void for_each_team(std::size_t size, Body body) {
+    detail::run_vectorised([=] {
+      for (std::size_t i = 0; i < size; ++i)
+        body(Team{}, i);
+    });
+  }
+
+  // sums[j] = term(0, j) + ... + term(rows - 1, j)
+  template <class T, class Term>
+  void sum_columns(std::size_t rows, std::size_t columns, T *sums, Term term) {
+    std::fill_n(sums, columns, T{});
+    for (std::size_t i = 0; i < rows; ++i)
+      for_each(1, columns, [=](std::size_t, std::size_t j) { sums[j] = sums[j] + term(i, j); });
+  }
+
+  // The result reaches the host, with the same bits on every run.
+  template <class T, class Combine, class Term>
+  T reduce(std::size_t size, T identity, Combine combine, Term term) {
+    for (std::size_t i = 0; i < size; ++i)
+      identity = combine(identity, term(i));
+    return identity;
+  }
+
+  void running_sum(std::uint64_t *values, std::size_t size) {
+    std::partial_sum(values, values + size, values);
+  }
+
+  // The vendor's routines, for <graft/linalg.hpp>. Triangles are upper and stand on the right.
+  // An int result is LAPACK's info.
+  void gemm(double alpha, detail::In a, detail::In b, double beta, detail::Out c);
+  void trmm(double alpha, detail::In triangle, detail::In b, detail::Out c);
+  void trsm(detail::In triangle, detail::Out b);
+  int getrf(detail::Out a, int *pivots);
+  void getrs(detail::In lu, const int *pivots, detail::Out b);
+  int potrf(detail::Out a);
+  void geqrf(detail::Out a);
+  int syevd(detail::Out a, double *eigenvalues);
+
+private:
+  std::vector<double> work_;
+  std::vector<int> integer_work_;
+};
+
+} // namespace graft

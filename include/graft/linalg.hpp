@@ -1,0 +1,92 @@
+// Products and factorisations of row-major views, on either executor.
+//
+// This is the one place that meets column-major order. The vendor libraries read a row-major
+// buffer as its transpose, so C = A B is asked for as C^T = B^T A^T, and a lower triangle on the
+// left becomes an upper triangle on the right.
+#pragma once
+
+#include <graft/detail/column_major.hpp>
+#include <graft/error.hpp>
+#include <graft/view.hpp>
+
+#include <climits>
+#include <cstddef>
+
+namespace graft {
+
+// A factor of a product: a view, or transposed(view).
+struct Operand {
+  template <class T>
+  Operand(MatrixView<T> view, bool transposed = false) : view(view), transposed(transposed) {}
+
+  ConstMatrix view;
+  bool transposed;
+};
+
+inline Operand transposed(ConstMatrix view) { return {view, true}; }
+
+namespace detail {
+
+template <class T>
+ColumnMajor<T> column_major(MatrixView<T> view, bool transposed = false) {
+  if (view.rows > INT_MAX || view.stride > INT_MAX)
+    throw Error(GRAFT_INVALID_ARGUMENT, "a dimension exceeds BLAS's limit of ", INT_MAX);
+  return {view.data, static_cast<int>(view.columns), static_cast<int>(view.rows),
+          static_cast<int>(view.stride), transposed};
+}
+
+inline In column_major(Operand operand) { return column_major(operand.view, operand.transposed); }
+
+} // namespace detail
+
+// C = A B
+template <class Exec>
+void multiply(Exec &exec, Operand a, Operand b, Matrix c) {
+  exec.gemm(1, detail::column_major(b), detail::column_major(a), 0, detail::column_major(c));
+}
+
+// C = alpha L B, or alpha L^T B. Only the lower triangle is read.
+template <class Exec>
+void multiply_lower(Exec &exec, double alpha, Operand lower, ConstMatrix b, Matrix c) {
+  exec.trmm(alpha, detail::column_major(lower), detail::column_major(b), detail::column_major(c));
+}
+
+// B <- L^-1 B, or L^-T B
+template <class Exec>
+void solve_lower(Exec &exec, Operand lower, Matrix b) {
+  exec.trsm(detail::column_major(lower), detail::column_major(b));
+}
+
+// Overwrites the lower triangle of A with L, where A = L L^T. Returns 0, or the order of the first
+// leading minor that is not positive definite.
+template <class Exec>
+int cholesky(Exec &exec, Matrix a) {
+  return exec.potrf(detail::column_major(a));
+}
+
+// Factors M = P L U, given M^T. Returns 0, or the number, from 1, of the first zero pivot.
+template <class Exec>
+int factor_lu(Exec &exec, Matrix m_transposed, int *pivots) {
+  return exec.getrf(detail::column_major(m_transposed), pivots);
+}
+
+// Replaces each row b of the last argument with the solution of M x = b.
+template <class Exec>
+void solve_lu(Exec &exec, ConstMatrix factors, const int *pivots, Matrix rows) {
+  exec.getrs(detail::column_major(factors), pivots, detail::column_major(rows));
+}
+
+// Overwrites the lower triangle of A with L, where A = L Q and Q has orthonormal rows.
+template <class Exec>
+void factor_lq(Exec &exec, Matrix a) {
+  exec.geqrf(detail::column_major(a));
+}
+
+// Overwrites the rows of a symmetric matrix with its orthonormal eigenvectors.
+template <class Exec>
+void diagonalise(Exec &exec, Matrix a, double *eigenvalues) {
+  if (exec.syevd(detail::column_major(a), eigenvalues) != 0)
+    throw Error(GRAFT_NUMERICAL_FAILURE, "the symmetric eigensolver did not converge");
+}
+
+} // namespace graft

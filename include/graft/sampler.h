@@ -1,0 +1,80 @@
+/* The tempering sampler (CATMIP): alloc, iterate until done, read the results, free.
+ * Different samplers may run in different threads. */
+#ifndef GRAFT_SAMPLER_H
+#define GRAFT_SAMPLER_H
+
+#include <graft/model.h>
+#include <graft/prior.h>
+#include <graft/status.h>
+
+#include <gsl/gsl_matrix.h>
+#include <gsl/gsl_vector.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct graft_sampler_options graft_sampler_options;
+
+graft_status graft_sampler_options_alloc(graft_sampler_options **options);
+/* The size of the population. Default 8192. */
+graft_status graft_sampler_options_set_samples(graft_sampler_options *options, size_t samples);
+/* Default 1. */
+graft_status graft_sampler_options_set_seed(graft_sampler_options *options, uint64_t seed);
+/* Runs that differ in this number alone are independent. Default 0. */
+graft_status graft_sampler_options_set_replicate(graft_sampler_options *options, size_t replicate);
+/* Moves per stage. With the default, 0, a stage moves until the samples have forgotten their
+ * starting points, or until max_steps (default 20000). */
+graft_status graft_sampler_options_set_steps(graft_sampler_options *options, size_t steps);
+graft_status graft_sampler_options_set_max_steps(graft_sampler_options *options, size_t max_steps);
+void graft_sampler_options_free(graft_sampler_options *options);
+
+typedef struct graft_sampler graft_sampler;
+
+/* Draws the population from the prior. options may be NULL. The three may be freed afterwards. */
+graft_status graft_sampler_alloc(graft_sampler **sampler, const graft_model *model,
+                                 const graft_prior *prior, const graft_sampler_options *options);
+void graft_sampler_free(graft_sampler *sampler);
+
+/* One stage: raise beta, reweight, resample and move. Does nothing once the run is done. */
+graft_status graft_sampler_iterate(graft_sampler *sampler);
+
+/* Whether beta has reached 1. */
+int graft_sampler_done(const graft_sampler *sampler);
+
+/* GRAFT_SUCCESS if the run is done and every stage mixed. Otherwise GRAFT_INCOMPLETE or
+ * GRAFT_NOT_CONVERGED, and graft_last_error() says what to change. */
+graft_status graft_sampler_test(const graft_sampler *sampler);
+
+/* GRAFT_INCOMPLETE and NaN until the run is done. */
+graft_status graft_sampler_log_evidence(const graft_sampler *sampler, double *log_evidence);
+
+/* Copies out the population at the current beta: one equally weighted sample per row, and its log
+ * likelihood. Either may be NULL. */
+graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *samples,
+                                   gsl_vector *log_likelihood);
+
+size_t graft_sampler_size(const graft_sampler *sampler);
+size_t graft_sampler_stages(const graft_sampler *sampler);
+/* "cpu" or "gpu". */
+const char *graft_sampler_device(const graft_sampler *sampler);
+
+typedef enum graft_stage_field {
+  GRAFT_STAGE_BETA = 0,
+  GRAFT_STAGE_EFFECTIVE_SAMPLES = 1, /* after reweighting */
+  GRAFT_STAGE_STEPS = 2,
+  GRAFT_STAGE_ACCEPTANCE = 3,
+  GRAFT_STAGE_CORRELATION = 4, /* between the samples before and after the moves */
+  GRAFT_STAGE_NON_FINITE = 5,  /* likelihoods that were NaN or +infinity, and were rejected */
+  GRAFT_STAGE_SECONDS = 6
+} graft_stage_field;
+
+/* A figure of a finished stage, counted from 0. NaN if there is no such stage or field. */
+double graft_sampler_stage(const graft_sampler *sampler, size_t stage, graft_stage_field field);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

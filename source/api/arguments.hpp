@@ -1,0 +1,74 @@
+// Checks a C caller's arguments and turns GSL's types into views.
+#pragma once
+
+#include <graft/error.hpp>
+#include <graft/view.hpp>
+
+#include <gsl/gsl_matrix.h>
+#include <gsl/gsl_vector.h>
+
+#include <climits>
+
+namespace graft {
+
+template <class T>
+T &require(const char *name, T *pointer) {
+  if (pointer == nullptr)
+    throw Error(GRAFT_INVALID_ARGUMENT, name, " is NULL");
+  return *pointer;
+}
+
+// Counts are limited by BLAS's integers and by the 32-bit fields of a random number's counter.
+inline std::size_t checked_count(const char *name, std::size_t count, std::size_t least) {
+  if (count < least || count > INT_MAX)
+    throw Error(GRAFT_INVALID_ARGUMENT, name, " is ", count, ", expected ", least, " to ", INT_MAX);
+  return count;
+}
+
+inline Matrix checked_view(const char *name, Matrix view) {
+  if (view.rows == 0 || view.columns == 0 || view.data == nullptr)
+    throw Error(GRAFT_INVALID_ARGUMENT, name, " is empty");
+  if (view.stride < view.columns)
+    throw Error(GRAFT_INVALID_ARGUMENT, name, " has a stride that is too short");
+  return view;
+}
+
+inline Matrix view_of(const char *name, const gsl_matrix *m) {
+  require(name, m);
+  return checked_view(name, {m->data, m->size1, m->size2, m->tda});
+}
+
+// As a column.
+inline Matrix view_of(const char *name, const gsl_vector *v) {
+  require(name, v);
+  return checked_view(name, {v->data, v->size, 1, v->stride});
+}
+
+inline Matrix view_of(const char *name, const gsl_matrix *m, std::size_t rows,
+                      std::size_t columns) {
+  const Matrix view = view_of(name, m);
+  if (view.rows != rows || view.columns != columns)
+    throw Error(GRAFT_SHAPE_MISMATCH, name, " is ", view.rows, " x ", view.columns, ", expected ",
+                rows, " x ", columns);
+  return view;
+}
+
+inline Matrix view_of(const char *name, const gsl_vector *v, std::size_t size) {
+  const Matrix view = view_of(name, v);
+  if (view.rows != size)
+    throw Error(GRAFT_SHAPE_MISMATCH, name, " has ", view.rows, " entries, expected ", size);
+  return view;
+}
+
+inline gsl_matrix as_gsl(Matrix view) {
+  return {view.rows, view.columns, view.stride, view.data, nullptr, 0};
+}
+
+// Gives the caller a new object, or NULL if making it throws.
+template <class T, class Make>
+void hand_over(const char *name, T **handle, Make make) {
+  require(name, handle) = nullptr;
+  *handle = new T(make());
+}
+
+} // namespace graft

@@ -1,0 +1,98 @@
+#include "api/device.hpp"
+
+#include "api/guard.hpp"
+
+#include <graft/device.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <strings.h>
+
+namespace graft {
+namespace {
+
+constexpr int unset = -1;
+std::atomic<int> chosen_setting{unset};
+
+DeviceSetting parse_setting(const char *source, const char *name) {
+  if (strcasecmp(name, "auto") == 0)
+    return DeviceSetting::automatic;
+  if (strcasecmp(name, "cpu") == 0)
+    return DeviceSetting::cpu;
+  if (strcasecmp(name, "gpu") == 0)
+    return DeviceSetting::gpu;
+  throw Error(GRAFT_INVALID_ARGUMENT, source, " is \"", name, "\", expected auto, cpu or gpu");
+}
+
+[[noreturn]] void report_missing_gpu(const std::string &cause) {
+  throw Error(GRAFT_NO_GPU, cause, "; set GRAFT_DEVICE=cpu to run on the CPU");
+}
+
+int count_gpus() {
+  if (gpu_platform() == nullptr)
+    report_missing_gpu("a GPU was asked for, but Graft was built without CUDA");
+  try {
+    static const int count = gpu_platform()->count_devices();
+    return count;
+  } catch (const Error &error) {
+    report_missing_gpu(detail::join("no GPU was found (", error.what(), ")"));
+  }
+}
+
+} // namespace
+
+const GpuPlatform *gpu_platform() {
+#ifdef CUDA_ON
+  return &cuda_platform;
+#else
+  return nullptr;
+#endif
+}
+
+DeviceSetting device_setting() {
+  if (const int chosen = chosen_setting; chosen != unset)
+    return static_cast<DeviceSetting>(chosen);
+  const char *name = std::getenv("GRAFT_DEVICE");
+  return name == nullptr || *name == '\0' ? DeviceSetting::automatic
+                                          : parse_setting("GRAFT_DEVICE", name);
+}
+
+// Slurm comes last: under mpirun in a batch job, its variable is the same for every rank.
+int local_rank() {
+  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"})
+    if (const char *value = std::getenv(name))
+      return static_cast<int>(std::clamp(std::strtol(value, nullptr, 10), 0L, long{INT_MAX}));
+  return 0;
+}
+
+Device choose_device(bool gpu_is_faster) {
+  const DeviceSetting setting = device_setting();
+  const bool automatic = setting == DeviceSetting::automatic;
+  if (setting == DeviceSetting::cpu || (automatic && gpu_platform() == nullptr))
+    return cpu_device;
+  const int count = count_gpus();
+  if (automatic && !gpu_is_faster)
+    return cpu_device;
+  // A current device other than CUDA's default is the program's own choice.
+  const int current = gpu_platform()->current_device();
+  const Device device = current != 0 ? current : local_rank() % count;
+  gpu_platform()->select_device(device);
+  return device;
+}
+
+Device current_gpu() {
+  if (device_setting() == DeviceSetting::cpu)
+    throw Error(GRAFT_NO_GPU, "this call needs a GPU, but the device is set to cpu");
+  count_gpus();
+  return gpu_platform()->current_device();
+}
+
+} // namespace graft
+
+graft_status graft_set_device(const char *device) {
+  using namespace graft;
+  return guard([&] {
+    chosen_setting = device == nullptr ? unset : static_cast<int>(parse_setting("device", device));
+  });
+}

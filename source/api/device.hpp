@@ -1,0 +1,30 @@
+// Chooses the executor of a call.
+#pragma once
+
+#include "engine/gpu_platform.hpp"
+
+namespace graft {
+
+enum class DeviceSetting { automatic, cpu, gpu };
+
+// From graft_set_device, or else from GRAFT_DEVICE.
+DeviceSetting device_setting();
+
+// Null in a build without CUDA.
+const GpuPlatform *gpu_platform();
+
+// A GPU's index, or the CPU.
+using Device = int;
+constexpr Device cpu_device = -1;
+
+// Throws GRAFT_NO_GPU if the setting allows a GPU in a CUDA build and there is none, whatever the
+// call's size, so that a cluster job never crawls unnoticed. A chosen GPU becomes current.
+Device choose_device(bool gpu_is_faster);
+
+// For work on the caller's own stream or device memory.
+Device current_gpu();
+
+// The process's rank on its node as its launcher tells it, or 0.
+int local_rank();
+
+} // namespace graft

@@ -1,0 +1,90 @@
+#include <graft/device.h>
+
+#include "api/device.hpp"
+#include "core/lapack.hpp"
+
+#include <gsl/gsl_version.h>
+
+#include <array>
+#include <dlfcn.h>
+#include <filesystem>
+
+using namespace graft;
+
+// Null unless the BLAS in use has them.
+extern "C" {
+__attribute__((weak)) char *openblas_get_config();
+__attribute__((weak)) char *openblas_get_corename();
+__attribute__((weak)) int openblas_get_num_threads();
+}
+
+namespace {
+
+// An OpenBLAS that does not know the CPU falls back to a slow kernel, so its name matters.
+std::string describe_blas() {
+  if (openblas_get_config != nullptr) {
+    const std::string config = openblas_get_config(); // "OpenBLAS VERSION OPTION..."
+    return detail::join(config.substr(0, config.find(' ', config.find(' ') + 1)), ", kernel ",
+                        openblas_get_corename(), ", threads ", openblas_get_num_threads());
+  }
+  Dl_info library{};
+  dladdr(reinterpret_cast<void *>(dgemm_), &library);
+  return library.dli_fname != nullptr ? std::filesystem::canonical(library.dli_fname).string()
+                                      : "linked statically";
+}
+
+std::string describe_build() {
+  return detail::join(
+      "version: ", graft_version(), "\ncompiler: ", __VERSION__, "\nGSL: ", gsl_version,
+      "\nBLAS: ", describe_blas(),
+      "\nCUDA: ", gpu_platform() != nullptr ? gpu_platform()->describe_build() : "not built", '\n');
+}
+
+std::string describe_gpus() {
+  if (device_setting() == DeviceSetting::cpu)
+    return "GPU: not looked for\n";
+  if (gpu_platform() == nullptr)
+    return "GPU: none (built without CUDA)\n";
+  try {
+    std::string text;
+    const int count = gpu_platform()->count_devices();
+    for (int device = 0; device < count; ++device)
+      text += detail::join("GPU ", device, ": ", gpu_platform()->describe_device(device), '\n');
+    return text;
+  } catch (const Error &error) {
+    return detail::join("GPU: none (", error.what(), "); set GRAFT_DEVICE=cpu to run here\n");
+  }
+}
+
+std::string describe_devices() {
+  constexpr std::array settings{"auto", "cpu", "gpu"};
+  return detail::join("device: ", settings.at(static_cast<size_t>(device_setting())), '\n',
+                      describe_gpus());
+}
+
+const char *keep(std::string &text, std::string (*describe)()) noexcept {
+  try {
+    try {
+      text = describe();
+    } catch (const std::exception &error) {
+      text = detail::join("error: ", error.what(), '\n');
+    }
+    return text.c_str();
+  } catch (...) {
+    return "error: out of memory\n";
+  }
+}
+
+} // namespace
+
+const char *graft_version(void) { return GRAFT_VERSION; }
+
+const char *graft_build_info(void) {
+  thread_local std::string text;
+  return keep(text, describe_build);
+}
+
+const char *graft_device_info(void) {
+  thread_local std::string text;
+  return keep(text, describe_devices);
+}

@@ -1,0 +1,25 @@
+// When the GPU is the faster choice in auto. Only shapes count, never load or timing, so that a
+// seed gives the same draws on every run. docs/performance.md has the measurements.
+#pragma once
+
+#include <cstddef>
+
+namespace graft::gpu_is_faster {
+
+inline bool to_solve(std::size_t n) { return n >= 384; }
+
+inline bool to_invert(std::size_t n) { return n >= 192; }
+
+inline bool to_draw(std::size_t parameters, std::size_t chains) {
+  return parameters * chains >= 8192;
+}
+
+inline bool to_reduce(std::size_t observations, std::size_t parameters) {
+  return observations + parameters >= 2048;
+}
+
+inline bool to_sample(std::size_t parameters, std::size_t samples) {
+  return parameters * samples >= 8192;
+}
+
+} // namespace graft::gpu_is_faster

@@ -1,0 +1,64 @@
+#include "api/guard.hpp"
+
+#include <graft/error.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <new>
+
+namespace graft {
+namespace {
+
+// Fixed storage, so that running out of memory can be reported.
+using Message = std::array<char, 1024>;
+thread_local Message last_message;
+thread_local graft_status last_status = GRAFT_SUCCESS;
+
+graft_status record(graft_status status, const char *label, const char *cause) {
+  // The library's only output: old callers ignore codes, and would not otherwise learn why.
+  static std::atomic<bool> printed{false};
+  if (status == GRAFT_NO_GPU && !printed.exchange(true))
+    std::fprintf(stderr, "graft: %s\n", cause);
+  std::snprintf(last_message.data(), last_message.size(), "%s%s%s", label,
+                *label != '\0' ? ": " : "", cause);
+  return last_status = status;
+}
+
+} // namespace
+
+graft_status record_success() noexcept {
+  last_message[0] = '\0';
+  return last_status = GRAFT_SUCCESS;
+}
+
+graft_status record_exception(const char *label) noexcept {
+  try {
+    throw;
+  } catch (const Error &error) {
+    return record(error.status(), label, error.what());
+  } catch (const std::bad_alloc &) {
+    return record(GRAFT_NO_MEMORY, label, "out of host memory");
+  } catch (const std::exception &error) {
+    return record(GRAFT_INTERNAL_ERROR, label, error.what());
+  } catch (...) {
+    return record(GRAFT_INTERNAL_ERROR, label, "an unknown exception");
+  }
+}
+
+} // namespace graft
+
+const char *graft_status_string(int status) {
+  switch (status) {
+#define GRAFT_STATUS_CASE(name, value, text)                                                       \
+  case name:                                                                                       \
+    return text;
+    GRAFT_STATUS_LIST(GRAFT_STATUS_CASE)
+  default:
+    return "unknown status";
+  }
+}
+
+graft_status graft_last_status(void) { return graft::last_status; }
+
+const char *graft_last_error(void) { return graft::last_message.data(); }

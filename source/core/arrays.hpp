@@ -1,0 +1,120 @@
+// Small operations on an executor's arrays.
+#pragma once
+
+#include <graft/buffer.hpp>
+#include <graft/error.hpp>
+#include <graft/view.hpp>
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+namespace graft {
+
+using std::size_t;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+constexpr double log_two_pi = 1.8378770664093454836;
+
+struct Plus {
+  template <class T>
+  GRAFT_HOST_DEVICE T operator()(const T &a, const T &b) const {
+    return a + b;
+  }
+};
+
+struct Least {
+  template <class T>
+  GRAFT_HOST_DEVICE T operator()(const T &a, const T &b) const {
+    return b < a ? b : a;
+  }
+};
+
+struct Greatest {
+  template <class T>
+  GRAFT_HOST_DEVICE T operator()(const T &a, const T &b) const {
+    return a < b ? b : a;
+  }
+};
+
+// Two sums that are taken in one pass.
+struct Pair {
+  double first;
+  double second;
+
+  GRAFT_HOST_DEVICE Pair operator+(const Pair &other) const {
+    return {first + other.first, second + other.second};
+  }
+};
+
+// Copies a matrix into a buffer, without its padding.
+template <class Exec, class T, class From>
+MatrixView<T> load(Exec &exec, Buffer<Exec, T> &buffer, MatrixView<From> from) {
+  const MatrixView<T> to = buffer.matrix(from.rows, from.columns);
+  exec.copy(from, to);
+  return to;
+}
+
+template <class Exec, class T>
+T *load(Exec &exec, Buffer<Exec, T> &buffer, const std::vector<T> &from) {
+  return load(exec, buffer, as_row(from.data(), from.size())).data;
+}
+
+template <class Exec>
+std::vector<double> to_host(Exec &exec, ConstMatrix from) {
+  std::vector<double> values(from.rows * from.columns);
+  exec.copy(from, Matrix(values.data(), from.rows, from.columns));
+  exec.synchronize();
+  return values;
+}
+
+template <class Exec, class T>
+void fill(Exec &exec, MatrixView<T> a, T value) {
+  exec.for_each(a.rows, a.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = value; });
+}
+
+template <class Exec>
+void transpose(Exec &exec, ConstMatrix from, Matrix to) {
+  exec.for_each(to.rows, to.columns,
+                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { to(i, j) = from(j, i); });
+}
+
+template <class Exec>
+void clear_upper_triangle(Exec &exec, Matrix a) {
+  exec.for_each(a.rows, a.columns,
+                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = j > i ? 0 : a(i, j); });
+}
+
+// Adds factor * column[i] to all of row i.
+template <class Exec>
+void shift_rows(Exec &exec, double factor, const double *column, Matrix a) {
+  exec.for_each(a.rows, a.columns,
+                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) += factor * column[i]; });
+}
+
+constexpr double lowest_finite = std::numeric_limits<double>::lowest();
+
+// The index of the first value that is NaN, +infinity or below lowest; size if there is none.
+template <class Exec>
+size_t find_non_finite(Exec &exec, const double *values, size_t size,
+                       double lowest = lowest_finite) {
+  return exec.reduce(size, size, Least{}, [=] GRAFT_HOST_DEVICE(size_t k) {
+    return values[k] >= lowest && values[k] < infinity ? size : k;
+  });
+}
+
+// The matrix has no padding.
+template <class Exec>
+void require_finite(Exec &exec, const char *name, ConstMatrix a, double lowest = lowest_finite) {
+  const size_t k = find_non_finite(exec, a.data, a.rows * a.columns, lowest);
+  if (k == a.rows * a.columns)
+    return;
+  const double value = to_host(exec, as_row(a.data + k, 1))[0];
+  const std::string column = a.columns > 1 ? detail::join(", column ", k % a.columns) : "";
+  throw Error(GRAFT_NOT_FINITE, name, " is ", std::isnan(value) ? "NaN" : "infinite", " in row ",
+              k / a.columns, column);
+}
+
+} // namespace graft

@@ -1,0 +1,91 @@
+#include <graft/cpu.hpp>
+
+#include "core/lapack.hpp"
+
+#include <graft/error.hpp>
+
+#include <new>
+
+namespace graft {
+namespace {
+
+using detail::In;
+using detail::Out;
+
+constexpr std::align_val_t cache_line{64};
+constexpr int size_query = -1;
+
+const char *operation(In a) { return a.transposed ? "T" : "N"; }
+
+} // namespace
+
+void *Cpu::allocate(std::size_t bytes) {
+  void *data = operator new(bytes, cache_line, std::nothrow);
+  if (data == nullptr)
+    throw Error(GRAFT_NO_MEMORY, "out of host memory when asking for ", bytes, " bytes");
+  return data;
+}
+
+void Cpu::release(void *data) noexcept { operator delete(data, cache_line); }
+
+void Cpu::gemm(double alpha, In a, In b, double beta, Out c) {
+  const int inner = a.transposed ? a.rows : a.columns;
+  dgemm_(operation(a), operation(b), &c.rows, &c.columns, &inner, &alpha, a.data, &a.leading,
+         b.data, &b.leading, &beta, c.data, &c.leading, 1, 1);
+}
+
+void Cpu::trmm(double alpha, In triangle, In b, Out c) {
+  copy(ConstMatrix(b.data, b.columns, b.rows, b.leading),
+       Matrix(c.data, c.columns, c.rows, c.leading));
+  dtrmm_("R", "U", operation(triangle), "N", &c.rows, &c.columns, &alpha, triangle.data,
+         &triangle.leading, c.data, &c.leading, 1, 1, 1, 1);
+}
+
+void Cpu::trsm(In triangle, Out b) {
+  const double one = 1;
+  dtrsm_("R", "U", operation(triangle), "N", &b.rows, &b.columns, &one, triangle.data,
+         &triangle.leading, b.data, &b.leading, 1, 1, 1, 1);
+}
+
+int Cpu::getrf(Out a, int *pivots) {
+  int info = 0;
+  dgetrf_(&a.rows, &a.columns, a.data, &a.leading, pivots, &info);
+  return info;
+}
+
+void Cpu::getrs(In lu, const int *pivots, Out b) {
+  int info = 0;
+  dgetrs_("N", &lu.rows, &b.columns, lu.data, &lu.leading, pivots, b.data, &b.leading, &info, 1);
+}
+
+int Cpu::potrf(Out a) {
+  int info = 0;
+  dpotrf_("U", &a.rows, a.data, &a.leading, &info, 1);
+  return info;
+}
+
+void Cpu::geqrf(Out a) {
+  int info = 0;
+  double wanted = 0;
+  std::vector<double> tau(a.columns);
+  dgeqrf_(&a.rows, &a.columns, a.data, &a.leading, tau.data(), &wanted, &size_query, &info);
+  const int size = static_cast<int>(wanted);
+  work_.resize(size);
+  dgeqrf_(&a.rows, &a.columns, a.data, &a.leading, tau.data(), work_.data(), &size, &info);
+}
+
+int Cpu::syevd(Out a, double *eigenvalues) {
+  int info = 0;
+  double wanted = 0;
+  int integers = 0;
+  dsyevd_("V", "U", &a.rows, a.data, &a.leading, eigenvalues, &wanted, &size_query, &integers,
+          &size_query, &info, 1, 1);
+  const int size = static_cast<int>(wanted);
+  work_.resize(size);
+  integer_work_.resize(integers);
+  dsyevd_("V", "U", &a.rows, a.data, &a.leading, eigenvalues, work_.data(), &size,
+          integer_work_.data(), &integers, &info, 1, 1);
+  return info;
+}
+
+} // namespace graft

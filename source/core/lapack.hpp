@@ -1,0 +1,26 @@
+// The Fortran symbols of BLAS and LAPACK. Legacy codes link -lgslcblas, whose slow cblas_* can
+// shadow an optimised library's; it has none of these. The last arguments are string lengths.
+#pragma once
+
+#include <cstddef>
+
+extern "C" {
+void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
+            const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
+            const double *beta, double *c, const int *ldc, std::size_t, std::size_t);
+void dtrmm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m,
+            const int *n, const double *alpha, const double *a, const int *lda, double *b,
+            const int *ldb, std::size_t, std::size_t, std::size_t, std::size_t);
+void dtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m,
+            const int *n, const double *alpha, const double *a, const int *lda, double *b,
+            const int *ldb, std::size_t, std::size_t, std::size_t, std::size_t);
+void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info);
+void dgetrs_(const char *trans, const int *n, const int *nrhs, const double *a, const int *lda,
+             const int *pivots, double *b, const int *ldb, int *info, std::size_t);
+void dpotrf_(const char *uplo, const int *n, double *a, const int *lda, int *info, std::size_t);
+void dgeqrf_(const int *m, const int *n, double *a, const int *lda, double *tau, double *work,
+             const int *lwork, int *info);
+void dsyevd_(const char *jobz, const char *uplo, const int *n, double *a, const int *lda, double *w,
+             double *work, const int *lwork, int *iwork, const int *liwork, int *info, std::size_t,
+             std::size_t);
+}

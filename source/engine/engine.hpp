@@ -1,0 +1,32 @@
+// The algorithms behind the C API, with the executor hidden. An engine keeps its handles and
+// buffers between calls, and serves one call at a time.
+#pragma once
+
+#include "sampler/chain_driver.hpp"
+#include "sampler/least_squares.hpp"
+#include "sampler/prior.hpp"
+#include "sampler/sampler.hpp"
+
+#include <memory>
+
+namespace graft {
+
+class Engine {
+public:
+  virtual ~Engine() = default;
+
+  virtual void activate(void *stream) = 0;
+
+  virtual void solve(ConstMatrix a, const double *b, double *x) = 0;
+  virtual void invert(ConstMatrix a, Matrix inverse) = 0;
+  virtual void draw(const DrawRequest &request) = 0;
+  virtual size_t walk(const WalkRequest &request) = 0;
+  virtual LeastSquares reduce(const LinearData &data) = 0;
+  // The sampler has an executor of its own, and outlives the call.
+  virtual std::unique_ptr<Sampler> make_sampler(const LeastSquares &model, const Prior &prior,
+                                                const SamplerOptions &options) = 0;
+};
+
+std::unique_ptr<Engine> make_cpu_engine();
+
+} // namespace graft

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace graft {
+
+// Such as "sm_80 sm_90".
+std::string built_architectures();
+
+// Throws GRAFT_NO_GPU if this build has no code that the current device can run.
+void require_matching_architecture(int device);
+
+} // namespace graft

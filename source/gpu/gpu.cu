@@ -1,0 +1,203 @@
+#include <graft/gpu.hpp>
+
+#include "gpu/architecture.hpp"
+
+#include <graft/error.hpp>
+
+#include <cub/device/device_scan.cuh>
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+namespace graft {
+namespace {
+
+using detail::In;
+using detail::Out;
+
+// A library that cannot get memory for its handle may report any of several statuses.
+bool is_card_full() {
+  constexpr std::size_t room_for_handles = std::size_t{256} << 20;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaGetLastError();
+  return cudaMemGetInfo(&free, &total) == cudaSuccess && free < room_for_handles;
+}
+
+template <class Status>
+void check_library(Status status, const char *routine) {
+  if (status == Status{})
+    return;
+  if (is_card_full())
+    throw Error(GRAFT_NO_MEMORY, "out of GPU memory in ", routine);
+  throw Error(GRAFT_GPU_FAILURE, routine, " failed with status ", static_cast<int>(status));
+}
+
+#define CALL(routine, ...) check_library(routine(__VA_ARGS__), #routine)
+
+cublasOperation_t operation(In a) { return a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+constexpr cublasFillMode_t upper = CUBLAS_FILL_MODE_UPPER;
+
+void check_allocation(cudaError_t result, const char *memory, std::size_t bytes) {
+  if (result == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw Error(GRAFT_NO_MEMORY, "out of ", memory, " memory when asking for ", bytes, " bytes");
+  }
+  Gpu::check(result, "allocating memory");
+}
+
+} // namespace
+
+struct Gpu::Handles {
+  cudaStream_t stream = nullptr;
+  cublasHandle_t blas = nullptr;
+  cusolverDnHandle_t solver = nullptr;
+
+  ~Handles() {
+    if (solver != nullptr)
+      cusolverDnDestroy(solver);
+    if (blas != nullptr)
+      cublasDestroy(blas);
+    if (stream != nullptr)
+      cudaStreamDestroy(stream);
+  }
+};
+
+Gpu::Gpu() : handles_(std::make_unique<Handles>()) {
+  check(cudaGetDevice(&device_), "finding the current GPU");
+  require_matching_architecture(device_);
+  // A blocking stream, so that a callback's work on the default stream stays in order.
+  check(cudaStreamCreate(&handles_->stream), "creating a stream");
+  CALL(cublasCreate, &handles_->blas);
+  CALL(cusolverDnCreate, &handles_->solver);
+  info_.reserve(1);
+  activate();
+}
+
+Gpu::~Gpu() { cudaSetDevice(device_); }
+
+void Gpu::check(cudaError_t result, const char *action) {
+  if (result == cudaSuccess)
+    return;
+  cudaGetLastError(); // or the next call would meet it again
+  throw Error(result == cudaErrorMemoryAllocation ? GRAFT_NO_MEMORY : GRAFT_GPU_FAILURE,
+              "CUDA failed in ", action, ": ", cudaGetErrorString(result));
+}
+
+void *Gpu::allocate(std::size_t bytes) {
+  void *data = nullptr;
+  check_allocation(cudaMalloc(&data, bytes), "GPU", bytes);
+  return data;
+}
+
+void Gpu::release(void *data) noexcept { cudaFree(data); }
+
+void *Gpu::Pinned::allocate(std::size_t bytes) {
+  void *data = nullptr;
+  check_allocation(cudaHostAlloc(&data, bytes, cudaHostAllocPortable), "pinned host", bytes);
+  return data;
+}
+
+void Gpu::Pinned::release(void *data) noexcept { cudaFreeHost(data); }
+
+void Gpu::activate(void *stream) {
+  check(cudaSetDevice(device_), "selecting a GPU");
+  cudaGetLastError(); // CUB would take a failure of the caller's own for one of its kernels'
+  const cudaStream_t wanted = stream ? static_cast<cudaStream_t>(stream) : handles_->stream;
+  if (wanted == stream_ && stream == nullptr)
+    return;
+  CALL(cublasSetStream, handles_->blas, wanted);
+  CALL(cusolverDnSetStream, handles_->solver, wanted);
+  stream_ = wanted;
+}
+
+void Gpu::copy_rows(const void *from, std::size_t from_pitch, void *to, std::size_t to_pitch,
+                    std::size_t width, std::size_t rows) {
+  if (width == 0 || rows == 0)
+    return;
+  const bool contiguous = rows == 1 || (from_pitch == width && to_pitch == width);
+  check(contiguous ? cudaMemcpyAsync(to, from, width * rows, cudaMemcpyDefault, stream_)
+                   : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows,
+                                       cudaMemcpyDefault, stream_),
+        "a copy");
+}
+
+void Gpu::running_sum(std::uint64_t *values, std::size_t size) {
+  std::size_t bytes = 0;
+  const auto run = [&](void *work) {
+    check(cub::DeviceScan::InclusiveSum(work, bytes, values, values, size, stream_), "a scan");
+  };
+  run(nullptr);
+  run(work_.reserve(bytes));
+}
+
+double *Gpu::solver_work(std::size_t size) {
+  return reinterpret_cast<double *>(work_.reserve(size * sizeof(double)));
+}
+
+int Gpu::solver_info() {
+  int *info = reinterpret_cast<int *>(result_.reserve(sizeof(int)));
+  copy(as_row(info_.data(), 1), as_row(info, 1));
+  synchronize();
+  return *info;
+}
+
+void Gpu::gemm(double alpha, In a, In b, double beta, Out c) {
+  CALL(cublasDgemm, handles_->blas, operation(a), operation(b), c.rows, c.columns,
+       a.transposed ? a.rows : a.columns, &alpha, a.data, a.leading, b.data, b.leading, &beta,
+       c.data, c.leading);
+}
+
+void Gpu::trmm(double alpha, In triangle, In b, Out c) {
+  CALL(cublasDtrmm, handles_->blas, CUBLAS_SIDE_RIGHT, upper, operation(triangle),
+       CUBLAS_DIAG_NON_UNIT, c.rows, c.columns, &alpha, triangle.data, triangle.leading, b.data,
+       b.leading, c.data, c.leading);
+}
+
+void Gpu::trsm(In triangle, Out b) {
+  const double one = 1;
+  CALL(cublasDtrsm, handles_->blas, CUBLAS_SIDE_RIGHT, upper, operation(triangle),
+       CUBLAS_DIAG_NON_UNIT, b.rows, b.columns, &one, triangle.data, triangle.leading, b.data,
+       b.leading);
+}
+
+int Gpu::getrf(Out a, int *pivots) {
+  int size = 0;
+  CALL(cusolverDnDgetrf_bufferSize, handles_->solver, a.rows, a.columns, a.data, a.leading, &size);
+  CALL(cusolverDnDgetrf, handles_->solver, a.rows, a.columns, a.data, a.leading, solver_work(size),
+       pivots, info_.data());
+  return solver_info();
+}
+
+void Gpu::getrs(In lu, const int *pivots, Out b) {
+  CALL(cusolverDnDgetrs, handles_->solver, CUBLAS_OP_N, lu.rows, b.columns, lu.data, lu.leading,
+       pivots, b.data, b.leading, info_.data());
+}
+
+int Gpu::potrf(Out a) {
+  int size = 0;
+  CALL(cusolverDnDpotrf_bufferSize, handles_->solver, upper, a.rows, a.data, a.leading, &size);
+  CALL(cusolverDnDpotrf, handles_->solver, upper, a.rows, a.data, a.leading, solver_work(size),
+       size, info_.data());
+  return solver_info();
+}
+
+void Gpu::geqrf(Out a) {
+  int size = 0;
+  CALL(cusolverDnDgeqrf_bufferSize, handles_->solver, a.rows, a.columns, a.data, a.leading, &size);
+  double *work = solver_work(std::size_t(size) + a.columns);
+  double *tau = work + size;
+  CALL(cusolverDnDgeqrf, handles_->solver, a.rows, a.columns, a.data, a.leading, tau, work, size,
+       info_.data());
+}
+
+int Gpu::syevd(Out a, double *eigenvalues) {
+  int size = 0;
+  CALL(cusolverDnDsyevd_bufferSize, handles_->solver, CUSOLVER_EIG_MODE_VECTOR, upper, a.rows,
+       a.data, a.leading, eigenvalues, &size);
+  CALL(cusolverDnDsyevd, handles_->solver, CUSOLVER_EIG_MODE_VECTOR, upper, a.rows, a.data,
+       a.leading, eigenvalues, solver_work(size), size, info_.data());
+  return solver_info();
+}
+
+} // namespace graft

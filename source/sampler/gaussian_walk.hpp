@@ -1,0 +1,180 @@
+// CATMIP's random walk for a model with a Gaussian form: the same Markov kernel as RandomWalk,
+// taken in PrincipalAxes, where the Metropolis ratio costs O(n).
+//
+// Only the bounds need a matrix product, and only for a proposal that has passed the ratio test. So
+// in a round each chain steps on until it holds such a proposal, and one product then serves all
+// chains. Without bounds, one round does a whole burst.
+#pragma once
+
+#include "sampler/principal_axes.hpp"
+
+namespace graft {
+
+struct Walker {
+  double energy, proposed_energy; // -log density, up to a constant
+  std::uint32_t steps, accepted;  // in this burst
+  bool waiting;                   // for the bounds of its proposal
+};
+
+// One round of chain j, done by a team. It reads the chain once and writes it once, or twice after
+// an acceptance; further tries stay in cache.
+struct WalkRound {
+  Matrix u, proposals;
+  ConstMatrix bounded; // the bounded parameters of the waiting proposals
+  Walker *walkers;
+  const double *curvature, *slope;
+  const Interval *intervals;
+  MoveStreams streams;
+  Burst burst;
+  bool is_first;
+
+  GRAFT_HOST_DEVICE double energy(int i, double value) const {
+    return value * (curvature[i] / 2 * value + slope[i]);
+  }
+
+  template <class Team>
+  GRAFT_HOST_DEVICE Walker start(Team team, size_t j) const {
+    const double *from = u.row(j);
+    const auto term = [&](int i) { return energy(i, from[i]); };
+    return {team.sum(static_cast<int>(u.columns), term), 0, 0, 0, false};
+  }
+
+  // Returns the new proposal's energy. If the last proposal was accepted, the same pass moves it
+  // into u. Loads come before stores, since the compiler must assume that the rows overlap.
+  template <bool accepted, class Team>
+  GRAFT_HOST_DEVICE double propose(Team team, size_t j, size_t step) const {
+    double *current = u.row(j);
+    double *proposal = proposals.row(j);
+    const double *from = accepted ? proposal : current;
+    const int quarter = static_cast<int>(u.columns / 4);
+    return team.sum(quarter, [&](int k) {
+      const auto store = [&](double *to, Four<double> values) {
+        to[k] = values.a;
+        to[k + quarter] = values.b;
+        to[k + 2 * quarter] = values.c;
+        to[k + 3 * quarter] = values.d;
+      };
+      const Four<double> x{from[k], from[k + quarter], from[k + 2 * quarter],
+                           from[k + 3 * quarter]};
+      const Four<float> z = streams.propose.increments({streams.first_sample + j, step, size_t(k)});
+      const double s = burst.scale;
+      const Four<double> y{x.a + s * z.a, x.b + s * z.b, x.c + s * z.c, x.d + s * z.d};
+      const double sum = energy(k, y.a) + energy(k + quarter, y.b) + energy(k + 2 * quarter, y.c) +
+                         energy(k + 3 * quarter, y.d);
+      if (accepted)
+        store(current, x);
+      store(proposal, y);
+      return sum;
+    });
+  }
+
+  template <class Team>
+  GRAFT_HOST_DEVICE bool is_inside(Team team, size_t j) const {
+    const double *x = bounded.row(j);
+    return 0 == team.sum(static_cast<int>(bounded.columns), [&](int k) {
+      return int{x[k] < intervals[k].low} + int{x[k] > intervals[k].high};
+    });
+  }
+
+  template <class Team>
+  GRAFT_HOST_DEVICE void operator()(Team team, size_t j) const {
+    Walker walker = is_first ? start(team, j) : walkers[j];
+    if (!walker.waiting && walker.steps == burst.steps)
+      return;
+    bool accepted = walker.waiting && is_inside(team, j);
+    for (walker.waiting = false; !walker.waiting;) {
+      if (accepted) {
+        walker.energy = walker.proposed_energy;
+        ++walker.accepted;
+      }
+      if (walker.steps == burst.steps)
+        break;
+      const size_t step = burst.first_step + walker.steps++;
+      walker.proposed_energy =
+          accepted ? propose<true>(team, j, step) : propose<false>(team, j, step);
+      const double uniform = streams.accept.uniform({streams.first_sample + j, step, 0});
+      const bool passed = std::log(uniform) <= walker.energy - walker.proposed_energy;
+      accepted = passed && bounded.columns == 0;
+      walker.waiting = passed && !accepted;
+    }
+    if (accepted)
+      team.for_each(static_cast<int>(u.columns), [&](int i) { u(j, i) = proposals(j, i); });
+    if (team.is_leader())
+      walkers[j] = walker;
+  }
+};
+
+// The number of acceptances so far, and of waiting proposals.
+template <class Exec>
+Pair tally(Exec &exec, const Walker *walkers, size_t count) {
+  return exec.reduce(count, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) {
+    return Pair{static_cast<double>(walkers[j].accepted), walkers[j].waiting ? 1.0 : 0.0};
+  });
+}
+
+template <class Exec>
+class GaussianWalk final : public Move {
+public:
+  GaussianWalk(Exec &exec, Population<Exec> &population)
+      : exec_(exec), population_(population), axes_(exec, population),
+        u_(u_buffer_.matrix(population.size(), axes_.width())) {
+    const size_t batch = std::min(population.size(), Exec::batch);
+    proposals_ = proposal_buffer_.matrix(batch, axes_.width());
+    bounded_ = bounded_buffer_.matrix(batch, axes_.bounded_rows().rows);
+    walkers_.reserve(batch);
+  }
+
+  void begin(const StageSetting &stage) override {
+    streams_ = stage.streams;
+    axes_.fit(stage);
+    axes_.to_axes(population_.x(), u_);
+  }
+
+  size_t advance(Burst burst) override {
+    size_t accepted = 0;
+    for (size_t first = 0; first < u_.rows; first += proposals_.rows)
+      accepted += advance_batch(burst, first, std::min(proposals_.rows, u_.rows - first));
+    axes_.from_axes(u_, population_.x());
+    population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
+    return accepted;
+  }
+
+private:
+  size_t advance_batch(Burst burst, size_t first, size_t count) {
+    // Asking whether any chain still waits stalls a GPU, so it is not done in every round.
+    constexpr size_t rounds_per_tally = Exec::is_host ? 1 : 4;
+    MoveStreams streams = streams_;
+    streams.first_sample += first;
+    WalkRound round{u_.block(first, 0, count, u_.columns),
+                    proposals_,
+                    bounded_,
+                    walkers_.data(),
+                    axes_.curvature(),
+                    axes_.slope(),
+                    axes_.intervals(),
+                    streams,
+                    burst,
+                    true};
+    for (size_t rounds = 0;; ++rounds) {
+      round.is_first = rounds == 0;
+      exec_.for_each_team(count, round);
+      if (rounds % rounds_per_tally == 0) {
+        const auto [accepted, waiting] = tally(exec_, walkers_.data(), count);
+        if (waiting == 0)
+          return static_cast<size_t>(accepted);
+      }
+      multiply(exec_, proposals_.block(0, 0, count, population_.parameters()),
+               transposed(axes_.bounded_rows()), bounded_.top(count));
+    }
+  }
+
+  Exec &exec_;
+  Population<Exec> &population_;
+  PrincipalAxes<Exec> axes_;
+  MoveStreams streams_;
+  Buffer<Exec> u_buffer_, proposal_buffer_, bounded_buffer_;
+  Buffer<Exec, Walker> walkers_;
+  Matrix u_, proposals_, bounded_;
+};
+
+} // namespace graft

@@ -1,0 +1,103 @@
+// The population's mean and covariance, which shape the proposals and measure the mixing.
+#pragma once
+
+#include "core/communicator.hpp"
+#include "sampler/prior.hpp"
+
+#include <graft/linalg.hpp>
+
+#include <algorithm>
+
+namespace graft {
+
+template <class Exec>
+class Moments {
+public:
+  Moments(Exec &exec, const Communicator &communicator, const Prior &prior)
+      : exec_(exec), communicator_(communicator), n_(prior.size()) {
+    std::vector<double> diagonal(n_ * n_);
+    for (size_t i = 0; i < n_; ++i)
+      diagonal[i * n_ + i] = prior[i].sd;
+    load(exec, factor_, diagonal);
+    mean_.reserve(n_);
+    inverse_sd_.reserve(n_);
+  }
+
+  const double *mean() const { return mean_.data(); }
+  // The covariance is L L^T. L is all that carries over from one update to the next.
+  Matrix factor() const { return {factor_.data(), n_, n_}; }
+
+  // Takes the covariance C of L^-1 (x - mean) and sets L <- L chol(C). One stage changes the
+  // population little, so C is well conditioned whatever the scales and correlations of x are.
+  // scratch has the shape of x.
+  void update(ConstMatrix x, const double *weights, double effective_samples, Matrix scratch) {
+    const Matrix mean = as_column(mean_.data(), n_);
+    multiply(exec_, x, as_column(weights, x.columns), mean);
+    communicator_.sum(exec_, mean);
+
+    exec_.for_each(n_, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      scratch(i, j) = std::sqrt(weights[j]) * (x(i, j) - mean(i, 0));
+    });
+    solve_lower(exec_, factor(), scratch);
+    const Matrix covariance = covariance_.matrix(n_, n_);
+    multiply(exec_, scratch, transposed(scratch), covariance);
+    communicator_.sum(exec_, covariance);
+    shrink(covariance, effective_samples);
+
+    if (cholesky(exec_, covariance) != 0)
+      throw Error(GRAFT_NUMERICAL_FAILURE, "the population's covariance is not positive definite");
+    clear_upper_triangle(exec_, covariance);
+    multiply_lower(exec_, 1, load(exec_, previous_, factor()), covariance, factor());
+    find_inverse_sd();
+  }
+
+  // Between the samples at two times, pooled over the standardised parameters.
+  double correlation(ConstMatrix before, ConstMatrix after) {
+    const double *mean = mean_.data();
+    const double *inverse_sd = inverse_sd_.data();
+    Pair *products = products_.reserve(after.columns);
+    exec_.sum_columns(n_, after.columns, products, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      const double a = (before(i, j) - mean[i]) * inverse_sd[i];
+      const double b = (after(i, j) - mean[i]) * inverse_sd[i];
+      return Pair{2 * a * b, a * a + b * b};
+    });
+    const Pair sums = communicator_.sum(exec_.reduce(
+        after.columns, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) { return products[j]; }));
+    return sums.second > 0 ? sums.first / sums.second : 1;
+  }
+
+  // The rest is public only because nvcc allows no device lambda in a private member.
+
+  // Blends in the previous shape: hardly at all with many samples, and enough to give full rank
+  // with fewer samples than parameters, or with a population that has collapsed to a point.
+  void shrink(Matrix covariance, double effective_samples) {
+    const auto n = static_cast<double>(n_);
+    const double share = std::pow(n / (n + effective_samples), 2);
+    const double trace =
+        exec_.reduce(n_, 0.0, Plus{}, [=] GRAFT_HOST_DEVICE(size_t i) { return covariance(i, i); });
+    const double ridge = share * std::max(trace / n, 1e-6);
+    exec_.for_each(n_, n_, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      covariance(i, j) = (1 - share) * covariance(i, j) + (i == j ? ridge : 0);
+    });
+  }
+
+  void find_inverse_sd() {
+    const ConstMatrix lower = factor();
+    double *inverse_sd = inverse_sd_.data();
+    exec_.for_each(n_, [=] GRAFT_HOST_DEVICE(size_t i) {
+      double variance = 0;
+      for (size_t j = 0; j <= i; ++j)
+        variance += lower(i, j) * lower(i, j);
+      inverse_sd[i] = 1 / std::sqrt(variance);
+    });
+  }
+
+private:
+  Exec &exec_;
+  const Communicator &communicator_;
+  size_t n_;
+  Buffer<Exec> mean_, factor_, inverse_sd_, covariance_, previous_;
+  Buffer<Exec, Pair> products_;
+};
+
+} // namespace graft

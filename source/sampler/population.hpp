@@ -1,0 +1,76 @@
+// The samples that one process holds, with the prior and the model that score them.
+#pragma once
+
+#include "core/arrays.hpp"
+#include "sampler/model.hpp"
+#include "sampler/prior.hpp"
+
+namespace graft {
+
+template <class Exec>
+class Population {
+public:
+  Population(Exec &exec, Model &model, const Prior &prior, size_t samples)
+      : exec_(exec), model_(model), host_prior_(prior),
+        x_(x_buffer_.matrix(prior.size(), samples)) {
+    load(exec, prior_, prior);
+    log_likelihood_.reserve(samples);
+    fill(exec, non_finite_.matrix(1, samples), size_t{0});
+  }
+
+  size_t parameters() const { return x_.rows; }
+  size_t size() const { return x_.columns; }
+  Matrix x() const { return x_; } // parameters x samples
+  double *log_likelihood() const { return log_likelihood_.data(); }
+  const Marginal *prior() const { return prior_.data(); }
+  const Prior &host_prior() const { return host_prior_; }
+  const Model &model() const { return model_; }
+
+  void draw_from_prior(RandomStream random, size_t first_sample) {
+    const Matrix x = x_;
+    const Marginal *marginals = prior();
+    exec_.for_each(x.rows, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      x(i, j) = marginals[i].draw(random, {first_sample + j, 0, i});
+    });
+    evaluate_likelihood(x, log_likelihood());
+  }
+
+  void evaluate_prior(ConstMatrix y, double *result) {
+    const Marginal *marginals = prior();
+    exec_.sum_columns(y.rows, y.columns, result, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      return marginals[i].log_density(y(i, j));
+    });
+  }
+
+  // NaN and +infinity become -infinity, so that they cannot spread through the weights.
+  void evaluate_likelihood(ConstMatrix y, double *result) {
+    size_t *non_finite = non_finite_.data();
+    model_.log_likelihood(y, result);
+    exec_.for_each(y.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
+      if (!(result[j] < infinity)) {
+        result[j] = -infinity;
+        ++non_finite[j];
+      }
+    });
+  }
+
+  // How many such values there were since the last call.
+  size_t take_non_finite_count() {
+    size_t *non_finite = non_finite_.data();
+    const size_t count = exec_.reduce(size(), size_t{0}, Plus{},
+                                      [=] GRAFT_HOST_DEVICE(size_t j) { return non_finite[j]; });
+    fill(exec_, as_row(non_finite, size()), size_t{0});
+    return count;
+  }
+
+private:
+  Exec &exec_;
+  Model &model_;
+  Prior host_prior_;
+  Buffer<Exec, Marginal> prior_;
+  Buffer<Exec> x_buffer_, log_likelihood_;
+  Buffer<Exec, size_t> non_finite_;
+  Matrix x_;
+};
+
+} // namespace graft
