@@ -1,0 +1,21 @@
+// The program's commands. Each returns the exit status, or throws.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace graft::cli {
+
+enum ExitStatus { success = 0, failed = 1, bad_input = 2, not_converged = 3 };
+
+struct SampleArguments {
+  std::string problem, output;
+  std::optional<std::int64_t> seed, samples;
+  bool force = false;
+};
+
+ExitStatus sample(const SampleArguments &arguments);
+ExitStatus summarise(const std::string &path, bool as_json);
+
+} // namespace graft::cli

@@ -1,0 +1,96 @@
+#include "cli/commands.hpp"
+#include "io/handle.hpp"
+
+#include <graft/device.h>
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <climits>
+#include <cstdio>
+
+using namespace graft::cli;
+
+namespace {
+
+// CLI11's own conversion reads 010 as octal, and saturates.
+void add_whole_number(CLI::App &command, const std::string &name,
+                      std::optional<std::int64_t> &target, std::int64_t least, std::int64_t most,
+                      const std::string &help) {
+  const auto parse = [=, &target](const std::string &text) {
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || *end != '\0' || value < least || value > most)
+      throw CLI::ValidationError(graft::detail::join(
+          name, " is \"", text, "\", expected a whole number from ", least, " to ", most));
+    target = value;
+  };
+  command.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
+ExitStatus run(int argc, char **argv) {
+  CLI::App app("Linear solvers and uncertainty quantification.", "graft");
+  app.set_version_flag("--version", graft_version());
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Exit status: 0 success, 1 failed computation, 2 bad usage or input, 3 not converged.");
+
+  SampleArguments arguments;
+  std::string device;
+  CLI::App &sampling = *app.add_subcommand("sample", "Sample a problem's posterior");
+  sampling.add_option("PROBLEM", arguments.problem, "The problem, in TOML")->required();
+  sampling.add_option("-o,--output", arguments.output, "The result [PROBLEM with the suffix .nc]");
+  add_whole_number(sampling, "--seed", arguments.seed, 0, INT64_MAX, "In place of the problem's");
+  add_whole_number(sampling, "--samples", arguments.samples, 2, INT_MAX,
+                   "In place of the problem's");
+  sampling.add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
+  sampling.add_flag("--force", arguments.force, "Replace an existing result");
+  sampling.footer("Example: graft sample problem.toml -o slip.nc --seed 2");
+
+  std::string result;
+  bool as_json = false;
+  CLI::App &summary = *app.add_subcommand("summary", "Show the statistics of a result");
+  summary.add_option("FILE", result, "A result of graft sample")->required();
+  summary.add_flag("--json", as_json, "Print JSON instead of a table");
+  summary.footer("Example: graft summary slip.nc");
+
+  const CLI::App &info =
+      *app.add_subcommand("info", "Show the build, the BLAS kernel and the GPUs");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? success : bad_input;
+  }
+
+  if (sampling.count("--device") != 0)
+    graft::io::check(graft_set_device(device.c_str()));
+  if (sampling.parsed())
+    return sample(arguments);
+  if (summary.parsed())
+    return summarise(result, as_json);
+  if (info.parsed()) {
+    std::printf("%s%s", graft_build_info(), graft_device_info());
+    return success;
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return bad_input;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  try {
+    const ExitStatus status = run(argc, argv);
+    if (std::fflush(stdout) != 0)
+      throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const graft::Error &error) {
+    if (error.status() != GRAFT_NO_GPU) // which the library has printed
+      std::fprintf(stderr, "graft: %s\n", error.what());
+    return error.status() == GRAFT_INVALID_ARGUMENT ? bad_input : failed;
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "graft: %s\n", error.what());
+    return failed;
+  }
+}

@@ -1,0 +1,78 @@
+#include "cli/commands.hpp"
+
+#include "io/input_error.hpp"
+#include "io/output_file.hpp"
+#include "io/result.hpp"
+
+#include <cstdio>
+#include <filesystem>
+
+namespace graft::cli {
+namespace {
+
+using namespace io;
+namespace fs = std::filesystem;
+
+std::string choose_output(const SampleArguments &arguments, const Problem &problem) {
+  std::string output = arguments.output.empty()
+                           ? fs::path(arguments.problem).replace_extension(".nc").string()
+                           : arguments.output;
+  require_writable(output);
+  if (!fs::exists(output))
+    return output;
+  for (const std::string &input : problem.inputs)
+    if (fs::equivalent(input, output))
+      throw input_error({output}, "is an input of this problem; choose another name with -o");
+  if (!arguments.force)
+    throw input_error({output}, "exists; replace it with --force, or choose another name with -o");
+  return output;
+}
+
+void run_to_the_end(graft_sampler *sampler) {
+  std::printf("%5s %12s %11s %7s %12s %9s\n", "stage", "beta", "acceptance", "steps", "correlation",
+              "seconds");
+  for (size_t stage = 0; graft_sampler_done(sampler) == 0; ++stage) {
+    check(graft_sampler_iterate(sampler));
+    const auto get = [&](graft_stage_field field) {
+      return graft_sampler_stage(sampler, stage, field);
+    };
+    std::printf("%5zu %12.4e %11.3f %7.0f %12.3f %9.3f\n", stage + 1, get(GRAFT_STAGE_BETA),
+                get(GRAFT_STAGE_ACCEPTANCE), get(GRAFT_STAGE_STEPS), get(GRAFT_STAGE_CORRELATION),
+                get(GRAFT_STAGE_SECONDS));
+    std::fflush(stdout);
+  }
+}
+
+} // namespace
+
+ExitStatus sample(const SampleArguments &arguments) {
+  Problem problem = read_problem(arguments.problem);
+  const std::string output = choose_output(arguments, problem);
+  graft_sampler_options *options = problem.options.get();
+  problem.seed = arguments.seed.value_or(problem.seed);
+  check(graft_sampler_options_set_seed(options, problem.seed));
+  if (arguments.samples)
+    check(graft_sampler_options_set_samples(options, *arguments.samples));
+
+  Result result(problem);
+  for (size_t replicate = 0; replicate < problem.replicates; ++replicate) {
+    check(graft_sampler_options_set_replicate(options, replicate));
+    const Handle<graft_sampler> sampler =
+        allocate(graft_sampler_alloc, problem.model.get(), problem.prior.get(), options);
+    std::printf("Replicate %zu of %zu: %zu samples on the %s, moved by metropolis\n", replicate + 1,
+                problem.replicates, graft_sampler_size(sampler.get()),
+                graft_sampler_device(sampler.get()));
+    run_to_the_end(sampler.get());
+    result.add_replicate(sampler.get());
+  }
+
+  write_result(output, result);
+  std::printf("Log evidence %.3f. Wrote %s\n", result.log_evidence(), output.c_str());
+  if (result.warning.empty())
+    return success;
+  std::fflush(stdout);
+  std::fprintf(stderr, "graft: not converged: %s\n", result.warning.c_str());
+  return not_converged;
+}
+
+} // namespace graft::cli

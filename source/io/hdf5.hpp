@@ -1,0 +1,58 @@
+// The little of HDF5 that results need. Datasets are doubles, laid out as netCDF-4 wants them.
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace graft::io::hdf5 {
+
+// A file, group, dataset, or anything else with an identifier. Failures throw graft::Error.
+class Object {
+public:
+  Object(hid_t id, const std::string &action);
+  ~Object() { H5Idec_ref(id_); }
+  Object(const Object &) = delete;
+  Object &operator=(const Object &) = delete;
+
+  operator hid_t() const { return id_; }
+
+private:
+  hid_t id_;
+};
+
+// A new file is built in memory, and its bytes are taken at the end. HDF5 does not recover well
+// from a failed write of its own.
+Object create_in_memory();
+std::vector<char> image_of(const Object &file);
+Object open_file(const std::string &path);
+
+Object create_group(const Object &parent, const std::string &name);
+Object open(const Object &parent, const std::string &name);
+// In the order in which they were made.
+std::vector<std::string> members(const Object &group);
+
+// The axes are made in the group on first use, as dimension scales 0, 1, ...
+struct Axis {
+  std::string name;
+  hsize_t size;
+};
+void write_dataset(const Object &group, const std::string &name, const std::vector<Axis> &axes,
+                   const std::vector<double> &values);
+
+struct Dataset {
+  std::vector<hsize_t> shape;
+  std::vector<double> values;
+};
+Dataset read_dataset(const Object &group, const std::string &name);
+
+void write_attribute(const Object &object, const std::string &name, const std::string &value);
+void write_attribute(const Object &object, const std::string &name, std::int64_t value);
+void write_attribute(const Object &object, const std::string &name, double value);
+std::string read_text(const Object &object, const std::string &name);
+std::int64_t read_integer(const Object &object, const std::string &name);
+double read_number(const Object &object, const std::string &name);
+
+} // namespace graft::io::hdf5

@@ -1,0 +1,63 @@
+// The result file. docs/sampler.md describes the format.
+#pragma once
+
+#include "io/problem.hpp"
+
+#include <array>
+
+namespace graft::io {
+
+constexpr std::int64_t result_format_version = 1;
+
+struct StageColumn {
+  graft_stage_field field;
+  const char *name;
+};
+
+constexpr std::array<StageColumn, 7> stage_columns{{
+    {GRAFT_STAGE_BETA, "beta"},
+    {GRAFT_STAGE_EFFECTIVE_SAMPLES, "effective_samples"},
+    {GRAFT_STAGE_STEPS, "steps"},
+    {GRAFT_STAGE_ACCEPTANCE, "acceptance"},
+    {GRAFT_STAGE_CORRELATION, "correlation"},
+    {GRAFT_STAGE_NON_FINITE, "non_finite"},
+    {GRAFT_STAGE_SECONDS, "seconds"},
+}};
+
+// Indexed by graft_stage_field.
+using StageRecord = std::array<double, stage_columns.size()>;
+
+struct Draws {
+  ParameterBlock block;
+  std::vector<double> values; // replicates x samples x count
+};
+
+struct Result {
+  std::string problem, build, device;
+  std::int64_t seed = 0;
+  std::size_t samples = 0;
+  std::string warning; // why the run has not converged, or empty
+  std::vector<Draws> posterior;
+  std::vector<double> log_likelihood;           // replicates x samples
+  std::vector<double> log_evidences;            // of each replicate
+  std::vector<std::vector<StageRecord>> stages; // of each replicate
+
+  explicit Result(const Problem &problem);
+  Result() = default;
+
+  void add_replicate(const graft_sampler *finished);
+  std::size_t replicates() const { return log_evidences.size(); }
+  // The log of the replicates' mean evidence.
+  double log_evidence() const;
+};
+
+// Whether a parameter block can be stored under this name, and the rule in words.
+bool is_valid_name(const std::string &name);
+constexpr const char *name_rule =
+    R"(text that starts with a letter or "_", has no "/", "_dim_" or control character, and is not )"
+    R"("chain" or "draw")";
+
+void write_result(const std::string &path, const Result &result);
+Result read_result(const std::string &path);
+
+} // namespace graft::io

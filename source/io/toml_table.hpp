@@ -1,0 +1,45 @@
+// Typed access to a TOML table, with errors that name the file, the line and what was expected.
+#pragma once
+
+#include "io/input_error.hpp"
+
+#include <toml++/toml.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace graft::io {
+
+class Table {
+public:
+  using Keys = std::vector<std::string>;
+
+  // name is how messages refer to the table, such as "[model]".
+  Table(const toml::table &table, std::string path, std::string name)
+      : table_(&table), path_(std::move(path)), name_(std::move(name)) {}
+
+  // Throws at any other key.
+  const Table &allow(const Keys &keys) const;
+
+  bool has(const std::string &key) const { return table_->contains(key); }
+  bool has_text(const std::string &key) const { return (*table_)[key].is_string(); }
+  // The key's line, or the table's if the key is missing.
+  Place place(const std::string &key = "") const;
+
+  // Each throws if the key is missing or has another type.
+  std::string text(const std::string &key) const;
+  std::string choice(const std::string &key, const Keys &choices) const;
+  double number(const std::string &key) const;
+  std::int64_t integer(const std::string &key, std::int64_t least, std::int64_t most) const;
+  Table table(const std::string &key, const std::string &name) const;
+  std::vector<Table> tables(const std::string &key) const;
+
+private:
+  Error wrong(const std::string &key, const std::string &expected) const;
+
+  const toml::table *table_;
+  std::string path_, name_;
+};
+
+} // namespace graft::io
