@@ -14,6 +14,11 @@ struct integrals {
   double i1, i2, i3, i4, i5;
 };
 
+/* Where R + eta = 0, the paper's rule replaces this and drops the terms in 1 / (R + eta). */
+static double log_r_eta(struct corner c) {
+  return c.r + c.eta == 0 ? -log(c.r - c.eta) : log(c.r + c.eta);
+}
+
 static struct integrals dipping(struct corner c) {
   const double x = hypot(c.xi, c.q);
   const double tangent = c.sine / c.cosine;
@@ -22,9 +27,9 @@ static struct integrals dipping(struct corner c) {
     i.i5 = stiffness * 2 / c.cosine *
            atan((c.eta * (x + c.q * c.cosine) + x * (c.r + x) * c.sine) /
                 (c.xi * (c.r + x) * c.cosine));
-  i.i4 = stiffness / c.cosine * (log(c.r + c.d) - c.sine * log(c.r + c.eta));
-  i.i3 = stiffness * (c.y / (c.cosine * (c.r + c.d)) - log(c.r + c.eta)) + tangent * i.i4;
-  i.i2 = -stiffness * log(c.r + c.eta) - i.i3;
+  i.i4 = stiffness / c.cosine * (log(c.r + c.d) - c.sine * log_r_eta(c));
+  i.i3 = stiffness * (c.y / (c.cosine * (c.r + c.d)) - log_r_eta(c)) + tangent * i.i4;
+  i.i2 = -stiffness * log_r_eta(c) - i.i3;
   i.i1 = -stiffness * c.xi / (c.cosine * (c.r + c.d)) - tangent * i.i5;
   return i;
 }
@@ -34,8 +39,8 @@ static struct integrals vertical(struct corner c) {
   struct integrals i;
   i.i5 = -stiffness * c.xi * c.sine / rd;
   i.i4 = -stiffness * c.q / rd;
-  i.i3 = stiffness / 2 * (c.eta / rd + c.y * c.q / (rd * rd) - log(c.r + c.eta));
-  i.i2 = -stiffness * log(c.r + c.eta) - i.i3;
+  i.i3 = stiffness / 2 * (c.eta / rd + c.y * c.q / (rd * rd) - log_r_eta(c));
+  i.i2 = -stiffness * log_r_eta(c) - i.i3;
   i.i1 = -stiffness / 2 * c.xi * c.q / (rd * rd);
   return i;
 }
@@ -43,7 +48,7 @@ static struct integrals vertical(struct corner c) {
 static void add_corner(struct corner c, double sign, struct displacement *u) {
   const struct integrals i = c.cosine == 0 ? vertical(c) : dipping(c);
   const double angle = c.q == 0 ? 0 : atan(c.xi * c.eta / (c.q * c.r));
-  const double along = c.q / (c.r * (c.r + c.eta));
+  const double along = c.r + c.eta == 0 ? 0 : c.q / (c.r * (c.r + c.eta));
   const double across = c.q / (c.r * (c.r + c.xi));
   const double k = -sign / (2 * M_PI);
 

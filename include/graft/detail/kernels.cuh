@@ -6,25 +6,30 @@
 
 namespace graft::detail {
 
+// The members compile for the host too, so that a host-device lambda may take a Warp.
 struct Warp {
   static constexpr int lanes = 32;
   int lane;
 
-  __device__ bool is_leader() const { return lane == 0; }
+  __host__ __device__ bool is_leader() const { return lane == 0; }
 
   template <class Body>
-  __device__ void for_each(int size, Body body) const {
+  __host__ __device__ void for_each([[maybe_unused]] int size, [[maybe_unused]] Body body) const {
+#ifdef __CUDA_ARCH__
     for (int i = lane; i < size; i += lanes)
       body(i);
     __syncwarp();
+#endif
   }
 
   template <class Term>
-  __device__ auto sum(int size, Term term) const {
+  __host__ __device__ auto sum(int size, Term term) const {
     decltype(term(0)) total = 0;
     for_each(size, [&](int i) { total += term(i); });
+#ifdef __CUDA_ARCH__
     for (int distance = lanes / 2; distance > 0; distance /= 2)
       total += __shfl_xor_sync(~0U, total, distance);
+#endif
     return total;
   }
 };

@@ -1,0 +1,195 @@
+#include "io/hdf5.hpp"
+#include "posterior.hpp"
+#include "shell.hpp"
+
+#include "harness.hpp"
+
+using namespace test;
+using graft::io::read_result;
+using graft::io::Result;
+
+namespace {
+
+constexpr const char *problem_text = R"([model]
+type = "linear"
+green = "green.txt"
+data = "data.txt"
+sigma = 0.5
+
+[[parameters]]
+name = "slip"
+count = 2
+prior = { type = "normal", mean = 0, sd = 2.0 }
+
+[[parameters]]
+name = 'ramp "é\'
+prior = { type = "normal", mean = 1, sd = 3 }
+
+[sampler]
+samples = 1e3
+replicates = 2
+)";
+
+class Project : public Scratch {
+public:
+  // With one piece of the problem's text replaced.
+  explicit Project(const std::string &from = "", const std::string &to = "") {
+    std::string text = problem_text;
+    write("p.toml", text.replace(text.find(from), from.size(), to));
+    write("green.txt", "1 0 1\n0 1 1\n1 1 0\n1 -1 2\n");
+    write("data.txt", "1 2 3 -1\n");
+    write("sd.txt", "0.5\n0.5\n0.5\n0.5\n");
+    write("cd.txt", "0.25 0 0 0\n0 0.25 0 0\n0 0 0.25 0\n0 0 0 0.25\n");
+    write("bad-cd.txt", "1 2 0 0\n2 1 0 0\n0 0 1 0\n0 0 0 1\n");
+  }
+
+  Result sample(const std::string &flags = "") const {
+    ASSERT_EXITS(run("graft sample p.toml --force " + flags), 0, "Wrote p.nc");
+    return read_result(path("p.nc"));
+  }
+};
+
+START_TEST(every_form_of_noise_gives_the_posterior) {
+  const Posterior exact = closed_form({{4, 3, {1, 0, 1, 0, 1, 1, 1, 1, 0, 1, -1, 2}},
+                                       {4, 1, {1, 2, 3, -1}},
+                                       {4, 4, scaled_identity(4, 0.25)},
+                                       {0, 0, 1},
+                                       {2, 2, 3}});
+  for (const char *noise : {"sigma = 0.5", "sigma = 'sd.txt'", "covariance = 'cd.txt'"})
+    assert_correct(describe(Project("sigma = 0.5", noise).sample()), exact, 2000);
+}
+END_TEST
+
+START_TEST(the_result_records_the_run) {
+  const Project project;
+  const Result result = project.sample("--seed 010 --samples 300");
+  ck_assert(result.seed == 10 && result.samples == 300 && result.replicates() == 2);
+  ck_assert(result.problem == problem_text && result.warning.empty());
+  ck_assert_str_eq(result.device.c_str(), is_on_gpu() ? "gpu" : "cpu");
+  ck_assert(result.stages[1].back()[GRAFT_STAGE_BETA] == 1);
+  ck_assert(result.log_evidences[0] != result.log_evidences[1]);
+  ASSERT_CONTAINS(result.build, "BLAS: ");
+  ck_assert(project.sample("--seed 10 --samples 300").log_likelihood == result.log_likelihood);
+  ck_assert(project.sample("--seed 11 --samples 300").log_likelihood != result.log_likelihood);
+}
+END_TEST
+
+START_TEST(paths_are_relative_to_the_problem) {
+  ASSERT_EXITS(
+      Project().run("mkdir d && cd d && graft sample ../p.toml -o r.nc && graft summary r.nc"), 0,
+      "slip[1]");
+}
+END_TEST
+
+START_TEST(a_faulty_problem_names_the_file_line_and_expectation) {
+  const auto refuses = [](const char *from, const char *to, const char *message) {
+    ASSERT_EXITS(Project(from, to).run("graft sample p.toml; s=$?; test ! -e p.nc && exit $s"), 2,
+                 message);
+  };
+  refuses(
+      "green =", "gren =", R"(p.toml:3: unknown key "gren" in [model], expected "type", "green")");
+  refuses("[sampler]", "[samplr]", R"(p.toml:16: unknown key "samplr")");
+  refuses("sd = 2.0", "sigma = 2.0", R"(p.toml:10: unknown key "sigma" in the prior)");
+  refuses("data = \"data.txt\"", "", R"(p.toml:1: [model] has no "data")");
+  refuses("\"linear\"", "\"cubic\"", R"(p.toml:2: "type" is 'cubic', expected "linear")");
+  refuses("\"linear\"", "linear", "p.toml:2: ");
+  refuses("data.txt", "lost.txt", "p.toml:4: data: lost.txt: cannot read: No such file");
+  refuses("data.txt", ".", "cannot read: Is a directory");
+  refuses("data.txt", "cd.txt",
+          "p.toml:4: data (cd.txt) is 4 x 4, expected one column or row of 4");
+  refuses("count = 2", "count = 3", "p.toml:3: green (green.txt) is 4 x 3, expected 4 columns");
+  refuses("count = 2", "count = 2.5", R"(p.toml:9: "count" is 2.5, expected a whole number)");
+  refuses("sigma = 0.5", "sigma = -1", R"(p.toml:5: "sigma" is -1, expected a number above 0)");
+  refuses("sigma = 0.5", "", R"(expected exactly one of "covariance" and "sigma")");
+  refuses("sigma = 0.5", "covariance = 'sd.txt'",
+          "p.toml:5: covariance (sd.txt) is 4 x 1, expected 4 x 4");
+  refuses("sigma = 0.5", "covariance = 'bad-cd.txt'",
+          "p.toml:5: covariance (bad-cd.txt): the covariance is not positive");
+  refuses("sd = 2.0", "sd = 0", "p.toml:10: a normal prior needs");
+  refuses("\"slip\"", "\"a/b\"", R"(p.toml:8: "name" is "a/b")");
+  refuses("'ramp \"é\\'", "'slip'", R"(p.toml:13: "name" is "slip" again)");
+  refuses("1e3", "1e12", R"(p.toml:17: "samples" is)");
+  refuses("replicates = 2", "move = 'slice'",
+          R"(p.toml:18: "move" is 'slice', expected "auto" or "metropolis")");
+}
+END_TEST
+
+START_TEST(bad_usage_exits_2) {
+  const Project project;
+  ASSERT_EXITS(project.run("graft"), 2, "Usage");
+  ASSERT_EXITS(project.run("graft smaple"), 2, "smaple");
+  ASSERT_EXITS(project.run("graft sample none.toml"), 2, "none.toml: cannot read");
+  ASSERT_EXITS(project.run("graft sample p.toml --samples -5"), 2, "expected a whole number");
+  ASSERT_EXITS(project.run("graft sample p.toml --device tpu"), 2, "expected auto, cpu or gpu");
+  ASSERT_EXITS(project.run("graft sample p.toml -o no/r.nc"), 2, "no/r.nc: cannot write");
+  ASSERT_EXITS(project.run("CUDA_VISIBLE_DEVICES= graft sample p.toml --device gpu"), 1,
+               "GRAFT_DEVICE=cpu");
+}
+END_TEST
+
+START_TEST(no_file_is_replaced_unasked) {
+  const Project project;
+  project.write("p.nc", "precious");
+  ASSERT_EXITS(project.run("graft sample p.toml"), 2, "--force");
+  ASSERT_EXITS(project.run("graft sample p.toml --force -o ./data.txt"), 2, "is an input");
+  ck_assert(project.read("p.nc") == "precious" && project.read("data.txt") == "1 2 3 -1\n");
+}
+END_TEST
+
+START_TEST(an_unmixed_run_is_written_and_exits_3) {
+  const Project project("replicates = 2", "steps = 1");
+  ASSERT_EXITS(project.run("graft sample p.toml"), 3, "raise steps");
+  ASSERT_EXITS(project.run("graft summary p.nc"), 0, "NOT CONVERGED");
+}
+END_TEST
+
+START_TEST(summary_refuses_other_files) {
+  const Project project;
+  project.sample();
+  project.write("cut.nc", project.read("p.nc").substr(0, 5000));
+  ASSERT_EXITS(project.run("graft summary cut.nc"), 2, "cut.nc: expected a result of graft sample");
+  ASSERT_EXITS(project.run("graft summary p.toml"), 2, "not an HDF5 file");
+
+  namespace hdf5 = graft::io::hdf5;
+  const hdf5::Object file = hdf5::create_in_memory();
+  write_attribute(file, "format_version", std::int64_t{99});
+  const std::vector<char> image = image_of(file);
+  project.write("future.nc", {image.begin(), image.end()});
+  ASSERT_EXITS(project.run("graft summary future.nc"), 2, "format_version is 99");
+}
+END_TEST
+
+START_TEST(info_describes_the_build) {
+  ASSERT_EXITS(Scratch().run("graft info"), 0, is_on_gpu() ? "\nGPU 0: " : "\nBLAS: ");
+}
+END_TEST
+
+const char *needs_arviz() {
+  const bool found =
+      Scratch().run(R"(test -n "$GRAFT_SOURCE" && "$PYTHON" -c "import arviz")").status == 0;
+  return found ? nullptr : "PYTHON has no ArviZ";
+}
+
+START_TEST(arviz_opens_the_result_and_agrees_with_the_summary) {
+  const Project project;
+  project.sample();
+  ASSERT_EXITS(project.run(R"(graft summary p.nc --json >p.json && "$PYTHON" )"
+                           R"("$GRAFT_SOURCE/tests/program/open_with_arviz.py" p.nc p.json)"),
+               0, "3 parameters agree");
+}
+END_TEST
+
+const Registration runs({"program",
+                         on_both,
+                         {every_form_of_noise_gives_the_posterior, the_result_records_the_run,
+                          info_describes_the_build}});
+const Registration files({"program-files",
+                          on_cpu,
+                          {paths_are_relative_to_the_problem,
+                           a_faulty_problem_names_the_file_line_and_expectation, bad_usage_exits_2,
+                           no_file_is_replaced_unasked, an_unmixed_run_is_written_and_exits_3,
+                           summary_refuses_other_files}});
+const Registration
+    arviz({"arviz", on_cpu, {arviz_opens_the_result_and_agrees_with_the_summary}, needs_arviz});
+
+} // namespace

@@ -1,0 +1,39 @@
+// Runs the built programs.
+#pragma once
+
+#include <string>
+
+namespace test {
+
+struct Outcome {
+  int status;
+  std::string output; // standard output and error together
+};
+
+// A temporary directory.
+class Scratch {
+public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch &) = delete;
+  Scratch &operator=(const Scratch &) = delete;
+
+  std::string path(const std::string &name) const { return directory_ + '/' + name; }
+  void write(const std::string &name, const std::string &bytes) const;
+  std::string read(const std::string &name) const;
+  // A shell command, run here with the built programs first on the path.
+  Outcome run(const std::string &command) const;
+
+private:
+  std::string directory_;
+};
+
+} // namespace test
+
+#define ASSERT_EXITS(outcome, expected, part)                                                      \
+  do {                                                                                             \
+    const test::Outcome ended = (outcome);                                                         \
+    ck_assert_msg(ended.status == (expected), "exit %d: %.1500s", ended.status,                    \
+                  ended.output.c_str());                                                           \
+    ASSERT_CONTAINS(ended.output, part);                                                           \
+  } while (false)
