@@ -85,8 +85,10 @@ WalkResult run_gsl_loop(const WalkProblem &problem, double scale) {
 
 // The argument is Graft's number of chains. Fewer than 32,768 share a stage's fixed costs among
 // fewer, which counts against Graft.
-int main(int argc, char **argv) {
+int main(int argc, char **argv) try {
   introduce("One random-walk step of 32,768 chains on one core, beside the GSL loop");
   const size_t chains = argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 2048;
   compare_steps<graft::Cpu>(run_gsl_loop, {chains, 256, 3});
+} catch (const std::exception &error) {
+  require(false, error.what());
 }

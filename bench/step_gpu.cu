@@ -13,39 +13,56 @@ using namespace bench;
 using graft::Gpu;
 
 constexpr int chains = 32768;
-constexpr int block = 128;
 constexpr int runs = 5;
 
-// One thread per chain. Matrices are rows x chains, so every access is coalesced.
-__global__ void score(int n, int m, const double *__restrict__ y, const graft::Marginal *prior,
+// Matrices are rows x chains. A block takes 32 chains and its warps share the rows, which keeps
+// accesses coalesced and enough of them in flight to run at memory speed.
+constexpr int lanes = 32;
+constexpr int warps = 8;
+constexpr dim3 block(lanes, warps);
+
+__global__ void score(int n, int m, const double *__restrict__ y,
+                      const graft::Marginal *__restrict__ prior,
                       const double *__restrict__ predicted, const double *__restrict__ data,
                       graft::Pair *density) {
-  const size_t j = blockIdx.x * block + threadIdx.x;
-  double misfit = 0;
-#pragma unroll 16
-  for (int i = 0; i < m; ++i) {
+  __shared__ graft::Pair partial[warps][lanes];
+  const size_t j = blockIdx.x * lanes + threadIdx.x;
+  double log_likelihood = 0;
+#pragma unroll 8
+  for (int i = threadIdx.y; i < m; i += warps) {
     const double residual = predicted[size_t(i) * chains + j] - data[i];
-    misfit += residual * residual;
+    log_likelihood -= residual * residual / 2;
   }
   double log_prior = 0;
-#pragma unroll 16
-  for (int i = 0; i < n; ++i)
+#pragma unroll 4
+  for (int i = threadIdx.y; i < n; i += warps)
     log_prior += prior[i].log_density(y[size_t(i) * chains + j]);
-  const double log_likelihood = -(misfit + m * graft::log_two_pi) / 2;
-  density[j] = {log_prior + log_likelihood, log_likelihood};
+  partial[threadIdx.y][threadIdx.x] = {log_prior + log_likelihood, log_likelihood};
+  __syncthreads();
+  if (threadIdx.y != 0)
+    return;
+  const double constant = -m * graft::log_two_pi / 2;
+  graft::Pair total{constant, constant};
+  for (int warp = 0; warp < warps; ++warp)
+    total = total + partial[warp][threadIdx.x];
+  density[j] = total;
 }
 
 __global__ void accept_reject(int n, const double *__restrict__ y, const graft::Pair *py,
                               const double *u, double *__restrict__ x, graft::Pair *px,
                               unsigned long long *accepted) {
-  const size_t j = blockIdx.x * block + threadIdx.x;
-  if (!(log(u[j]) <= py[j].first - px[j].first))
+  const size_t j = blockIdx.x * lanes + threadIdx.x;
+  const bool accept = log(u[j]) <= py[j].first - px[j].first;
+  __syncthreads();
+  if (!accept)
     return;
-  px[j] = py[j];
-#pragma unroll 16
-  for (int i = 0; i < n; ++i)
+#pragma unroll 8
+  for (int i = threadIdx.y; i < n; i += warps)
     x[size_t(i) * chains + j] = y[size_t(i) * chains + j];
-  atomicAdd(accepted, 1ULL);
+  if (threadIdx.y == 0) {
+    px[j] = py[j];
+    atomicAdd(accepted, 1ULL);
+  }
 }
 
 WalkResult run_published_pipeline(const WalkProblem &problem, double scale) {
@@ -76,7 +93,7 @@ WalkResult run_published_pipeline(const WalkProblem &problem, double scale) {
   const auto evaluate = [&](const double *at, graft::Pair *density) {
     cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, chains, m, n, &one, at, chains, green.data(), n,
                 &zero, predicted.reserve(size_t(m) * chains), chains);
-    score<<<chains / block, block, 0, gpu.stream()>>>(n, m, at, prior.data(), predicted.data(),
+    score<<<chains / lanes, block, 0, gpu.stream()>>>(n, m, at, prior.data(), predicted.data(),
                                                       data.data(), density);
   };
   const auto rewind = [&] {
@@ -94,7 +111,7 @@ WalkResult run_published_pipeline(const WalkProblem &problem, double scale) {
       cublasDaxpy(blas, static_cast<int>(size), &one, x.data(), 1, y.data(), 1);
       evaluate(y.data(), py.reserve(chains));
       curandGenerateUniformDouble(generator, u.reserve(chains), chains);
-      accept_reject<<<chains / block, block, 0, gpu.stream()>>>(
+      accept_reject<<<chains / lanes, block, 0, gpu.stream()>>>(
           n, y.data(), py.data(), u.data(), x.data(), px.data(), accepted.data());
     }
     gpu.synchronize();

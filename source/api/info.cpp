@@ -1,6 +1,7 @@
 #include <graft/device.h>
 
 #include "api/device.hpp"
+#include "api/guard.hpp"
 #include "core/lapack.hpp"
 
 #include <gsl/gsl_version.h>
@@ -62,29 +63,16 @@ std::string describe_devices() {
                       describe_gpus());
 }
 
-const char *keep(std::string &text, std::string (*describe)()) noexcept {
-  try {
-    try {
-      text = describe();
-    } catch (const std::exception &error) {
-      text = detail::join("error: ", error.what(), '\n');
-    }
-    return text.c_str();
-  } catch (...) {
-    return "error: out of memory\n";
-  }
+template <std::string (*describe)()>
+const char *text_of() {
+  thread_local std::string text;
+  return guard([] { text = describe(); }) == GRAFT_SUCCESS ? text.c_str() : graft_last_error();
 }
 
 } // namespace
 
 const char *graft_version(void) { return GRAFT_VERSION; }
 
-const char *graft_build_info(void) {
-  thread_local std::string text;
-  return keep(text, describe_build);
-}
+const char *graft_build_info(void) { return text_of<describe_build>(); }
 
-const char *graft_device_info(void) {
-  thread_local std::string text;
-  return keep(text, describe_devices);
-}
+const char *graft_device_info(void) { return text_of<describe_devices>(); }

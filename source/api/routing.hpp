@@ -6,12 +6,12 @@
 
 namespace graft::gpu_is_faster {
 
-inline bool to_solve(std::size_t n) { return n >= 384; }
+inline bool to_solve(std::size_t n) { return n >= 256; }
 
-inline bool to_invert(std::size_t n) { return n >= 192; }
+inline bool to_invert(std::size_t n) { return n >= 128; }
 
 inline bool to_draw(std::size_t parameters, std::size_t chains) {
-  return parameters * chains >= 8192;
+  return parameters * chains >= 4096;
 }
 
 inline bool to_reduce(std::size_t observations, std::size_t parameters) {

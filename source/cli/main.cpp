@@ -70,7 +70,11 @@ ExitStatus run(int argc, char **argv) {
   if (summary.parsed())
     return summarise(result, as_json);
   if (info.parsed()) {
-    std::printf("%s%s", graft_build_info(), graft_device_info());
+    for (const auto describe : {graft_build_info, graft_device_info}) {
+      const char *text = describe();
+      graft::io::check(graft_last_status());
+      std::fputs(text, stdout);
+    }
     return success;
   }
   std::fputs(app.help().c_str(), stderr);

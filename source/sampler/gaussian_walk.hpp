@@ -20,10 +20,9 @@ struct Walker {
 // an acceptance; further tries stay in cache.
 struct WalkRound {
   Matrix u, proposals;
-  ConstMatrix bounded; // the bounded parameters of the waiting proposals
   Walker *walkers;
+  int *outside; // of each waiting proposal; null if nothing is bounded
   const double *curvature, *slope;
-  const Interval *intervals;
   MoveStreams streams;
   Burst burst;
   bool is_first;
@@ -69,19 +68,12 @@ struct WalkRound {
   }
 
   template <class Team>
-  GRAFT_HOST_DEVICE bool is_inside(Team team, size_t j) const {
-    const double *x = bounded.row(j);
-    return 0 == team.sum(static_cast<int>(bounded.columns), [&](int k) {
-      return int{x[k] < intervals[k].low} + int{x[k] > intervals[k].high};
-    });
-  }
-
-  template <class Team>
   GRAFT_HOST_DEVICE void operator()(Team team, size_t j) const {
+    const bool inside = !is_first && outside[j] == 0;
     Walker walker = is_first ? start(team, j) : walkers[j];
     if (!walker.waiting && walker.steps == burst.steps)
       return;
-    bool accepted = walker.waiting && is_inside(team, j);
+    bool accepted = walker.waiting && inside;
     for (walker.waiting = false; !walker.waiting;) {
       if (accepted) {
         walker.energy = walker.proposed_energy;
@@ -94,13 +86,16 @@ struct WalkRound {
           accepted ? propose<true>(team, j, step) : propose<false>(team, j, step);
       const double uniform = streams.accept.uniform({streams.first_sample + j, step, 0});
       const bool passed = std::log(uniform) <= walker.energy - walker.proposed_energy;
-      accepted = passed && bounded.columns == 0;
+      accepted = passed && outside == nullptr;
       walker.waiting = passed && !accepted;
     }
     if (accepted)
       team.for_each(static_cast<int>(u.columns), [&](int i) { u(j, i) = proposals(j, i); });
-    if (team.is_leader())
-      walkers[j] = walker;
+    if (!team.is_leader())
+      return;
+    walkers[j] = walker;
+    if (walker.waiting)
+      outside[j] = 0;
   }
 };
 
@@ -120,7 +115,8 @@ public:
         u_(u_buffer_.matrix(population.size(), axes_.width())) {
     const size_t batch = std::min(population.size(), Exec::batch);
     proposals_ = proposal_buffer_.matrix(batch, axes_.width());
-    bounded_ = bounded_buffer_.matrix(batch, axes_.bounded_rows().rows);
+    if (axes_.bounds().rows.rows != 0)
+      fill(exec, outside_.matrix(1, batch), 0);
     walkers_.reserve(batch);
   }
 
@@ -147,11 +143,10 @@ private:
     streams.first_sample += first;
     WalkRound round{u_.block(first, 0, count, u_.columns),
                     proposals_,
-                    bounded_,
                     walkers_.data(),
+                    outside_.data(),
                     axes_.curvature(),
                     axes_.slope(),
-                    axes_.intervals(),
                     streams,
                     burst,
                     true};
@@ -163,8 +158,7 @@ private:
         if (waiting == 0)
           return static_cast<size_t>(accepted);
       }
-      multiply(exec_, proposals_.block(0, 0, count, population_.parameters()),
-               transposed(axes_.bounded_rows()), bounded_.top(count));
+      mark_outside(exec_, axes_.bounds(), proposals_.top(count), scratch_, outside_.data());
     }
   }
 
@@ -172,9 +166,10 @@ private:
   Population<Exec> &population_;
   PrincipalAxes<Exec> axes_;
   MoveStreams streams_;
-  Buffer<Exec> u_buffer_, proposal_buffer_, bounded_buffer_;
+  Buffer<Exec> u_buffer_, proposal_buffer_, scratch_;
+  Buffer<Exec, int> outside_;
   Buffer<Exec, Walker> walkers_;
-  Matrix u_, proposals_, bounded_;
+  Matrix u_, proposals_;
 };
 
 } // namespace graft

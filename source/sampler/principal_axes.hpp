@@ -6,6 +6,7 @@
 // so u + z with z ~ N(0, I) is the same proposal as x + L z.
 #pragma once
 
+#include "sampler/bounds.hpp"
 #include "sampler/move.hpp"
 #include "sampler/population.hpp"
 
@@ -13,19 +14,13 @@
 
 namespace graft {
 
-struct Interval {
-  double low, high;
-};
-
 template <class Exec>
 class PrincipalAxes {
 public:
-  // u is padded with flat directions, so that a row of it is whole vectors and cache lines.
-  static constexpr size_t padding = 32;
-
   PrincipalAxes(Exec &exec, const Population<Exec> &population)
       : exec_(exec), form_(*population.model().gaussian_form()), prior_(population.prior()),
-        n_(population.parameters()), width_((n_ + padding - 1) / padding * padding) {
+        n_(population.parameters()),
+        width_((n_ + point_padding - 1) / point_padding * point_padding) {
     std::vector<size_t> bounded;
     for (size_t i = 0; i < n_; ++i)
       if (population.host_prior()[i].is_bounded())
@@ -37,12 +32,13 @@ public:
     fill(exec, coefficients_.matrix(2, width_), 0.0);
   }
 
+  // Of u, whose padding is flat directions.
   size_t width() const { return width_; }
   const double *curvature() const { return coefficients_.data(); }
   const double *slope() const { return coefficients_.data() + width_; }
-  // The bounds hold when row k of these, times u, lies in interval k.
-  ConstMatrix bounded_rows() const { return {bounded_rows_.data(), bounded_count_, n_}; }
-  const Interval *intervals() const { return intervals_.data(); }
+  LinearBounds bounds() const {
+    return {{bounded_rows_.data(), bounded_count_, n_}, intervals_.data()};
+  }
 
   // With w = L^-1 (x - mean), the log density is -|A w + a|^2 / 2. L whitens the target, so A^T A
   // is near I, and forming it loses nothing however ill-conditioned R is.

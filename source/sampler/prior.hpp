@@ -37,7 +37,8 @@ struct Marginal {
 
   GRAFT_HOST_DEVICE double log_density(double x) const {
     const double z = (x - mean) * inverse_width;
-    return x >= low && x <= high ? log_height - z * z / 2 : -infinity;
+    const double inside = log_height - z * z / 2;
+    return (x >= low) & (x <= high) ? inside : -infinity; // no branch, so loads can overlap
   }
 
   GRAFT_HOST_DEVICE double draw(RandomStream random, RandomStream::Place place) const {

@@ -11,8 +11,13 @@ namespace graft {
 namespace {
 
 // Between a stage's samples before and after its moves.
-constexpr double wanted_correlation = 0.03;
-constexpr double tolerated_correlation = 0.15;
+constexpr double wanted_correlation = 0.01;
+
+// Past this, the evidence is likely to be off by more than its Monte Carlo error allows. The second
+// term is three standard errors of a correlation.
+double tolerated_correlation(std::size_t samples) {
+  return 0.05 + 3 / std::sqrt(static_cast<double>(samples));
+}
 
 constexpr std::size_t shortest_burst = 10;
 
@@ -53,10 +58,11 @@ void require_converged(const Progress &progress, const SamplerOptions &options) 
   const Stage &worst = *std::max_element(
       progress.stages.begin(), progress.stages.end(),
       [](const Stage &a, const Stage &b) { return a.correlation < b.correlation; });
-  if (worst.correlation > tolerated_correlation)
+  const double tolerated = tolerated_correlation(options.samples);
+  if (worst.correlation > tolerated)
     throw Error(GRAFT_NOT_CONVERGED, "the samples did not mix: at beta = ", worst.beta, ", ",
                 worst.steps, " steps left a correlation of ", worst.correlation, ", above ",
-                tolerated_correlation, "; ",
+                tolerated, "; ",
                 options.steps == 0 ? "raise max_steps" : "raise steps, or leave it unset to adapt");
 }
 

@@ -5,6 +5,7 @@
 #include "sampler/random_walk.hpp"
 
 #include <array>
+#include <numeric>
 
 #include "executor.hpp"
 
@@ -96,9 +97,49 @@ START_TEST(a_walk_does_not_depend_on_its_bursts) {
 }
 END_TEST
 
-const test::Registration
-    group({"moves",
-           on_this_executor,
-           {both_walks_keep_the_target_and_accept_alike, a_walk_does_not_depend_on_its_bursts}});
+// Shapes on either side of the fused kernel's tiles and of its size limit.
+START_TEST(points_outside_the_bounds_are_marked) {
+  Exec exec;
+  Buffer<Exec> row_buffer;
+  Buffer<Exec> point_buffer;
+  Buffer<Exec> scratch;
+  Buffer<Exec, Interval> intervals;
+  Buffer<Exec, int> marks;
+  const test::Random random(3);
+  using Shape = std::array<size_t, 3>;
+  for (const auto &[count, size, limits] :
+       {Shape{1, 1, 1}, Shape{40001, 33, 7}, Shape{333, 101, 97}, Shape{50, 575, 49},
+        Shape{37, 700, 9}}) {
+    const size_t width = (size + point_padding - 1) / point_padding * point_padding;
+    const std::vector<double> rows = random.normals(limits * size);
+    const std::vector<double> points = random.normals(count * width);
+    std::vector<Interval> allowed;
+    for (size_t k = 0; k < limits; ++k)
+      allowed.push_back({-(2.6 + random.normal() / 9) * std::sqrt(size), 2.2 * std::sqrt(size)});
+
+    std::vector<int> found(count);
+    mark_outside(
+        exec, {{load(exec, row_buffer, rows), limits, size}, load(exec, intervals, allowed)},
+        {load(exec, point_buffer, points), count, width}, scratch, load(exec, marks, found));
+    exec.copy(marks.matrix(1, count), as_row(found.data(), count));
+    exec.synchronize();
+
+    std::vector<int> expected(count);
+    for (size_t j = 0; j < count; ++j)
+      for (size_t k = 0; k < limits; ++k) {
+        const double *row = &rows[k * size];
+        const double value = std::inner_product(row, row + size, &points[j * width], 0.0);
+        expected[j] |= static_cast<int>(value < allowed[k].low || value > allowed[k].high);
+      }
+    ck_assert_msg(found == expected, "with %zu parameters", size);
+  }
+}
+END_TEST
+
+const test::Registration group({"moves",
+                                on_this_executor,
+                                {both_walks_keep_the_target_and_accept_alike,
+                                 a_walk_does_not_depend_on_its_bursts,
+                                 points_outside_the_bounds_are_marked}});
 
 } // namespace

@@ -80,7 +80,7 @@ START_TEST(increments_are_finite_and_symmetric) {
     const auto angular = std::uint32_t(k % 64 * 0xFFFFFFFF / 63);
     const Two<float> a = detail::quick_normals(radial, angular);
     const Two<float> b = detail::quick_normals(radial ^ 1, angular ^ 1);
-    return a.first + b.first == 0 && a.second + b.second == 0;
+    return a.first == -b.first && a.second == -b.second && std::isfinite(a.first + a.second);
   });
   ck_assert(symmetric);
 }

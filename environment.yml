@@ -1,0 +1,17 @@
+# Everything that Graft needs, without root. For GPUs, add cuda-toolkit or load the cluster's module.
+name: graft
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - make
+  - pkg-config
+  - gsl
+  - openblas
+  - hdf5
+  - tomlplusplus
+  - cli11
+  - check
+  - openmpi
+  - python
