@@ -170,7 +170,7 @@ END_TEST
 
 #define ASSERT_REFUSED(call, status, part) ASSERT_FAILS(call, status, status, part)
 
-START_TEST(too_few_steps_are_reported) {
+START_TEST(too_few_steps_or_samples_are_reported) {
   Run run(make_problem(30, std::vector<double>(20, 1), 1), 500);
   ASSERT_OK(graft_sampler_options_set_max_steps(run.options.get(), 12));
   run.finish(20);
@@ -178,6 +178,9 @@ START_TEST(too_few_steps_are_reported) {
   ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), 13));
   run.finish(20);
   ASSERT_REFUSED(graft_sampler_test(run.sampler.get()), GRAFT_NOT_CONVERGED, "13 steps");
+  ASSERT_OK(graft_sampler_options_set_samples(run.options.get(), 8));
+  run.finish(20);
+  ASSERT_REFUSED(graft_sampler_test(run.sampler.get()), GRAFT_NOT_CONVERGED, "raise samples");
 }
 END_TEST
 
@@ -208,6 +211,8 @@ START_TEST(bad_priors_and_options_are_refused) {
   graft_prior *prior = run.prior.get();
   constexpr graft_status invalid = GRAFT_INVALID_ARGUMENT;
   ASSERT_REFUSED(graft_prior_add_normal(prior, 1, 0, 0), invalid, "sd = 0");
+  ASSERT_REFUSED(graft_prior_add_normal(prior, 1, 5, 1e-14), invalid, "double precision");
+  ASSERT_REFUSED(graft_prior_add_uniform(prior, 1, 0, 1e-170), invalid, "double precision");
   ASSERT_REFUSED(graft_prior_add_normal(prior, 0, 0, 1), invalid, "count is 0");
   ASSERT_REFUSED(graft_prior_add_uniform(prior, 1, 1, 1), invalid, "low < high");
   ASSERT_REFUSED(graft_prior_add_uniform(prior, 1, 0, INFINITY), invalid, "finite");
@@ -223,13 +228,14 @@ START_TEST(bad_priors_and_options_are_refused) {
 }
 END_TEST
 
-const Registration group(
-    {"sampler",
-     on_both,
-     {correlated_noise, one_parameter_and_one_observation, more_parameters_than_observations,
-      scales_far_apart, very_precise_data, a_very_thin_ridge, a_posterior_pressed_against_a_bound,
-      fewer_samples_than_parameters, a_seed_repeats_and_others_differ,
-      stages_halve_the_effective_size, an_unfinished_run_has_no_evidence,
-      too_few_steps_are_reported, bad_models_are_refused, bad_priors_and_options_are_refused}});
+const Registration group({"sampler",
+                          on_both,
+                          {correlated_noise, one_parameter_and_one_observation,
+                           more_parameters_than_observations, scales_far_apart, very_precise_data,
+                           a_very_thin_ridge, a_posterior_pressed_against_a_bound,
+                           fewer_samples_than_parameters, a_seed_repeats_and_others_differ,
+                           stages_halve_the_effective_size, an_unfinished_run_has_no_evidence,
+                           too_few_steps_or_samples_are_reported, bad_models_are_refused,
+                           bad_priors_and_options_are_refused}});
 
 } // namespace

@@ -86,6 +86,39 @@ START_TEST(a_singular_matrix_leaves_the_result_alone) {
 }
 END_TEST
 
+// Rounding hides these from a test for a zero pivot, whether or not b has a solution.
+START_TEST(dependent_rows_and_columns_are_singular) {
+  const Random random(4);
+  for (size_t trial = 0; trial < 60; ++trial) {
+    const size_t n = 3 + 2 * trial;
+    Values a = random.normals(n * n);
+    for (size_t k = 0; k < n; ++k) {
+      const auto line = [&](size_t i) -> double & {
+        return a[trial % 2 == 0 ? i * n + k : k * n + i];
+      };
+      line(0) = std::round(1000 * line(0)) / 8;
+      line(1) = std::round(1000 * line(1));
+      line(n - 1) = trial % 3 == 0 ? line(0) : 3 * line(0) - 7 * line(1);
+    }
+    Values b(n, 1);
+    Values x(n * n, 5);
+    ASSERT_FAILS(solve(a, b, x), 4, GRAFT_SINGULAR, "no pivot");
+    ASSERT_FAILS(invert_matrix(a.data(), x.data(), static_cast<int>(n)), 4, GRAFT_SINGULAR,
+                 "no pivot");
+    ck_assert(x == Values(n * n, 5));
+  }
+}
+END_TEST
+
+START_TEST(one_bit_from_singular_is_solved) {
+  Values a{0, 0, 1, 1, 1, 0, 1, 1 + 0x1p-52, 0};
+  Values b{5, 1, 1};
+  Values x(3);
+  ASSERT_OK(solve(a, b, x));
+  ck_assert(x == (Values{1, 0, 5}));
+}
+END_TEST
+
 // Row 1 asks that two numbers near 1e15 differ by almost nothing, which rounding forbids.
 START_TEST(a_large_residual_is_a_warning_with_a_result) {
   constexpr size_t n = 40;
@@ -218,7 +251,8 @@ const Registration
            on_both,
            {agrees_with_gsl_as_sizes_grow_and_shrink, solves_in_place,
             an_underflowing_determinant_is_not_singular, a_singular_matrix_leaves_the_result_alone,
-            a_large_residual_is_a_warning_with_a_result, a_hopeless_inverse_is_a_warning,
+            a_large_residual_is_a_warning_with_a_result, dependent_rows_and_columns_are_singular,
+            one_bit_from_singular_is_solved, a_hopeless_inverse_is_a_warning,
             non_finite_input_gives_nan, bad_arguments_are_named,
             small_entries_of_an_inverse_are_right, the_columns_of_an_inverse_agree_with_gsl,
             create_and_destroy_come_in_any_order, threads_have_their_own_results_and_errors}});

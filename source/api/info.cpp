@@ -63,16 +63,16 @@ std::string describe_devices() {
                       describe_gpus());
 }
 
-template <std::string (*describe)()>
-const char *text_of() {
-  thread_local std::string text;
-  return guard([] { text = describe(); }) == GRAFT_SUCCESS ? text.c_str() : graft_last_error();
+thread_local std::string build_text, device_text;
+
+const char *keep(std::string &text, std::string (*describe)()) {
+  return guard([&] { text = describe(); }) == GRAFT_SUCCESS ? text.c_str() : graft_last_error();
 }
 
 } // namespace
 
 const char *graft_version(void) { return GRAFT_VERSION; }
 
-const char *graft_build_info(void) { return text_of<describe_build>(); }
+const char *graft_build_info(void) { return keep(build_text, describe_build); }
 
-const char *graft_device_info(void) { return text_of<describe_devices>(); }
+const char *graft_device_info(void) { return keep(device_text, describe_devices); }

@@ -3,6 +3,7 @@
 
 #include "core/arrays.hpp"
 #include "dense/residual.hpp"
+#include "dense/singularity.hpp"
 
 #include <graft/linalg.hpp>
 
@@ -32,7 +33,7 @@ public:
 
     const Matrix factors = factors_.matrix(n, n);
     transpose(exec_, a, factors);
-    factor_and_solve(factors, x, "column");
+    factor_and_solve(a, factors, x, "column");
 
     const Matrix product = products_.matrix(1, n);
     multiply(exec_, x, transposed(a), product);
@@ -48,7 +49,7 @@ public:
 
     const Matrix inverse = solution_.matrix(n, n);
     set_identity(exec_, inverse);
-    factor_and_solve(load(exec_, factors_, a), inverse, "row");
+    factor_and_solve(a, load(exec_, factors_, a), inverse, "row");
 
     const Matrix products = products_.matrix(2, n);
     const Matrix product = products.top(1);
@@ -61,11 +62,17 @@ public:
   }
 
 private:
-  void factor_and_solve(Matrix factors, Matrix x, const char *line) {
-    int *pivots = pivots_.reserve(factors.rows);
-    if (const int pivot = factor_lu(exec_, factors, pivots); pivot != 0)
-      throw Error(GRAFT_SINGULAR, "the matrix is singular: no pivot for ", line, ' ', pivot - 1);
+  void factor_and_solve(ConstMatrix a, Matrix factors, Matrix x, const char *line) {
+    const auto singular = [&](size_t pivot) {
+      return Error(GRAFT_SINGULAR, "the matrix is singular: no pivot for ", line, ' ', pivot);
+    };
+    int *pivots = pivots_.reserve(a.rows);
+    if (const int zero = factor_lu(exec_, factors, pivots); zero != 0)
+      throw singular(zero - 1);
     solve_lu(exec_, factors, pivots, x);
+    const size_t doubtful = find_doubtful_pivot(exec_, factors, products_.reserve(a.rows));
+    if (doubtful < a.rows && is_exactly_singular(exec_, a, factors))
+      throw singular(doubtful);
     if (find_non_finite(exec_, x.data, x.rows * x.columns) < x.rows * x.columns)
       throw Error(GRAFT_SINGULAR, "the matrix is singular to working precision: the result "
                                   "overflows");

@@ -74,7 +74,13 @@ Gpu::Gpu() : handles_(std::make_unique<Handles>()) {
   activate();
 }
 
-Gpu::~Gpu() { cudaSetDevice(device_); }
+Gpu::~Gpu() {
+  int current = device_;
+  cudaGetDevice(&current);
+  cudaSetDevice(device_);
+  handles_.reset();
+  cudaSetDevice(current);
+}
 
 void Gpu::check(cudaError_t result, const char *action) {
   if (result == cudaSuccess)

@@ -56,7 +56,9 @@ std::string Table::choice(const std::string &key, const Keys &choices) const {
 }
 
 double Table::number(const std::string &key) const {
-  const auto value = (*table_)[key].value<double>();
+  if (const auto whole = (*table_)[key].value_exact<std::int64_t>())
+    return static_cast<double>(*whole);
+  const auto value = (*table_)[key].value_exact<double>();
   if (!value || !std::isfinite(*value))
     throw wrong(key, "a finite number");
   return *value;

@@ -63,7 +63,8 @@ public:
     });
     const Pair sums = communicator_.sum(exec_.reduce(
         after.columns, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) { return products[j]; }));
-    return sums.second > 0 ? sums.first / sums.second : 1;
+    const double ratio = sums.first / sums.second;
+    return std::isnan(ratio) ? 1 : ratio;
   }
 
   // The rest is public only because nvcc allows no device lambda in a private member.

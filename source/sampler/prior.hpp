@@ -6,6 +6,14 @@
 
 namespace graft {
 
+// A walk needs room between neighbouring doubles, and a variance that is a normal double.
+inline void require_resolvable(double position, double width) {
+  if (width < 1e-12 * std::abs(position) || width < 1e-100 || width > 1e100)
+    throw Error(GRAFT_INVALID_ARGUMENT, "a prior of width ", width, " at ", position,
+                " is beyond double precision; expected a width from 1e-100 to 1e100 and at least "
+                "1e-12 of the position");
+}
+
 // p(x) = exp(log_height - ((x - mean) * inverse_width)^2 / 2) on [low, high]. A normal prior has
 // infinite bounds, and a uniform prior has inverse_width = 0.
 struct Marginal {
@@ -18,6 +26,7 @@ struct Marginal {
                   "a normal prior needs a finite mean and a finite sd > 0, "
                   "not mean = ",
                   mean, " and sd = ", sd);
+    require_resolvable(mean, sd);
     return {mean, sd, 1 / sd, -infinity, infinity, -std::log(sd) - log_two_pi / 2};
   }
 
@@ -28,6 +37,7 @@ struct Marginal {
                   "a uniform prior needs finite bounds with low < high, "
                   "not low = ",
                   low, " and high = ", high);
+    require_resolvable(low, width);
     return {low + width / 2, width / std::sqrt(12.0), 0, low, high, -std::log(width)};
   }
 

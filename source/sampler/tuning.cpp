@@ -21,6 +21,9 @@ double tolerated_correlation(std::size_t samples) {
 
 constexpr std::size_t shortest_burst = 10;
 
+// With fewer, neither the weights nor the correlation can show that a stage went wrong.
+constexpr std::size_t fewest_trusted_samples = 32;
+
 } // namespace
 
 // Optimal for a Gaussian target (Roberts, Gelman and Gilks, 1997).
@@ -55,6 +58,10 @@ void require_done(const Progress &progress) {
 
 void require_converged(const Progress &progress, const SamplerOptions &options) {
   require_done(progress);
+  if (options.samples < fewest_trusted_samples)
+    throw Error(GRAFT_NOT_CONVERGED, options.samples,
+                " samples are too few to judge the run; raise samples to at least ",
+                fewest_trusted_samples);
   const Stage &worst = *std::max_element(
       progress.stages.begin(), progress.stages.end(),
       [](const Stage &a, const Stage &b) { return a.correlation < b.correlation; });

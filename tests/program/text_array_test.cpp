@@ -31,6 +31,7 @@ START_TEST(files_as_people_save_them_read_alike) {
            "1.5\t-2\r\n0.003\t4",
            "\xEF\xBB\xBF  1.5   -2  \n\n\n  3e-3 +4.\n\n",
            "1.5,-2\n.003, 4,\n,,\n",
+           "1.5 -2\r0.003 4\r",
            "1,5;-2\n0,003;4\n",
            "\"1.5\",\"-2\"\n\"0.003\",\"4\"\n",
            "# made by hand\n% and MATLAB\n1.5D0 -2 # first\n3.0d-03 4\n",
@@ -52,7 +53,10 @@ START_TEST(faults_name_the_line_and_the_cause) {
   ASSERT_CONTAINS(refusal("1,,2\n"), "column 2 is \"\"");
   ASSERT_CONTAINS(refusal(",1,2\n"), "column 1 is \"\"");
   ASSERT_CONTAINS(refusal("1,5\t2,5\n"), "decimal commas need semicolons");
-  ASSERT_CONTAINS(refusal("1 2\r3 4\r"), "lone CR");
+  ASSERT_CONTAINS(refusal("1\r\n1.#INF\r\n"), "a.txt:2: column 1 is \"1.#INF\"");
+  ASSERT_CONTAINS(refusal("#DIV/0!,2\n3,4\n"), "a.txt:1: column 1 is \"#DIV/0!\"");
+  ASSERT_CONTAINS(refusal("1,5;2\n1.200;3\n"), "a.txt:2: found both points and commas");
+  ASSERT_CONTAINS(refusal("0,1\n0.5,2.0\n"), "a.txt:1: 0, 1, ... may be column numbers");
   ASSERT_CONTAINS(refusal("# nothing\n"), "found none");
   ASSERT_CONTAINS(refusal("\x89HDF\r\n\x1A\n\0\0"s), "binary");
   ASSERT_CONTAINS(refusal("\xFF\xFE"
