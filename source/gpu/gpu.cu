@@ -191,8 +191,11 @@ int Gpu::potrf(Out a) {
 void Gpu::geqrf(Out a) {
   int size = 0;
   CALL(cusolverDnDgeqrf_bufferSize, handles_->solver, a.rows, a.columns, a.data, a.leading, &size);
-  double *work = solver_work(std::size_t(size) + a.columns);
+  const std::size_t with_tau = std::size_t(size) + a.columns;
+  double *work = solver_work(with_tau);
   double *tau = work + size;
+  // cuSOLVER 12 reads parts of this before it writes them, which compute-sanitizer reports.
+  check(cudaMemsetAsync(work, 0, with_tau * sizeof(double), stream_), "clearing a workspace");
   CALL(cusolverDnDgeqrf, handles_->solver, a.rows, a.columns, a.data, a.leading, tau, work, size,
        info_.data());
 }
