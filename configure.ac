@@ -79,9 +79,9 @@ if test "$with_cuda" != no; then
 fi
 CUDA_ARCH=`echo "$with_cuda_arch" | sed 's/sm_//g; s/compute_//g; s/\.//g; s/@<:@,;@:>@/ /g'`
 test $have_cuda = no || for graft_arch in $CUDA_ARCH; do
-  "$NVCC" --list-gpu-arch | grep -qx "compute_$graft_arch" ||
-    AC_MSG_ERROR([$NVCC cannot build for architecture $graft_arch; it has:] m4_normalize([
-      `"$NVCC" --list-gpu-arch | sed s/compute_// | xargs`]))
+  graft_known=`"$NVCC" --list-gpu-arch | sed s/compute_// | xargs`
+  AS_CASE([" $graft_known "], [*" $graft_arch "*], [],
+    [AC_MSG_ERROR([$NVCC cannot build for architecture $graft_arch; it has $graft_known])])
 done
 AC_SUBST([CUDA_ARCH])
 

@@ -32,7 +32,8 @@ else
         "$7 `graft_pkg_config --libs $graft_module`" && break
   done
   test $have_$1 = yes || for graft_libs in $4; do
-    graft_try_$1 "$graft_include" "$graft_libdirs $7 $graft_libs" && break
+    graft_is_located $graft_libs &&
+      graft_try_$1 "$graft_include" "$graft_libdirs $7 $graft_libs" && break
   done
 fi
 if test $have_$1 = yes; then
@@ -62,6 +63,15 @@ graft_locate () {
     graft_libdirs="$graft_libdirs -L$graft_root/$graft_dir"
     graft_pkg_path=$graft_root/$graft_dir/pkgconfig:$graft_pkg_path
   done
+}
+
+# Under a given DIR, -lNAME must be there, or the linker would quietly take the system's.
+graft_is_located () {
+  test -n "$graft_pkg_path" && test -n "$[1]" || return 0
+  for graft_dir in $graft_libdirs; do
+    ls "${graft_dir#-L}/lib${1#-l}".* >/dev/null 2>&1 && return 0
+  done
+  return 1
 }
 
 graft_pkg_config () {

@@ -48,6 +48,8 @@ compile_headers() {
   for header in cpu linalg buffer; do
     g++ -std=c++17 "${flags[@]}" -x c++ - <<<"#include <graft/$header.hpp>"
   done
+  echo '#include <graft/gpu.hpp>' >"$scratch/gpu.cu"
+  "$nvcc" -std=c++17 --extended-lambda "-I$prefix/include" -c "$scratch/gpu.cu" -o "$scratch/gpu.o"
 }
 
 nvcc=$(cat nvcc.choice)

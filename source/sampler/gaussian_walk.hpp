@@ -69,7 +69,7 @@ struct WalkRound {
 
   template <class Team>
   GRAFT_HOST_DEVICE void operator()(Team team, size_t j) const {
-    const bool inside = !is_first && outside[j] == 0;
+    const bool inside = outside != nullptr && outside[j] == 0;
     Walker walker = is_first ? start(team, j) : walkers[j];
     if (!walker.waiting && walker.steps == burst.steps)
       return;

@@ -116,7 +116,7 @@ END_TEST
 
 START_TEST(bad_usage_exits_2) {
   const Project project;
-  ASSERT_EXITS(project.run("graft"), 2, "Usage");
+  ASSERT_EXITS(project.run("graft"), 2, "graft [OPTIONS]");
   ASSERT_EXITS(project.run("graft smaple"), 2, "smaple");
   ASSERT_EXITS(project.run("graft sample none.toml"), 2, "none.toml: cannot read");
   ASSERT_EXITS(project.run("graft sample p.toml --samples -5"), 2, "expected a whole number");
