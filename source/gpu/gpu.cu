@@ -137,8 +137,12 @@ void Gpu::running_sum(std::uint64_t *values, std::size_t size) {
   run(work_.reserve(bytes));
 }
 
+// Cleared, because cuSOLVER reads parts before it writes them, and that would drown any fault of
+// Graft's own in compute-sanitizer's initcheck.
 double *Gpu::solver_work(std::size_t size) {
-  return reinterpret_cast<double *>(work_.reserve(size * sizeof(double)));
+  char *work = work_.reserve(size * sizeof(double));
+  check(cudaMemsetAsync(work, 0, size * sizeof(double), stream_), "clearing a workspace");
+  return reinterpret_cast<double *>(work);
 }
 
 int Gpu::solver_info() {
@@ -191,11 +195,8 @@ int Gpu::potrf(Out a) {
 void Gpu::geqrf(Out a) {
   int size = 0;
   CALL(cusolverDnDgeqrf_bufferSize, handles_->solver, a.rows, a.columns, a.data, a.leading, &size);
-  const std::size_t with_tau = std::size_t(size) + a.columns;
-  double *work = solver_work(with_tau);
+  double *work = solver_work(std::size_t(size) + a.columns);
   double *tau = work + size;
-  // cuSOLVER 12 reads parts of this before it writes them, which compute-sanitizer reports.
-  check(cudaMemsetAsync(work, 0, with_tau * sizeof(double), stream_), "clearing a workspace");
   CALL(cusolverDnDgeqrf, handles_->solver, a.rows, a.columns, a.data, a.leading, tau, work, size,
        info_.data());
 }
