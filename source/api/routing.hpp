@@ -1,5 +1,6 @@
 // When the GPU is the faster choice in auto. Only shapes count, never load or timing, so that a
-// seed gives the same draws on every run. docs/performance.md has the measurements.
+// seed gives the same draws on every run. The wrappers' sizes come from
+// bench/wrappers.cpp; the last two are estimates.
 #pragma once
 
 #include <cstddef>
