@@ -33,7 +33,7 @@ public:
 
   // The scale at which the sampler would run.
   double tune() {
-    graft::GaussianWalk<Exec> move(exec_, population_);
+    graft::GaussianWalk<Exec> move(exec_, population_, {0, population_.size()});
     rewind();
     move.begin(setting_);
     double scale = graft::initial_scale(population_.parameters());
@@ -47,7 +47,7 @@ public:
 
   template <template <class> class Move>
   WalkResult time(double scale, int runs) {
-    Move<Exec> move(exec_, population_);
+    Move<Exec> move(exec_, population_, {0, population_.size()});
     size_t accepted = 0;
     const auto run = [&] {
       move.begin(setting_);
@@ -80,7 +80,7 @@ private:
   graft::LinearModel<Exec> model_;
   graft::Population<Exec> population_;
   graft::Buffer<Exec> mean_, factor_, start_;
-  graft::StageSetting setting_{};
+  graft::WalkSetting setting_{};
 };
 
 inline double chains_of(const WalkResult &result) {

@@ -3,8 +3,6 @@
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
 
-#include "harness.hpp"
-
 namespace test {
 namespace {
 
@@ -16,6 +14,9 @@ double factor(Padded &a) {
     sum += std::log(a(i, i));
   return sum;
 }
+
+// NaN if either is.
+double larger(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
 } // namespace
 
@@ -64,14 +65,27 @@ Posterior describe(const std::vector<double> &samples, size_t parameters, double
   return posterior;
 }
 
-void assert_correct(const Posterior &found, const Posterior &exact, size_t samples) {
-  const double slack = std::sqrt(8192 / static_cast<double>(samples));
-  ck_assert_uint_eq(found.mean.size(), exact.mean.size());
-  for (size_t j = 0; j < exact.mean.size(); ++j) {
-    ASSERT_NEAR((found.mean[j] - exact.mean[j]) / exact.sd[j], 0, 0.06 * slack);
-    ASSERT_NEAR(found.sd[j] / exact.sd[j], 1, 0.06 * slack);
+Posterior describe_rows(const std::vector<double> &samples, size_t parameters,
+                        double log_evidence) {
+  const size_t size = samples.size() / parameters;
+  Posterior posterior{{}, {}, log_evidence};
+  for (size_t j = 0; j < parameters; ++j) {
+    posterior.mean.push_back(gsl_stats_mean(&samples[j * size], 1, size));
+    posterior.sd.push_back(gsl_stats_sd(&samples[j * size], 1, size));
   }
-  ASSERT_NEAR(found.log_evidence, exact.log_evidence, 0.5 * slack);
+  return posterior;
+}
+
+Errors::Errors(const Posterior &found, const Posterior &exact)
+    : log_evidence(found.log_evidence - exact.log_evidence) {
+  for (size_t j = 0; j < exact.mean.size(); ++j) {
+    mean = larger(mean, std::abs(found.mean.at(j) - exact.mean[j]) / exact.sd[j]);
+    sd = larger(sd, std::abs(found.sd.at(j) / exact.sd[j] - 1));
+  }
+}
+
+double Errors::in_tolerances() const {
+  return larger(larger(mean, sd) / 0.06, std::abs(log_evidence) / 0.5);
 }
 
 } // namespace test

@@ -20,8 +20,17 @@ Posterior closed_form(const LinearProblem &problem);
 // The marginals of samples x parameters values.
 Posterior describe(const std::vector<double> &samples, size_t parameters, double log_evidence);
 
-// At 8,192 samples: every mean within 0.06 sd, every sd within 6%, the log evidence within 0.5.
-// With fewer, the bounds grow as the Monte Carlo error does.
-void assert_correct(const Posterior &found, const Posterior &exact, size_t samples);
+// The same, of parameters x samples values.
+Posterior describe_rows(const std::vector<double> &samples, size_t parameters, double log_evidence);
+
+// The worst over the parameters, relative to their sds.
+struct Errors {
+  double mean = 0, sd = 0, log_evidence;
+
+  Errors(const Posterior &found, const Posterior &exact);
+  // At most 1 for a correct posterior of 8,192 samples: every mean within 0.06 sd, every sd within
+  // 6%, and the log evidence within 0.5.
+  double in_tolerances() const;
+};
 
 } // namespace test

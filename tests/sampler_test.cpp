@@ -1,132 +1,14 @@
-// The sampler through the C API.
-#include "closed_form.hpp"
-#include "io/handle.hpp"
+// The sampler's settings, records and refusals, through the C API.
+#include "sampler/move_kinds.hpp"
 
-#include <gsl/gsl_blas.h>
+#include <cstdlib>
+#include <malloc.h>
 
-#include "harness.hpp"
+#include "sampler_run.hpp"
 
 using namespace test;
-using graft::io::allocate;
-using graft::io::Handle;
 
 namespace {
-
-// Noise is correlated as 0.6^distance.
-LinearProblem make_problem(size_t m, const std::vector<double> &prior_sd, double sigma) {
-  const size_t n = prior_sd.size();
-  const Random random(m + n);
-  LinearProblem problem{{m, n, random.normals(m * n)}, {m, 1}, {m, m}, prior_sd, prior_sd};
-  Padded truth(n, 1);
-  for (size_t j = 0; j < n; ++j)
-    truth(j) = prior_sd[j] * (1 + random.normal());
-  for (size_t i = 0; i < m; ++i) {
-    problem.data(i) = sigma * random.normal();
-    for (size_t j = 0; j < n; ++j)
-      problem.green(i, j) /= prior_sd[j];
-    for (size_t k = 0; k < m; ++k)
-      problem.covariance(i, k) = sigma * sigma * std::pow(0.6, std::max(i, k) - std::min(i, k));
-  }
-  gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, problem.green, truth, 1, problem.data);
-  return problem;
-}
-
-struct Run {
-  Run() = default;
-  Run(const LinearProblem &problem, size_t samples) {
-    model = allocate(graft_model_alloc_linear, static_cast<const gsl_matrix *>(problem.green),
-                     problem.data.vector(), static_cast<const gsl_matrix *>(problem.covariance));
-    for (size_t j = 0; j < problem.prior_sd.size(); ++j)
-      ASSERT_OK(graft_prior_add_normal(prior.get(), 1, problem.prior_mean[j], problem.prior_sd[j]));
-    ASSERT_OK(graft_sampler_options_set_samples(options.get(), samples));
-  }
-
-  void start() { sampler = allocate(graft_sampler_alloc, model.get(), prior.get(), options.get()); }
-
-  Posterior finish(size_t parameters) {
-    start();
-    while (graft_sampler_done(sampler.get()) == 0)
-      ASSERT_OK(graft_sampler_iterate(sampler.get()));
-    Padded samples(graft_sampler_size(sampler.get()), parameters);
-    double log_evidence = 0;
-    ASSERT_OK(graft_sampler_samples(sampler.get(), samples, nullptr));
-    ASSERT_OK(graft_sampler_log_evidence(sampler.get(), &log_evidence));
-    return describe(samples.values(), parameters, log_evidence);
-  }
-
-  Handle<graft_model> model;
-  Handle<graft_prior> prior = allocate(graft_prior_alloc);
-  Handle<graft_sampler_options> options = allocate(graft_sampler_options_alloc);
-  Handle<graft_sampler> sampler;
-};
-
-void assert_samples_correctly(const LinearProblem &problem, size_t samples = 2049) {
-  Run run(problem, samples);
-  assert_correct(run.finish(problem.prior_sd.size()), closed_form(problem), samples);
-  ASSERT_OK(graft_sampler_test(run.sampler.get()));
-  ck_assert_str_eq(graft_sampler_device(run.sampler.get()), is_on_gpu() ? "gpu" : "cpu");
-}
-
-START_TEST(correlated_noise) {
-  assert_samples_correctly(make_problem(21, {1, 2, 3, 1, 0.5}, 0.3), 8192);
-}
-END_TEST
-
-START_TEST(one_parameter_and_one_observation) {
-  assert_samples_correctly(make_problem(1, {2}, 0.1));
-}
-END_TEST
-
-START_TEST(more_parameters_than_observations) {
-  assert_samples_correctly(make_problem(3, std::vector<double>(9, 1), 0.05));
-}
-END_TEST
-
-START_TEST(scales_far_apart) { assert_samples_correctly(make_problem(8, {1, 1e7, 1e-7}, 0.2)); }
-END_TEST
-
-START_TEST(very_precise_data) { assert_samples_correctly(make_problem(6, {1, 1}, 1e-9)); }
-END_TEST
-
-// x + y = 1 to 1e-9, and x - y is free: a covariance whose condition number is 1e18.
-START_TEST(a_very_thin_ridge) {
-  Run run({{1, 2, {1, 1}}, {1, 1, {1}}, {1, 1, {1e-18}}, {0, 0}, {1, 1}}, 2049);
-  const double log_evidence = std::log(gsl_ran_gaussian_pdf(1, M_SQRT2));
-  assert_correct(run.finish(2), {{0.5, 0.5}, {M_SQRT1_2, M_SQRT1_2}, log_evidence}, 2049);
-}
-END_TEST
-
-// Two independent parameters. The first is a half normal of scale 0.1, and the second a normal.
-START_TEST(a_posterior_pressed_against_a_bound) {
-  Run run;
-  const Padded green(2, 2, {1, 0, 0, 1});
-  run.model = allocate(graft_model_alloc_linear_sd, static_cast<const gsl_matrix *>(green),
-                       Padded(2, 1, {2, 5}).vector(), Padded(2, 1, {0.1, 1}).vector());
-  ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, 2, 12));
-  ASSERT_OK(graft_prior_add_normal(run.prior.get(), 1, 3, 1));
-  const Posterior exact{{2 + 0.1 * std::sqrt(2 / M_PI), 4},
-                        {0.1 * std::sqrt(1 - 2 / M_PI), M_SQRT1_2},
-                        std::log(0.5 / 10 * gsl_ran_gaussian_pdf(2, M_SQRT2))};
-  assert_correct(run.finish(2), exact, 8192);
-
-  Padded samples(8192, 2);
-  const Padded log_likelihood(8192, 1);
-  ASSERT_OK(graft_sampler_samples(run.sampler.get(), samples, log_likelihood.vector()));
-  for (size_t j = 0; j < 8192; j += 7) {
-    const double expected = std::log(gsl_ran_gaussian_pdf(samples(j, 0) - 2, 0.1) *
-                                     gsl_ran_ugaussian_pdf(samples(j, 1) - 5));
-    ASSERT_NEAR(log_likelihood(j), expected, 1e-10);
-    ck_assert(samples(j, 0) >= 2);
-  }
-}
-END_TEST
-
-START_TEST(fewer_samples_than_parameters) {
-  const LinearProblem problem = make_problem(4, std::vector<double>(200, 1), 5);
-  Run run(problem, 64);
-  assert_correct(run.finish(200), closed_form(problem), 64);
-}
-END_TEST
 
 START_TEST(a_seed_repeats_and_others_differ) {
   Run run(make_problem(5, {1, 1, 1}, 0.5), 3);
@@ -141,6 +23,7 @@ END_TEST
 
 START_TEST(stages_halve_the_effective_size) {
   Run run(make_problem(9, {1, 1, 1}, 0.01), 1000);
+  run.use("metropolis");
   run.finish(3);
   const auto get = [&](size_t stage, graft_stage_field field) {
     return graft_sampler_stage(run.sampler.get(), stage, field);
@@ -172,6 +55,7 @@ END_TEST
 
 START_TEST(too_few_steps_or_samples_are_reported) {
   Run run(make_problem(30, std::vector<double>(20, 1), 1), 500);
+  run.use("metropolis");
   ASSERT_OK(graft_sampler_options_set_max_steps(run.options.get(), 12));
   run.finish(20);
   ASSERT_REFUSED(graft_sampler_test(run.sampler.get()), GRAFT_NOT_CONVERGED, "raise max_steps");
@@ -181,6 +65,77 @@ START_TEST(too_few_steps_or_samples_are_reported) {
   ASSERT_OK(graft_sampler_options_set_samples(run.options.get(), 8));
   run.finish(20);
   ASSERT_REFUSED(graft_sampler_test(run.sampler.get()), GRAFT_NOT_CONVERGED, "raise samples");
+}
+END_TEST
+
+START_TEST(the_limit_of_stages_ends_the_run_unconverged) {
+  Run run(make_problem(5, {1, 1}, 0.01), 500);
+  run.finish(2);
+  const size_t needed = graft_sampler_stages(run.sampler.get());
+  ASSERT_OK(graft_sampler_options_set_max_stages(run.options.get(), needed));
+  run.finish(2);
+  ASSERT_OK(graft_sampler_test(run.sampler.get()));
+  ASSERT_OK(graft_sampler_options_set_max_stages(run.options.get(), needed - 1));
+  run.finish(2);
+  ck_assert_uint_eq(graft_sampler_stages(run.sampler.get()), needed - 1);
+  ASSERT_REFUSED(graft_sampler_test(run.sampler.get()), GRAFT_NOT_CONVERGED, "raise max_stages");
+}
+END_TEST
+
+START_TEST(a_population_that_cannot_fit_is_refused_with_its_size) {
+  Run run(make_problem(2, std::vector<double>(500, 1), 1), 2000000000);
+  graft_sampler *sampler = nullptr;
+  ASSERT_REFUSED(graft_sampler_alloc(&sampler, run.model.get(), run.prior.get(), run.options.get()),
+                 GRAFT_NO_MEMORY, "2000000000 samples of 500 parameters need 38");
+}
+END_TEST
+
+size_t heap_bytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+
+const char *needs_heap_figures() {
+  const std::vector<char> probe(1 << 20);
+  return heap_bytes() < probe.size() ? "malloc gives no figures" : nullptr;
+}
+
+START_TEST(memory_is_as_foretold_and_does_not_grow_with_stages) {
+  for (const auto &[parameters, samples] :
+       {std::pair<size_t, size_t>{2, 20000}, {60, 2000}, {300, 40}})
+    for (const char *move : all_moves) {
+      Run run(make_problem(3, std::vector<double>(parameters, 1), 1e-3), samples);
+      run.prior = graft::io::allocate(graft_prior_alloc);
+      ASSERT_OK(graft_prior_add_uniform(run.prior.get(), parameters, -5, 5));
+      ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), 1));
+      run.use(move);
+      const size_t before = heap_bytes();
+      run.start();
+      std::array<double, 3> used{};
+      for (double &bytes : used) {
+        ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
+        bytes = static_cast<double>(heap_bytes() - before);
+      }
+      const double foretold = graft::bytes_needed(*graft::parse_move(move), parameters, samples);
+      ck_assert_msg(used[2] <= foretold && used[2] < 1.01 * used[0], "%s uses %g, %g of %g", move,
+                    used[0], used[2], foretold);
+      ck_assert_msg(used[2] > foretold / 2 || move == std::string("metropolis"), "%s uses %g of %g",
+                    move, used[2], foretold);
+    }
+}
+END_TEST
+
+START_TEST(threads_do_not_change_the_result) {
+  Run run(make_problem(3, std::vector<double>(70, 1), 3), 4000);
+  run.prior = graft::io::allocate(graft_prior_alloc);
+  ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 70, -1, 1));
+  ASSERT_OK(graft_sampler_options_set_max_stages(run.options.get(), 1));
+  ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), 1));
+  for (const char *move : {"gibbs", "hmc"}) {
+    run.use(move);
+    setenv("OMP_NUM_THREADS", "1", 1);
+    const std::vector<double> alone = run.finish(70).mean;
+    setenv("OMP_NUM_THREADS", "3", 1);
+    ASSERT_NEAR(largest_difference(run.finish(70).mean, alone), 0, 1e-12);
+  }
+  unsetenv("OMP_NUM_THREADS");
 }
 END_TEST
 
@@ -217,6 +172,11 @@ START_TEST(bad_priors_and_options_are_refused) {
   ASSERT_REFUSED(graft_prior_add_uniform(prior, 1, 1, 1), invalid, "low < high");
   ASSERT_REFUSED(graft_prior_add_uniform(prior, 1, 0, INFINITY), invalid, "finite");
   ASSERT_REFUSED(graft_sampler_options_set_samples(run.options.get(), 1), invalid, "samples is 1");
+  ASSERT_REFUSED(graft_prior_add_truncated_normal(prior, 1, 0, 1, 2, NAN), invalid, "low < high");
+  ASSERT_REFUSED(graft_prior_add_truncated_normal(prior, 1, 0, 1, 1e9, 2e9), invalid, "precision");
+  ASSERT_REFUSED(graft_sampler_options_set_move(run.options.get(), "nuts"), invalid,
+                 "expected auto");
+  ASSERT_REFUSED(graft_sampler_options_set_move(run.options.get(), nullptr), invalid, "is NULL");
   ASSERT_REFUSED(graft_sampler_iterate(nullptr), invalid, "sampler is NULL");
   run.start();
   ASSERT_REFUSED(graft_sampler_samples(run.sampler.get(), Padded(1, 10), nullptr),
@@ -230,12 +190,15 @@ END_TEST
 
 const Registration group({"sampler",
                           on_both,
-                          {correlated_noise, one_parameter_and_one_observation,
-                           more_parameters_than_observations, scales_far_apart, very_precise_data,
-                           a_very_thin_ridge, a_posterior_pressed_against_a_bound,
-                           fewer_samples_than_parameters, a_seed_repeats_and_others_differ,
-                           stages_halve_the_effective_size, an_unfinished_run_has_no_evidence,
-                           too_few_steps_or_samples_are_reported, bad_models_are_refused,
-                           bad_priors_and_options_are_refused}});
+                          {a_seed_repeats_and_others_differ, stages_halve_the_effective_size,
+                           an_unfinished_run_has_no_evidence, too_few_steps_or_samples_are_reported,
+                           the_limit_of_stages_ends_the_run_unconverged,
+                           a_population_that_cannot_fit_is_refused_with_its_size,
+                           bad_models_are_refused, bad_priors_and_options_are_refused}});
+const Registration threads({"threads", on_cpu, {threads_do_not_change_the_result}});
+const Registration memory({"sampler-memory",
+                           on_cpu,
+                           {memory_is_as_foretold_and_does_not_grow_with_stages},
+                           needs_heap_figures});
 
 } // namespace

@@ -4,6 +4,7 @@
 #include <graft/error.hpp>
 #include <graft/view.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,6 +16,16 @@ std::size_t bytes_of(std::size_t rows, std::size_t columns) {
   if (columns != 0 && rows > PTRDIFF_MAX / sizeof(T) / columns)
     throw Error(GRAFT_NO_MEMORY, "a ", rows, " x ", columns, " array is too large to address");
   return rows * columns * sizeof(T);
+}
+
+// Refuses early what would fail, or be killed, late. The other arguments name what needs the bytes.
+template <class Exec, class... Parts>
+void require_memory(double bytes, const Parts &...what) {
+  const auto mebibytes = [](double size) { return std::llround(std::ceil(size * 0x1p-20)); };
+  if (const auto limit = static_cast<double>(Exec::memory_limit()); bytes > limit)
+    throw Error(GRAFT_NO_MEMORY, what..., " need ", mebibytes(bytes), " MiB of ",
+                Exec::is_host ? "host" : "GPU", " memory, and there are ", mebibytes(limit),
+                " MiB");
 }
 
 template <class Memory, class T = double>

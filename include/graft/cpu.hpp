@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -24,6 +25,11 @@ public:
   static void *allocate(std::size_t bytes);
   static void release(void *data) noexcept;
   using Pinned = Cpu; // host memory that the executor copies fastest
+  // The most that allocations can add up to, in bytes.
+  static std::size_t memory_limit();
+
+  // Loops over matrices and teams may then use this many threads. Their results stay the same.
+  void use_threads(int threads) { threads_ = threads; }
 
   // Call before a sequence of work, in the thread that does it.
   void activate(void * /*stream*/ = nullptr) {}
@@ -45,8 +51,8 @@ public:
 
   template <class Body>
   void for_each(std::size_t rows, std::size_t columns, Body body) {
-    detail::run_vectorised([=] {
-      for (std::size_t i = 0; i < rows; ++i) {
+    share(rows, entries_per_thread / (columns + 1) + 1, [=](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i) {
         GRAFT_SIMD
         for (std::size_t j = 0; j < columns; ++j)
           body(i, j);
@@ -78,8 +84,8 @@ public:
 
   template <class Body>
   void for_each_team(std::size_t size, Body body) {
-    detail::run_vectorised([=] {
-      for (std::size_t i = 0; i < size; ++i)
+    share(size, teams_per_thread, [=](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i)
         body(Team{}, i);
     });
   }
@@ -87,9 +93,14 @@ public:
   // sums[j] = term(0, j) + ... + term(rows - 1, j)
   template <class T, class Term>
   void sum_columns(std::size_t rows, std::size_t columns, T *sums, Term term) {
-    std::fill_n(sums, columns, T{});
-    for (std::size_t i = 0; i < rows; ++i)
-      for_each(1, columns, [=](std::size_t, std::size_t j) { sums[j] = sums[j] + term(i, j); });
+    share(columns, entries_per_thread / (rows + 1) + 1, [=](std::size_t first, std::size_t last) {
+      std::fill(sums + first, sums + last, T{});
+      for (std::size_t i = 0; i < rows; ++i) {
+        GRAFT_SIMD
+        for (std::size_t j = first; j < last; ++j)
+          sums[j] = sums[j] + term(i, j);
+      }
+    });
   }
 
   // The result reaches the host, with the same bits on every run.
@@ -116,6 +127,26 @@ public:
   int syevd(detail::Out a, double *eigenvalues);
 
 private:
+  // Less than this is not worth a thread.
+  static constexpr std::size_t entries_per_thread = 131072;
+  static constexpr std::size_t teams_per_thread = 256;
+
+  // Calls loop(first, last) on ranges that cover [0, size).
+  template <class Loop>
+  void share(std::size_t size, std::size_t least, Loop loop) {
+    const auto run = [&](std::size_t first, std::size_t last) {
+      detail::run_vectorised([=] { loop(first, last); });
+    };
+    if (const std::size_t parts = std::min<std::size_t>(threads_, size / least); parts > 1)
+      run_in_parts(size, static_cast<int>(parts), run);
+    else
+      run(0, size);
+  }
+
+  static void run_in_parts(std::size_t size, int parts,
+                           const std::function<void(std::size_t, std::size_t)> &run);
+
+  int threads_ = 1;
   std::vector<double> work_;
   std::vector<int> integer_work_;
 };

@@ -36,6 +36,10 @@ public:
     static void release(void *data) noexcept;
   };
 
+  static std::size_t memory_limit();
+
+  void use_threads(int /*threads*/) {}
+
   // Throws the Error that matches a CUDA runtime result.
   static void check(cudaError_t result, const char *action);
 

@@ -25,15 +25,24 @@ graft_status graft_sampler_options_set_samples(graft_sampler_options *options, s
 graft_status graft_sampler_options_set_seed(graft_sampler_options *options, uint64_t seed);
 /* Runs that differ in this number alone are independent. Default 0. */
 graft_status graft_sampler_options_set_replicate(graft_sampler_options *options, size_t replicate);
+/* "gibbs", "hmc", "pcn", "metropolis", or the default, "auto": the first of those that the model
+ * allows. */
+graft_status graft_sampler_options_set_move(graft_sampler_options *options, const char *move);
 /* Moves per stage. With the default, 0, a stage moves until the samples have forgotten their
- * starting points, or until max_steps (default 20000). */
+ * starting points, or until max_steps, whose default depends on the move. */
 graft_status graft_sampler_options_set_steps(graft_sampler_options *options, size_t steps);
 graft_status graft_sampler_options_set_max_steps(graft_sampler_options *options, size_t max_steps);
+/* This stage goes to beta = 1 whatever that costs in accuracy. Default 10000. */
+graft_status graft_sampler_options_set_max_stages(graft_sampler_options *options,
+                                                  size_t max_stages);
+/* The value that was set, or the default. */
+size_t graft_sampler_options_samples(const graft_sampler_options *options);
 void graft_sampler_options_free(graft_sampler_options *options);
 
 typedef struct graft_sampler graft_sampler;
 
-/* Draws the population from the prior. options may be NULL. The three may be freed afterwards. */
+/* Draws the population from the prior. options may be NULL. The three may be freed afterwards.
+ * A population that cannot fit gives GRAFT_NO_MEMORY, and graft_last_error() has its size. */
 graft_status graft_sampler_alloc(graft_sampler **sampler, const graft_model *model,
                                  const graft_prior *prior, const graft_sampler_options *options);
 void graft_sampler_free(graft_sampler *sampler);
@@ -60,13 +69,16 @@ size_t graft_sampler_size(const graft_sampler *sampler);
 size_t graft_sampler_stages(const graft_sampler *sampler);
 /* "cpu" or "gpu". */
 const char *graft_sampler_device(const graft_sampler *sampler);
+/* The move in use; never "auto". */
+const char *graft_sampler_move(const graft_sampler *sampler);
 
 typedef enum graft_stage_field {
   GRAFT_STAGE_BETA = 0,
   GRAFT_STAGE_EFFECTIVE_SAMPLES = 1, /* after reweighting */
   GRAFT_STAGE_STEPS = 2,
   GRAFT_STAGE_ACCEPTANCE = 3,
-  GRAFT_STAGE_CORRELATION = 4, /* between the samples before and after the moves */
+  GRAFT_STAGE_CORRELATION = 4, /* with the start of the moves; the largest of any parameter
+                                * and of the log likelihood */
   GRAFT_STAGE_NON_FINITE = 5,  /* likelihoods that were NaN or +infinity, and were rejected */
   GRAFT_STAGE_SECONDS = 6
 } graft_stage_field;

@@ -6,7 +6,9 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <sched.h>
 #include <strings.h>
+#include <unistd.h>
 
 namespace graft {
 namespace {
@@ -39,6 +41,14 @@ int count_gpus() {
   }
 }
 
+// The leading number of the first of these variables that is set.
+std::optional<int> first_variable(std::initializer_list<const char *> names) {
+  for (const char *name : names)
+    if (const char *value = std::getenv(name))
+      return static_cast<int>(std::clamp(std::strtol(value, nullptr, 10), 0L, long{INT_MAX}));
+  return std::nullopt;
+}
+
 } // namespace
 
 const GpuPlatform *gpu_platform() {
@@ -59,11 +69,20 @@ DeviceSetting device_setting() {
 
 // Slurm comes last: under mpirun in a batch job, its variable is the same for every rank.
 int local_rank() {
-  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                           "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"})
-    if (const char *value = std::getenv(name))
-      return static_cast<int>(std::clamp(std::strtol(value, nullptr, 10), 0L, long{INT_MAX}));
-  return 0;
+  return first_variable({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                         "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"})
+      .value_or(0);
+}
+
+int thread_share() {
+  const auto node = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  const int ranks = first_variable({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                    "MV2_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
+                        .value_or(1);
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const int share = std::min(CPU_COUNT(&allowed), node / std::max(ranks, 1));
+  return std::max(first_variable({"OMP_NUM_THREADS"}).value_or(share), 1);
 }
 
 Device choose_device(bool gpu_is_faster) {

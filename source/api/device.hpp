@@ -27,4 +27,7 @@ Device current_gpu();
 // The process's rank on its node as its launcher tells it, or 0.
 int local_rank();
 
+// OMP_NUM_THREADS, or else the cores that the process may use, up to its share of the node.
+int thread_share();
+
 } // namespace graft

@@ -27,4 +27,9 @@ graft_status graft_prior_add_uniform(graft_prior *prior, size_t count, double lo
   return guard([&] { add_block(prior, count, Marginal::uniform(low, high)); });
 }
 
+graft_status graft_prior_add_truncated_normal(graft_prior *prior, size_t count, double mean,
+                                              double sd, double low, double high) {
+  return guard([&] { add_block(prior, count, Marginal::truncated_normal(mean, sd, low, high)); });
+}
+
 void graft_prior_free(graft_prior *prior) { delete prior; }

@@ -5,9 +5,8 @@
 #include "api/handles.hpp"
 #include "api/lease.hpp"
 #include "api/routing.hpp"
-#include "sampler/tuning.hpp"
-
-#include <graft/cpu.hpp>
+#include "sampler/convergence.hpp"
+#include "sampler/move_kinds.hpp"
 
 using namespace graft;
 
@@ -36,7 +35,8 @@ graft_status graft_sampler_alloc(graft_sampler **sampler, const graft_model *mod
       const LeastSquares &reduced = require("model", model).reduced;
       const size_t n = reduced.parameters;
       const Prior marginals = expand(require("prior", prior), n);
-      const SamplerOptions values = options != nullptr ? options->values : SamplerOptions{};
+      SamplerOptions values = options != nullptr ? options->values : SamplerOptions{};
+      values.threads = thread_share();
       const Device device = choose_device(gpu_is_faster::to_sample(n, values.samples));
       return graft_sampler{Lease(device)->make_sampler(reduced, marginals, values), values, n,
                            device};
@@ -77,10 +77,7 @@ graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *sam
     const Matrix rows = samples != nullptr ? view_of("samples", samples, size, n) : Matrix();
     const Matrix column =
         log_likelihood != nullptr ? view_of("log_likelihood", log_likelihood, size) : Matrix();
-    const SamplerState state = sampler->sampler->export_state();
-    Cpu host;
-    transpose(host, ConstMatrix(state.samples.data(), n, size), rows);
-    host.copy(as_column(state.log_likelihood.data(), column.rows), column);
+    sampler->sampler->copy_samples(rows, column);
   });
 }
 
@@ -94,6 +91,10 @@ size_t graft_sampler_stages(const graft_sampler *sampler) {
 
 const char *graft_sampler_device(const graft_sampler *sampler) {
   return sampler == nullptr || sampler->device == cpu_device ? "cpu" : "gpu";
+}
+
+const char *graft_sampler_move(const graft_sampler *sampler) {
+  return sampler != nullptr ? traits_of(progress_of(sampler).move).name : "";
 }
 
 double graft_sampler_stage(const graft_sampler *sampler, size_t stage, graft_stage_field field) {

@@ -3,6 +3,7 @@
 #include "api/arguments.hpp"
 #include "api/guard.hpp"
 #include "api/handles.hpp"
+#include "sampler/move_kinds.hpp"
 
 using namespace graft;
 
@@ -30,12 +31,25 @@ graft_status graft_sampler_options_set_replicate(graft_sampler_options *options,
   return guard([&] { values(options).replicate = checked_count("replicate", replicate, 0); });
 }
 
+graft_status graft_sampler_options_set_move(graft_sampler_options *options, const char *move) {
+  return guard([&] { values(options).move = parse_move(&require("move", move)); });
+}
+
 graft_status graft_sampler_options_set_steps(graft_sampler_options *options, size_t steps) {
   return guard([&] { values(options).steps = checked_count("steps", steps, 0); });
 }
 
 graft_status graft_sampler_options_set_max_steps(graft_sampler_options *options, size_t max_steps) {
   return guard([&] { values(options).max_steps = checked_count("max_steps", max_steps, 1); });
+}
+
+graft_status graft_sampler_options_set_max_stages(graft_sampler_options *options,
+                                                  size_t max_stages) {
+  return guard([&] { values(options).max_stages = checked_count("max_stages", max_stages, 1); });
+}
+
+size_t graft_sampler_options_samples(const graft_sampler_options *options) {
+  return options != nullptr ? options->values.samples : SamplerOptions{}.samples;
 }
 
 void graft_sampler_options_free(graft_sampler_options *options) { delete options; }

@@ -1,6 +1,8 @@
 // The program's commands. Each returns the exit status, or throws.
 #pragma once
 
+#include "io/result.hpp"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,5 +19,8 @@ struct SampleArguments {
 
 ExitStatus sample(const SampleArguments &arguments);
 ExitStatus summarise(const std::string &path, bool as_json);
+
+// With the agreement of the replicates, if there are several, and without ending the line.
+void print_evidence(const io::Result &result);
 
 } // namespace graft::cli

@@ -29,16 +29,17 @@ std::string choose_output(const SampleArguments &arguments, const Problem &probl
 }
 
 void run_to_the_end(graft_sampler *sampler) {
-  std::printf("%5s %12s %11s %7s %12s %9s\n", "stage", "beta", "acceptance", "steps", "correlation",
-              "seconds");
+  std::printf("%5s %12s %10s %11s %7s %12s %11s %9s\n", "stage", "beta", "effective", "acceptance",
+              "steps", "correlation", "non-finite", "seconds");
   for (size_t stage = 0; graft_sampler_done(sampler) == 0; ++stage) {
     check(graft_sampler_iterate(sampler));
     const auto get = [&](graft_stage_field field) {
       return graft_sampler_stage(sampler, stage, field);
     };
-    std::printf("%5zu %12.4e %11.3f %7.0f %12.3f %9.3f\n", stage + 1, get(GRAFT_STAGE_BETA),
+    std::printf("%5zu %12.4e %10.0f %11.3f %7.0f %12.3f %11.0f %9.3f\n", stage + 1,
+                get(GRAFT_STAGE_BETA), get(GRAFT_STAGE_EFFECTIVE_SAMPLES),
                 get(GRAFT_STAGE_ACCEPTANCE), get(GRAFT_STAGE_STEPS), get(GRAFT_STAGE_CORRELATION),
-                get(GRAFT_STAGE_SECONDS));
+                get(GRAFT_STAGE_NON_FINITE), get(GRAFT_STAGE_SECONDS));
     std::fflush(stdout);
   }
 }
@@ -54,20 +55,23 @@ ExitStatus sample(const SampleArguments &arguments) {
   if (arguments.samples)
     check(graft_sampler_options_set_samples(options, *arguments.samples));
 
+  require_room_for_result(problem);
   Result result(problem);
   for (size_t replicate = 0; replicate < problem.replicates; ++replicate) {
     check(graft_sampler_options_set_replicate(options, replicate));
     const Handle<graft_sampler> sampler =
         allocate(graft_sampler_alloc, problem.model.get(), problem.prior.get(), options);
-    std::printf("Replicate %zu of %zu: %zu samples on the %s, moved by metropolis\n", replicate + 1,
+    std::printf("Replicate %zu of %zu: %zu samples on the %s, moved by %s\n", replicate + 1,
                 problem.replicates, graft_sampler_size(sampler.get()),
-                graft_sampler_device(sampler.get()));
+                graft_sampler_device(sampler.get()), graft_sampler_move(sampler.get()));
     run_to_the_end(sampler.get());
     result.add_replicate(sampler.get());
   }
 
+  result.compare_replicates();
   write_result(output, result);
-  std::printf("Log evidence %.3f. Wrote %s\n", result.log_evidence(), output.c_str());
+  print_evidence(result);
+  std::printf(". Wrote %s\n", output.c_str());
   if (result.warning.empty())
     return success;
   std::fflush(stdout);

@@ -49,6 +49,10 @@ struct Pair {
   }
 };
 
+struct Interval {
+  double low, high;
+};
+
 // Copies a matrix into a buffer, without its padding.
 template <class Exec, class T, class From>
 MatrixView<T> load(Exec &exec, Buffer<Exec, T> &buffer, MatrixView<From> from) {

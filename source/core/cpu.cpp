@@ -4,6 +4,7 @@
 
 #include <graft/error.hpp>
 
+#include <future>
 #include <new>
 
 namespace graft {
@@ -27,6 +28,18 @@ void *Cpu::allocate(std::size_t bytes) {
 }
 
 void Cpu::release(void *data) noexcept { operator delete(data, cache_line); }
+
+// Threads last for one loop. Idle ones in a pool would spin, and fight BLAS's for the cores.
+void Cpu::run_in_parts(std::size_t size, int parts,
+                       const std::function<void(std::size_t, std::size_t)> &run) {
+  std::vector<std::future<void>> others;
+  for (int part = 1; part < parts; ++part)
+    others.push_back(
+        std::async(std::launch::async, run, size * part / parts, size * (part + 1) / parts));
+  run(0, size / parts);
+  for (std::future<void> &other : others)
+    other.get();
+}
 
 void Cpu::gemm(double alpha, In a, In b, double beta, Out c) {
   const int inner = a.transposed ? a.rows : a.columns;

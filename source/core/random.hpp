@@ -10,7 +10,7 @@
 
 namespace graft {
 
-enum class Purpose : std::uint32_t { prior, resample, propose, accept };
+enum class Purpose : std::uint32_t { prior, resample, propose, accept, choose };
 
 template <class T>
 struct Two {
@@ -75,7 +75,35 @@ GRAFT_HOST_DEVICE inline Two<float> quick_normals(std::uint32_t radial, std::uin
           ((angular & 1) != 0 ? -radius : radius) * quick_sin(quarter_turn - angle)};
 }
 
+// A permutation of 0, ..., size - 1 for each key. Every line of the loop permutes the numbers below
+// the next power of two, and the loop repeats until it lands in range.
+GRAFT_HOST_DEVICE inline std::uint32_t shuffle(std::uint32_t index, std::uint32_t size,
+                                               std::uint32_t key) {
+#ifdef __CUDA_ARCH__
+  const int spare_bits = __clz(static_cast<int>((size - 1) | 1));
+#else
+  const int spare_bits = __builtin_clz((size - 1) | 1);
+#endif
+  const std::uint32_t mask = ~0U >> spare_bits;
+  const int half = (33 - spare_bits) / 2;
+  do {
+    std::uint32_t salt = key;
+    for (int round = 0; round < 3; ++round) {
+      salt = (salt ^ salt >> 15) * 0x2C1B3C6D + 0x9E3779B9;
+      index = (index * (salt >> 3 | 1) + (salt >> 16)) & mask;
+      index ^= index >> half;
+    }
+  } while (index >= size);
+  return index;
+}
+
 } // namespace detail
+
+GRAFT_HOST_DEVICE inline Two<double> box_muller(Two<double> uniforms) {
+  const double radius = std::sqrt(-2 * std::log(uniforms.first));
+  const double angle = 2 * M_PI * uniforms.second;
+  return {radius * std::cos(angle), radius * std::sin(angle)};
+}
 
 class RandomStream {
 public:
@@ -99,11 +127,27 @@ public:
     return unit(b.x, b.y);
   }
 
-  GRAFT_HOST_DEVICE Two<double> normals(Place place) const {
+  GRAFT_HOST_DEVICE Two<double> uniforms(Place place) const {
     const Bits128 b = bits(place);
-    const double radius = std::sqrt(-2 * std::log(unit(b.x, b.y)));
-    const double angle = 2 * M_PI * unit(b.z, b.w);
-    return {radius * std::cos(angle), radius * std::sin(angle)};
+    return {unit(b.x, b.y), unit(b.z, b.w)};
+  }
+
+  GRAFT_HOST_DEVICE Two<double> normals(Place place) const { return box_muller(uniforms(place)); }
+
+  // To one sample these are as uniforms(). Over all samples they cover the square evenly, so
+  // averages over the population vary less: they are the points of a Kronecker sequence, shifted
+  // and dealt out at random for each step and draw.
+  GRAFT_HOST_DEVICE Two<double> even_uniforms(Place place, std::uint32_t samples) const {
+    constexpr std::uint64_t across = 0xC13FA9A902A6328F; // 2^64 / p, where p^3 = p + 1
+    constexpr std::uint64_t up = 0x91E10DA5C79E7B1D;     // 2^64 / p^2
+    const Bits128 b = bits({0, place.step, place.draw});
+    const std::uint32_t unused = (b.y & 0xFFF) << 12 | (b.w & 0xFFF);
+    const std::uint64_t index = detail::shuffle(place.sample, samples, unused);
+    const auto shifted = [](std::uint32_t high, std::uint32_t low, std::uint64_t point) {
+      const std::uint64_t sum = (std::uint64_t{high} << 32 | low) + (point >> 12 << 12);
+      return unit(static_cast<std::uint32_t>(sum >> 32), static_cast<std::uint32_t>(sum));
+    };
+    return {shifted(b.x, b.y, index * across), shifted(b.z, b.w, index * up)};
   }
 
   // Four standard normals to about five digits, many times cheaper. They serve as a random walk's

@@ -1,8 +1,6 @@
 #include "gpu/architecture.hpp"
 
-#include <graft/error.hpp>
-
-#include <cuda_runtime.h>
+#include <graft/gpu.hpp>
 
 namespace graft {
 namespace {
@@ -16,6 +14,14 @@ std::string built_architectures() {
   for (const int architecture : {__CUDA_ARCH_LIST__})
     names += detail::join(names.empty() ? "" : " ", "sm_", architecture / 10);
   return names;
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  Gpu::check(cudaGetDevice(&device), "finding the current GPU");
+  Gpu::check(cudaDeviceGetAttribute(&value, attribute, device), "reading a GPU's properties");
+  return value;
 }
 
 void require_matching_architecture(int device) {

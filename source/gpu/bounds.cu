@@ -5,6 +5,8 @@
 // time. Blocks with different slabs take the same points together, so those come from L2.
 #include "sampler/bounds.hpp"
 
+#include "gpu/architecture.hpp"
+
 #include <graft/gpu.hpp>
 
 namespace graft {
@@ -108,14 +110,6 @@ __global__ void __launch_bounds__(warps *lanes, 1)
        first += size_t{gridDim.y} * warps * warp_points)
     test_points(bounds, slab, points, first, outside);
 #endif
-}
-
-int device_attribute(cudaDeviceAttr attribute) {
-  int device = 0;
-  int value = 0;
-  Gpu::check(cudaGetDevice(&device), "finding the current GPU");
-  Gpu::check(cudaDeviceGetAttribute(&value, attribute, device), "reading a GPU's properties");
-  return value;
 }
 
 } // namespace

@@ -106,6 +106,13 @@ void *Gpu::Pinned::allocate(std::size_t bytes) {
 
 void Gpu::Pinned::release(void *data) noexcept { cudaFreeHost(data); }
 
+std::size_t Gpu::memory_limit() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+  return free;
+}
+
 void Gpu::activate(void *stream) {
   check(cudaSetDevice(device_), "selecting a GPU");
   cudaGetLastError(); // CUB would take a failure of the caller's own for one of its kernels'

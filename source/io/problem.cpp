@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
 namespace graft::io {
 namespace {
@@ -29,12 +30,26 @@ toml::table parse(const std::string &text, const std::string &path) {
   }
 }
 
+graft_status add_prior_of_type(const Table &table, size_t count, graft_prior *prior) {
+  const std::string type = table.choice("type", {"normal", "uniform", "truncated_normal"});
+  if (type == "uniform") {
+    table.allow({"type", "low", "high"});
+    return graft_prior_add_uniform(prior, count, table.number("low"), table.number("high"));
+  }
+  if (type == "normal") {
+    table.allow({"type", "mean", "sd"});
+    return graft_prior_add_normal(prior, count, table.number("mean"), table.number("sd"));
+  }
+  table.allow({"type", "mean", "sd", "low", "high"});
+  if (!table.has("low") && !table.has("high"))
+    throw input_error(table.place(), R"(a truncated normal prior needs "low", "high" or both)");
+  return graft_prior_add_truncated_normal(prior, count, table.number("mean"), table.number("sd"),
+                                          table.has("low") ? table.number("low") : -HUGE_VAL,
+                                          table.has("high") ? table.number("high") : HUGE_VAL);
+}
+
 void add_prior(const Table &table, size_t count, graft_prior *prior) {
-  const bool normal = table.choice("type", {"normal", "uniform"}) == "normal";
-  const auto [first, second] = normal ? std::pair("mean", "sd") : std::pair("low", "high");
-  table.allow({"type", first, second});
-  const auto add = normal ? graft_prior_add_normal : graft_prior_add_uniform;
-  if (add(prior, count, table.number(first), table.number(second)) != GRAFT_SUCCESS)
+  if (add_prior_of_type(table, count, prior) != GRAFT_SUCCESS)
     throw input_error(table.place(), graft_last_error());
 }
 
@@ -52,7 +67,7 @@ void read_block(const Table &table, Problem &problem) {
 }
 
 void read_sampler(const Table &table, Problem &problem) {
-  table.allow({"samples", "seed", "move", "replicates", "steps", "max_steps"});
+  table.allow({"samples", "seed", "move", "replicates", "steps", "max_steps", "max_stages"});
   const auto set = [&](const char *key, int least, auto setter) {
     if (table.has(key))
       check(setter(problem.options.get(), table.integer(key, least, INT_MAX)));
@@ -60,12 +75,15 @@ void read_sampler(const Table &table, Problem &problem) {
   set("samples", 2, graft_sampler_options_set_samples);
   set("steps", 1, graft_sampler_options_set_steps);
   set("max_steps", 1, graft_sampler_options_set_max_steps);
+  set("max_stages", 1, graft_sampler_options_set_max_stages);
   if (table.has("seed"))
     problem.seed = table.integer("seed", 0, INT64_MAX);
   if (table.has("replicates"))
     problem.replicates = table.integer("replicates", 1, 1000);
   if (table.has("move"))
-    table.choice("move", {"auto", "metropolis"});
+    check(graft_sampler_options_set_move(
+        problem.options.get(),
+        table.choice("move", {"auto", "gibbs", "hmc", "pcn", "metropolis"}).c_str()));
 }
 
 } // namespace

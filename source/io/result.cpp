@@ -1,5 +1,7 @@
 #include "io/result.hpp"
 
+#include <graft/buffer.hpp>
+#include <graft/cpu.hpp>
 #include <graft/device.h>
 
 #include <algorithm>
@@ -17,6 +19,7 @@ Result::Result(const Problem &problem)
 void Result::add_replicate(const graft_sampler *finished) {
   samples = graft_sampler_size(finished);
   device = graft_sampler_device(finished);
+  move = graft_sampler_move(finished);
   check(graft_sampler_log_evidence(finished, &log_evidences.emplace_back()));
   if (graft_sampler_test(finished) != GRAFT_SUCCESS)
     warning = graft_last_error();
@@ -49,6 +52,18 @@ double Result::log_evidence() const {
   for (const double value : log_evidences)
     sum += std::exp(value - largest);
   return largest + std::log(sum / static_cast<double>(replicates()));
+}
+
+// The draws, the file that HDF5 builds, and its image.
+void require_room_for_result(const Problem &problem) {
+  const size_t samples = graft_sampler_options_samples(problem.options.get());
+  size_t parameters = 0;
+  for (const ParameterBlock &block : problem.blocks)
+    parameters += block.count;
+  const double values =
+      static_cast<double>(problem.replicates * samples) * static_cast<double>(parameters + 1);
+  require_memory<Cpu>(3 * sizeof(double) * values, "the results of ", problem.replicates, " x ",
+                      samples, " samples of ", parameters, " parameters");
 }
 
 // netCDF's rules, less the names that the axes take. Bytes past ASCII are UTF-8 letters.

@@ -33,7 +33,7 @@ struct Draws {
 };
 
 struct Result {
-  std::string problem, build, device;
+  std::string problem, build, device, move;
   std::int64_t seed = 0;
   std::size_t samples = 0;
   std::string warning; // why the run has not converged, or empty
@@ -49,7 +49,18 @@ struct Result {
   std::size_t replicates() const { return log_evidences.size(); }
   // The log of the replicates' mean evidence.
   double log_evidence() const;
+  // Its standard error, from their spread. NaN with one replicate.
+  double log_evidence_error() const;
+  // Gelman and Rubin's, for the centre or the spread, whichever is worse. NaN with one replicate.
+  double r_hat(const Draws &draws, std::size_t index) const;
+  // The largest R-hat, and the parameter that has it.
+  std::pair<double, std::string> worst_r_hat() const;
+  // Sets the warning if the replicates disagree.
+  void compare_replicates();
 };
+
+// Refuses a problem whose result would not fit in memory while it is being written.
+void require_room_for_result(const Problem &problem);
 
 // Whether a parameter block can be stored under this name, and the rule in words.
 bool is_valid_name(const std::string &name);

@@ -64,6 +64,7 @@ Result read_contents(const Object &file) {
   result.problem = read_text(file, "problem");
   result.build = read_text(file, "build");
   result.device = read_text(file, "device");
+  result.move = read_text(file, "move");
   result.warning = read_text(file, "warning");
   result.seed = read_integer(file, "seed");
   read_stages(open(file, "stages"), result);
@@ -87,12 +88,15 @@ void write_result(const std::string &path, const Result &result) {
   const Object file = hdf5::create_in_memory();
   write_attribute(file, "format_version", result_format_version);
   write_attribute(file, "log_evidence", result.log_evidence());
+  write_attribute(file, "log_evidence_error", result.log_evidence_error());
+  write_attribute(file, "r_hat", result.worst_r_hat().first);
   write_attribute(file, "converged", std::int64_t{result.warning.empty() ? 1 : 0});
   write_attribute(file, "warning", result.warning);
   write_attribute(file, "seed", result.seed);
   write_attribute(file, "problem", result.problem);
   write_attribute(file, "build", result.build);
   write_attribute(file, "device", result.device);
+  write_attribute(file, "move", result.move);
 
   const Axis chain{"chain", result.replicates()};
   const Axis draw{"draw", result.samples};

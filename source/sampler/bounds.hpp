@@ -7,10 +7,6 @@
 
 namespace graft {
 
-struct Interval {
-  double low, high;
-};
-
 // A point is inside when row k, times the point, lies in interval k, for every k.
 struct LinearBounds {
   ConstMatrix rows;

@@ -108,30 +108,33 @@ Pair tally(Exec &exec, const Walker *walkers, size_t count) {
 }
 
 template <class Exec>
-class GaussianWalk final : public Move {
+class GaussianWalk {
 public:
-  GaussianWalk(Exec &exec, Population<Exec> &population)
-      : exec_(exec), population_(population), axes_(exec, population),
-        u_(u_buffer_.matrix(population.size(), axes_.width())) {
-    const size_t batch = std::min(population.size(), Exec::batch);
+  GaussianWalk(Exec &exec, Population<Exec> &population, Fold fold)
+      : exec_(exec), population_(population), fold_(fold), axes_(exec, population),
+        u_(u_buffer_.matrix(fold.size, axes_.width())) {
+    const size_t batch = std::min(fold.size, Exec::batch);
     proposals_ = proposal_buffer_.matrix(batch, axes_.width());
     if (axes_.bounds().rows.rows != 0)
       fill(exec, outside_.matrix(1, batch), 0);
     walkers_.reserve(batch);
   }
 
-  void begin(const StageSetting &stage) override {
+  void begin(const WalkSetting &stage) {
     streams_ = stage.streams;
+    streams_.first_sample += fold_.first;
     axes_.fit(stage);
-    axes_.to_axes(population_.x(), u_);
+    axes_.to_axes(fold_.of(population_.x()), u_);
   }
 
-  size_t advance(Burst burst) override {
+  // Returns the number of acceptances.
+  size_t advance(Burst burst) {
     size_t accepted = 0;
     for (size_t first = 0; first < u_.rows; first += proposals_.rows)
       accepted += advance_batch(burst, first, std::min(proposals_.rows, u_.rows - first));
-    axes_.from_axes(u_, population_.x());
-    population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
+    axes_.from_axes(u_, fold_.of(population_.x()));
+    population_.evaluate_likelihood(fold_.of(population_.x()),
+                                    population_.log_likelihood() + fold_.first);
     return accepted;
   }
 
@@ -164,6 +167,7 @@ private:
 
   Exec &exec_;
   Population<Exec> &population_;
+  Fold fold_;
   PrincipalAxes<Exec> axes_;
   MoveStreams streams_;
   Buffer<Exec> u_buffer_, proposal_buffer_, scratch_;

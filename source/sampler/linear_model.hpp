@@ -25,6 +25,16 @@ public:
     });
   }
 
+  bool has_gradient() const override { return true; }
+
+  // -R^T (R x - c)
+  void gradient(ConstMatrix x, Matrix result) override {
+    const Matrix residual = product_.matrix(x.rows, x.columns);
+    multiply_lower(exec_, 1, transposed(form_.r_transposed), x, residual);
+    shift_rows(exec_, -1, form_.c, residual);
+    multiply_lower(exec_, -1, form_.r_transposed, residual, result);
+  }
+
   const GaussianForm *gaussian_form() const override { return &form_; }
 
 private:

@@ -28,6 +28,14 @@ struct Burst {
   double scale;
 };
 
+// What stays fixed while a walk tempers a population. The arrays lie on the executor.
+struct WalkSetting {
+  double beta;
+  const double *mean;
+  ConstMatrix factor; // of the proposal's covariance: lower triangular, with a zero upper part
+  MoveStreams streams;
+};
+
 // Accepts with probability min(1, p(y) / p(x)), and never where p(y) is 0, infinite or NaN.
 template <class Exec>
 void accept_or_reject(Exec &exec, Chains proposals, const double *uniforms, Chains chains,

@@ -1,4 +1,4 @@
-// The population's mean and covariance, which shape the proposals and measure the mixing.
+// The mean and covariance of some samples, which shape the proposals.
 #pragma once
 
 #include "core/communicator.hpp"
@@ -20,7 +20,6 @@ public:
       diagonal[i * n_ + i] = prior[i].sd;
     load(exec, factor_, diagonal);
     mean_.reserve(n_);
-    inverse_sd_.reserve(n_);
   }
 
   const double *mean() const { return mean_.data(); }
@@ -30,13 +29,17 @@ public:
   // Takes the covariance C of L^-1 (x - mean) and sets L <- L chol(C). One stage changes the
   // population little, so C is well conditioned whatever the scales and correlations of x are.
   // scratch has the shape of x.
-  void update(ConstMatrix x, const double *weights, double effective_samples, Matrix scratch) {
+  void update(ConstMatrix x, double effective_samples, Matrix scratch) {
+    const double weight = 1 / communicator_.sum(static_cast<double>(x.columns));
     const Matrix mean = as_column(mean_.data(), n_);
-    multiply(exec_, x, as_column(weights, x.columns), mean);
+    const Matrix weights = weights_.matrix(x.columns, 1);
+    fill(exec_, as_row(weights.data, x.columns), weight);
+    multiply(exec_, x, weights, mean);
     communicator_.sum(exec_, mean);
 
+    const double root_weight = std::sqrt(weight);
     exec_.for_each(n_, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      scratch(i, j) = std::sqrt(weights[j]) * (x(i, j) - mean(i, 0));
+      scratch(i, j) = root_weight * (x(i, j) - mean(i, 0));
     });
     solve_lower(exec_, factor(), scratch);
     const Matrix covariance = covariance_.matrix(n_, n_);
@@ -48,23 +51,6 @@ public:
       throw Error(GRAFT_NUMERICAL_FAILURE, "the population's covariance is not positive definite");
     clear_upper_triangle(exec_, covariance);
     multiply_lower(exec_, 1, load(exec_, previous_, factor()), covariance, factor());
-    find_inverse_sd();
-  }
-
-  // Between the samples at two times, pooled over the standardised parameters.
-  double correlation(ConstMatrix before, ConstMatrix after) {
-    const double *mean = mean_.data();
-    const double *inverse_sd = inverse_sd_.data();
-    Pair *products = products_.reserve(after.columns);
-    exec_.sum_columns(n_, after.columns, products, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      const double a = (before(i, j) - mean[i]) * inverse_sd[i];
-      const double b = (after(i, j) - mean[i]) * inverse_sd[i];
-      return Pair{2 * a * b, a * a + b * b};
-    });
-    const Pair sums = communicator_.sum(exec_.reduce(
-        after.columns, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) { return products[j]; }));
-    const double ratio = sums.first / sums.second;
-    return std::isnan(ratio) ? 1 : ratio;
   }
 
   // The rest is public only because nvcc allows no device lambda in a private member.
@@ -82,23 +68,11 @@ public:
     });
   }
 
-  void find_inverse_sd() {
-    const ConstMatrix lower = factor();
-    double *inverse_sd = inverse_sd_.data();
-    exec_.for_each(n_, [=] GRAFT_HOST_DEVICE(size_t i) {
-      double variance = 0;
-      for (size_t j = 0; j <= i; ++j)
-        variance += lower(i, j) * lower(i, j);
-      inverse_sd[i] = 1 / std::sqrt(variance);
-    });
-  }
-
 private:
   Exec &exec_;
   const Communicator &communicator_;
   size_t n_;
-  Buffer<Exec> mean_, factor_, inverse_sd_, covariance_, previous_;
-  Buffer<Exec, Pair> products_;
+  Buffer<Exec> mean_, factor_, weights_, covariance_, previous_;
 };
 
 } // namespace graft

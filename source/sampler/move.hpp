@@ -1,17 +1,16 @@
-// A Markov kernel that leaves prior * likelihood^beta invariant.
+// A Markov kernel that leaves prior * likelihood^beta invariant, and tunes itself.
 #pragma once
 
-#include "sampler/metropolis.hpp"
 #include "sampler/noise.hpp"
 
 namespace graft {
 
-// What stays fixed during a stage. The arrays lie on the executor.
+// What stays fixed during a stage.
 struct StageSetting {
   double beta;
-  const double *mean;
-  ConstMatrix
-      factor; // lower Cholesky factor of the population's covariance, with a zero upper part
+  size_t samples; // over all ranks
+  double effective_samples;
+  std::vector<double> sd; // of each parameter in the population
   MoveStreams streams;
 };
 
@@ -21,8 +20,10 @@ public:
 
   // Call after every change to the population that the move did not make.
   virtual void begin(const StageSetting &stage) = 0;
-  // Updates the population's samples and likelihoods. Returns the number of acceptances.
-  virtual size_t advance(Burst burst) = 0;
+  // Updates the population's samples and likelihoods, then adapts. Returns the acceptance rate.
+  virtual double advance(size_t steps) = 0;
+  // All that the move carries from one stage to the next, on the host or on the executor.
+  virtual std::vector<Matrix> adaptation() = 0;
 };
 
 } // namespace graft

@@ -46,9 +46,10 @@ struct MoveStreams {
   MoveStreams() = default;
   MoveStreams(std::uint64_t seed, std::uint32_t replicate, std::uint32_t stage, size_t first_sample)
       : propose(seed, replicate, stage, Purpose::propose),
-        accept(seed, replicate, stage, Purpose::accept), first_sample(first_sample) {}
+        accept(seed, replicate, stage, Purpose::accept),
+        choose(seed, replicate, stage, Purpose::choose), first_sample(first_sample) {}
 
-  RandomStream propose, accept;
+  RandomStream propose, accept, choose;
   size_t first_sample = 0;
 };
 
@@ -57,10 +58,12 @@ class PhiloxNoise final : public Noise {
 public:
   PhiloxNoise(Exec &exec, MoveStreams streams) : exec_(exec), streams_(streams) {}
 
-  void normals(Matrix z) override {
+  void normals(Matrix z) override { normals(0, z); }
+
+  void normals(size_t step, Matrix z) {
     const MoveStreams streams = streams_;
     exec_.for_each((z.rows + 1) / 2, z.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
-      const Two<double> pair = streams.propose.normals({streams.first_sample + j, 0, k});
+      const Two<double> pair = streams.propose.normals({streams.first_sample + j, step, k});
       z(2 * k, j) = pair.first;
       if (2 * k + 1 < z.rows)
         z(2 * k + 1, j) = pair.second;

@@ -5,7 +5,24 @@
 #include "sampler/model.hpp"
 #include "sampler/prior.hpp"
 
+#include <array>
+
 namespace graft {
+
+// Some neighbouring samples.
+struct Fold {
+  size_t first, size;
+
+  template <class T>
+  MatrixView<T> of(MatrixView<T> all) const {
+    return all.block(0, first, all.rows, size);
+  }
+
+  // The sample that a uniform number in (0, 1) picks.
+  GRAFT_HOST_DEVICE size_t at(double share) const {
+    return first + Least{}(static_cast<size_t>(share * static_cast<double>(size)), size - 1);
+  }
+};
 
 template <class Exec>
 class Population {
@@ -24,13 +41,17 @@ public:
   double *log_likelihood() const { return log_likelihood_.data(); }
   const Marginal *prior() const { return prior_.data(); }
   const Prior &host_prior() const { return host_prior_; }
-  const Model &model() const { return model_; }
+  Model &model() const { return model_; }
+
+  // A move fitted to the samples that it moves favours them, which biases the evidence. So each
+  // half is moved by a fit to the other. Resampling keeps the order, so a family stays in its half.
+  std::array<Fold, 2> halves() const { return {{{0, size() / 2}, {size() / 2, (size() + 1) / 2}}}; }
 
   void draw_from_prior(RandomStream random, size_t first_sample) {
     const Matrix x = x_;
     const Marginal *marginals = prior();
     exec_.for_each(x.rows, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      x(i, j) = marginals[i].draw(random, {first_sample + j, 0, i});
+      x(i, j) = marginals[i].draw(random, first_sample + j, i);
     });
     evaluate_likelihood(x, log_likelihood());
   }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "sampler/bounds.hpp"
-#include "sampler/move.hpp"
+#include "sampler/metropolis.hpp"
 #include "sampler/population.hpp"
 
 #include <graft/linalg.hpp>
@@ -42,7 +42,7 @@ public:
 
   // With w = L^-1 (x - mean), the log density is -|A w + a|^2 / 2. L whitens the target, so A^T A
   // is near I, and forming it loses nothing however ill-conditioned R is.
-  void fit(const StageSetting &stage) {
+  void fit(const WalkSetting &stage) {
     mean_ = stage.mean;
     const Matrix system = stack_residuals(stage);
     const ConstMatrix a = system.block(0, 0, 2 * n_, n_);
@@ -81,7 +81,7 @@ public:
 
   // [A a] = [sqrt(beta) R L, sqrt(beta) (R mean - c); D L, D (mean - prior mean)], with D the
   // priors' inverse widths.
-  Matrix stack_residuals(const StageSetting &stage) {
+  Matrix stack_residuals(const WalkSetting &stage) {
     const size_t n = n_;
     const Matrix system = system_.matrix(2 * n, n + 1);
     const Matrix likelihood = system.top(n);

@@ -3,43 +3,20 @@
 
 #include "core/arrays.hpp"
 #include "core/random.hpp"
+#include "sampler/truncated_normal.hpp"
 
 namespace graft {
-
-// A walk needs room between neighbouring doubles, and a variance that is a normal double.
-inline void require_resolvable(double position, double width) {
-  if (width < 1e-12 * std::abs(position) || width < 1e-100 || width > 1e100)
-    throw Error(GRAFT_INVALID_ARGUMENT, "a prior of width ", width, " at ", position,
-                " is beyond double precision; expected a width from 1e-100 to 1e100 and at least "
-                "1e-12 of the position");
-}
 
 // p(x) = exp(log_height - ((x - mean) * inverse_width)^2 / 2) on [low, high]. A normal prior has
 // infinite bounds, and a uniform prior has inverse_width = 0.
 struct Marginal {
-  double mean, sd;
+  double mean; // before truncation
+  double sd;   // after it
   double inverse_width, low, high, log_height;
 
-  static Marginal normal(double mean, double sd) {
-    if (!std::isfinite(mean) || !(sd > 0) || !std::isnormal(sd))
-      throw Error(GRAFT_INVALID_ARGUMENT,
-                  "a normal prior needs a finite mean and a finite sd > 0, "
-                  "not mean = ",
-                  mean, " and sd = ", sd);
-    require_resolvable(mean, sd);
-    return {mean, sd, 1 / sd, -infinity, infinity, -std::log(sd) - log_two_pi / 2};
-  }
-
-  static Marginal uniform(double low, double high) {
-    const double width = high - low;
-    if (!(width > 0) || !std::isnormal(width))
-      throw Error(GRAFT_INVALID_ARGUMENT,
-                  "a uniform prior needs finite bounds with low < high, "
-                  "not low = ",
-                  low, " and high = ", high);
-    require_resolvable(low, width);
-    return {low + width / 2, width / std::sqrt(12.0), 0, low, high, -std::log(width)};
-  }
+  static Marginal normal(double mean, double sd);
+  static Marginal uniform(double low, double high);
+  static Marginal truncated_normal(double mean, double sd, double low, double high);
 
   GRAFT_HOST_DEVICE bool is_bounded() const { return low > -infinity || high < infinity; }
 
@@ -51,9 +28,21 @@ struct Marginal {
     return (x >= low) & (x <= high) ? inside : -infinity; // no branch, so loads can overlap
   }
 
-  GRAFT_HOST_DEVICE double draw(RandomStream random, RandomStream::Place place) const {
-    return is_bounded() ? clamp(low + (high - low) * random.uniform(place))
-                        : mean + sd * random.normals(place).first;
+  // Of x - origin.
+  GRAFT_HOST_DEVICE TruncatedNormal about(double origin) const {
+    const double curvature = inverse_width * inverse_width;
+    return {curvature, curvature * (origin - mean), {low - origin, high - origin}};
+  }
+
+  GRAFT_HOST_DEVICE double draw(RandomStream random, size_t sample, size_t parameter) const {
+    if (!is_bounded())
+      return mean + sd * random.normals({sample, 0, parameter}).first;
+    const double mode = clamp(mean);
+    const RatioOfUniforms sampler(about(mode));
+    const auto attempt = [&](int k) {
+      return sampler.attempt(random.uniforms({sample, size_t(k), parameter}));
+    };
+    return clamp(mode + first_success(attempt));
   }
 };
 

@@ -1,7 +1,7 @@
 // CATMIP's random walk for a model that offers only its likelihood.
 #pragma once
 
-#include "sampler/move.hpp"
+#include "sampler/metropolis.hpp"
 #include "sampler/population.hpp"
 
 namespace graft {
@@ -15,20 +15,22 @@ void temper(Exec &exec, double beta, Matrix density) {
 }
 
 template <class Exec>
-class RandomWalk final : public Move {
+class RandomWalk {
 public:
-  RandomWalk(Exec &exec, Population<Exec> &population)
-      : exec_(exec), population_(population),
-        metropolis_(exec), chains_{population.x(),
-                                   density_.matrix(density_rows, population.size())} {}
+  RandomWalk(Exec &exec, Population<Exec> &population, Fold fold)
+      : exec_(exec), population_(population), fold_(fold),
+        metropolis_(exec), chains_{fold.of(population.x()),
+                                   density_.matrix(density_rows, fold.size)} {}
 
-  void begin(const StageSetting &stage) override {
+  void begin(const WalkSetting &stage) {
     stage_ = stage;
+    stage_.streams.first_sample += fold_.first;
     exec_.copy(population_likelihoods(), chain_likelihoods());
     add_prior(chains_);
   }
 
-  size_t advance(Burst burst) override {
+  // Returns the number of acceptances.
+  size_t advance(Burst burst) {
     PhiloxNoise<Exec> noise(exec_, stage_.streams);
     const Posterior posterior = [this](Chains proposals) {
       population_.evaluate_likelihood(proposals.x, proposals.density.row(log_likelihood_row));
@@ -42,11 +44,11 @@ public:
 
 private:
   Matrix population_likelihoods() const {
-    return as_row(population_.log_likelihood(), population_.size());
+    return as_row(population_.log_likelihood() + fold_.first, fold_.size);
   }
 
   Matrix chain_likelihoods() const {
-    return as_row(chains_.density.row(log_likelihood_row), population_.size());
+    return as_row(chains_.density.row(log_likelihood_row), fold_.size);
   }
 
   void add_prior(Chains chains) {
@@ -56,10 +58,11 @@ private:
 
   Exec &exec_;
   Population<Exec> &population_;
+  Fold fold_;
   Metropolis<Exec> metropolis_;
   Buffer<Exec> density_;
   Chains chains_;
-  StageSetting stage_{};
+  WalkSetting stage_{};
 };
 
 } // namespace graft

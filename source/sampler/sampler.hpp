@@ -1,18 +1,26 @@
 // The sampler as its callers see it, whichever executor it runs on.
 #pragma once
 
+#include <graft/view.hpp>
+
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace graft {
+
+enum class MoveKind { metropolis, pcn, hmc, gibbs };
 
 struct SamplerOptions {
   std::size_t samples = 8192; // over all ranks
   std::uint64_t seed = 1;
   std::uint32_t replicate = 0;
-  std::size_t steps = 0; // 0 adapts
-  std::size_t max_steps = 20000;
+  std::optional<MoveKind> move;         // or else the best that the model allows
+  std::size_t steps = 0;                // 0 adapts
+  std::optional<std::size_t> max_steps; // or else the move's own limit
+  std::size_t max_stages = 10000;
+  int threads = 1;
 };
 
 struct Stage {
@@ -26,9 +34,9 @@ struct Stage {
 };
 
 struct Progress {
+  MoveKind move;
   std::vector<Stage> stages;
   double log_evidence = 0; // of prior * likelihood^beta
-  double scale = 0;        // of the proposal, relative to the population
 
   double beta() const { return stages.empty() ? 0 : stages.back().beta; }
   bool is_done() const { return beta() == 1; }
@@ -37,8 +45,8 @@ struct Progress {
 // All that the next stage depends on, besides the model, the prior and the options.
 struct SamplerState {
   Progress progress;
-  std::vector<double> factor;  // parameters x parameters
-  std::vector<double> samples; // parameters x samples
+  std::vector<std::vector<double>> adaptation; // of the move
+  std::vector<double> samples;                 // parameters x samples
   std::vector<double> log_likelihood;
   std::size_t non_finite = 0; // not yet in a stage's record
 };
@@ -49,6 +57,8 @@ public:
 
   virtual void iterate() = 0;
   virtual const Progress &progress() const = 0;
+  // To the host, with one row for each sample. Either may be empty.
+  virtual void copy_samples(Matrix samples, Matrix log_likelihood) = 0;
   virtual SamplerState export_state() = 0;
   virtual void restore(const SamplerState &state) = 0;
 };

@@ -1,12 +1,11 @@
 // CATMIP (Minson, Simons and Beck, 2013): carries a population from the prior to the posterior
-// through the densities prior * likelihood^beta. Only scalars leave the executor during a stage.
+// through the densities prior * likelihood^beta. No sample leaves the executor during a stage.
 #pragma once
 
-#include "sampler/gaussian_walk.hpp"
-#include "sampler/moments.hpp"
-#include "sampler/random_walk.hpp"
-#include "sampler/sampler.hpp"
-#include "sampler/tuning.hpp"
+#include "sampler/convergence.hpp"
+#include "sampler/make_move.hpp"
+#include "sampler/mixing.hpp"
+#include "sampler/move_kinds.hpp"
 #include "sampler/weights.hpp"
 
 #include <chrono>
@@ -23,12 +22,12 @@ public:
 
   Tempering(const MakeModel &make_model, const Prior &prior, const SamplerOptions &options,
             std::shared_ptr<const Communicator> communicator)
-      : communicator_(std::move(communicator)), options_(options), model_(make_model(exec_)),
-        population_(exec_, *model_, prior, first_sample(1) - first_sample()),
-        start_(start_buffer_.matrix(prior.size(), population_.size())),
-        weights_(exec_, *communicator_, population_), moments_(exec_, *communicator_, prior),
-        move_(choose_move()) {
-    progress_.scale = initial_scale(prior.size());
+      : communicator_(std::move(communicator)), options_(options),
+        model_(make_model(exec_)), progress_{choose_move(options.move, *model_), {}},
+        population_(exec_, *model_, prior, size_that_fits(prior.size())),
+        weights_(exec_, *communicator_, population_), mixing_(exec_, *communicator_, population_),
+        move_(make_move(progress_.move, exec_, *communicator_, population_)) {
+    exec_.use_threads(options.threads);
     population_.draw_from_prior(stream(Purpose::prior), first_sample());
     non_finite_ = take_non_finite_count();
   }
@@ -42,12 +41,11 @@ public:
     const auto started = std::chrono::steady_clock::now();
     exec_.activate();
 
-    const Reweighting reweighting = weights_.raise(progress_.beta());
-    moments_.update(population_.x(), weights_.values(), reweighting.effective_samples, start_);
-    weights_.resample(stream(Purpose::resample).uniform({0, 0, 0}), start_);
-    Stage stage = move_population(reweighting.beta);
+    const Reweighting reweighting =
+        weights_.raise(progress_.beta(), progress_.stages.size() + 1 >= options_.max_stages);
+    weights_.resample(stream(Purpose::resample).uniform({0, 0, 0}), mixing_.scratch());
+    Stage stage = move_population(reweighting);
 
-    stage.effective_samples = reweighting.effective_samples;
     stage.non_finite = std::exchange(non_finite_, 0) + take_non_finite_count();
     stage.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
@@ -58,18 +56,32 @@ public:
 
   const Progress &progress() const override { return progress_; }
 
+  void copy_samples(Matrix samples, Matrix log_likelihood) override {
+    require_population();
+    const Matrix rows(mixing_.scratch().data, samples.rows, samples.columns);
+    transpose(exec_, population_.x(), rows);
+    exec_.copy(rows, samples);
+    exec_.copy(as_column(population_.log_likelihood(), log_likelihood.rows), log_likelihood);
+    exec_.synchronize();
+  }
+
   SamplerState export_state() override {
-    if (interrupted_)
-      throw Error(GRAFT_INCOMPLETE, "a stage failed, so there is no population to give");
-    exec_.activate();
-    return {progress_, to_host(exec_, moments_.factor()), to_host(exec_, population_.x()),
-            to_host(exec_, likelihoods()), non_finite_};
+    require_population();
+    std::vector<std::vector<double>> adaptation;
+    for (const Matrix array : move_->adaptation())
+      adaptation.push_back(to_host(exec_, array));
+    return {progress_, adaptation, to_host(exec_, population_.x()), to_host(exec_, likelihoods()),
+            non_finite_};
   }
 
   void restore(const SamplerState &state) override {
     interrupted_ = true;
     exec_.activate();
-    restore_array(state.factor, moments_.factor());
+    const std::vector<Matrix> adaptation = move_->adaptation();
+    if (state.progress.move != progress_.move || state.adaptation.size() != adaptation.size())
+      throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another move");
+    for (size_t k = 0; k < adaptation.size(); ++k)
+      restore_array(state.adaptation[k], adaptation[k]);
     restore_array(state.samples, population_.x());
     restore_array(state.log_likelihood, likelihoods());
     exec_.synchronize();
@@ -79,32 +91,37 @@ public:
   }
 
 private:
-  // Moves in bursts, adapting the scale between them, until the samples have left their start.
-  Stage move_population(double beta) {
-    const size_t n = population_.parameters();
-    const auto samples = static_cast<double>(options_.samples);
-    move_->begin({beta, moments_.mean(), moments_.factor(),
+  void require_population() {
+    if (interrupted_)
+      throw Error(GRAFT_INCOMPLETE, "a stage failed, so there is no population to give");
+    exec_.activate();
+  }
+
+  // Moves in bursts until the samples have left their start.
+  Stage move_population(const Reweighting &reweighting) {
+    move_->begin({reweighting.beta, options_.samples, reweighting.effective_samples,
+                  mixing_.mark_start(),
                   MoveStreams(options_.seed, options_.replicate, stage_number(), first_sample())});
     Stage stage{};
-    stage.beta = beta;
+    stage.beta = reweighting.beta;
+    stage.effective_samples = reweighting.effective_samples;
     stage.correlation = 1;
     double accepted_per_sample = 0;
-    while (const size_t steps = next_burst(stage, progress_, options_, n)) {
-      const size_t accepted = move_->advance({stage.steps, steps, progress_.scale});
-      const double per_sample = communicator_->sum(static_cast<double>(accepted)) / samples;
-      progress_.scale = adapt_scale(progress_.scale, per_sample / static_cast<double>(steps), n);
-      accepted_per_sample += per_sample;
+    while (const size_t steps = next_burst(stage, progress_, options_)) {
+      accepted_per_sample += move_->advance(steps) * static_cast<double>(steps);
       stage.steps += steps;
-      stage.correlation = moments_.correlation(start_, population_.x());
+      stage.correlation = mixing_.correlation();
     }
     stage.acceptance = accepted_per_sample / static_cast<double>(stage.steps);
     return stage;
   }
 
-  std::unique_ptr<Move> choose_move() {
-    if (model_->gaussian_form() != nullptr)
-      return std::make_unique<GaussianWalk<Exec>>(exec_, population_);
-    return std::make_unique<RandomWalk<Exec>>(exec_, population_);
+  // This rank's number of samples, once it is clear that there is room for them.
+  size_t size_that_fits(size_t parameters) const {
+    const size_t size = first_sample(1) - first_sample();
+    require_memory<Exec>(bytes_needed(progress_.move, parameters, size), size, " samples of ",
+                         parameters, " parameters");
+    return size;
   }
 
   // The global index of the first sample of this rank, or of a later one.
@@ -134,15 +151,13 @@ private:
   Exec exec_;
   std::shared_ptr<const Communicator> communicator_;
   SamplerOptions options_;
-  Progress progress_;
   size_t non_finite_ = 0;
   bool interrupted_ = false;
   std::unique_ptr<Model> model_;
+  Progress progress_;
   Population<Exec> population_;
-  Buffer<Exec> start_buffer_;
-  Matrix start_; // the samples as resampling left them
   Weights<Exec> weights_;
-  Moments<Exec> moments_;
+  Mixing<Exec> mixing_;
   std::unique_ptr<Move> move_;
 };
 

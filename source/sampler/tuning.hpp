@@ -1,21 +1,43 @@
-// The rules by which a random walk adapts, and by which a run is judged to have mixed.
+// The rules by which the moves adapt. Each takes sums over the whole population.
 #pragma once
 
-#include "sampler/sampler.hpp"
+#include <cstddef>
 
 namespace graft {
 
+// Of a random walk, relative to the population.
 double initial_scale(std::size_t parameters);
 
 // The scale that should give the best acceptance rate, given the rate seen at this one.
 double adapt_scale(double scale, double acceptance, std::size_t parameters);
 
-// How many more steps a stage takes before it adapts again; 0 ends the stage.
-std::size_t next_burst(const Stage &stage, const Progress &progress, const SamplerOptions &options,
-                       std::size_t parameters);
+struct PcnTuning {
+  struct Tally {
+    double tries, successes;
+    double travel; // squared distance, times the chance of acceptance
+  };
 
-// Throws GRAFT_INCOMPLETE or GRAFT_NOT_CONVERGED, with advice.
-void require_done(const Progress &progress);
-void require_converged(const Progress &progress, const SamplerOptions &options);
+  double scale = 1;
+  double hop_share = 0.05;
+
+  // Returns the acceptance rate.
+  double adapt(const Tally &steps, const Tally &hops, std::size_t parameters);
+};
+
+struct HmcTuning {
+  struct Tally {
+    double tries, ruled_out, successes;
+    double travel, growth; // squared distance, and its derivative by log length
+  };
+
+  double step_size; // at most
+  double length = 1.5;
+
+  explicit HmcTuning(std::size_t parameters);
+  std::size_t leapfrogs() const;
+  double leapfrog_size() const { return length / static_cast<double>(leapfrogs()); }
+  // Returns the acceptance rate.
+  double adapt(const Tally &tally);
+};
 
 } // namespace graft

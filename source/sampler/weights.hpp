@@ -34,12 +34,9 @@ public:
     parents_.reserve(population.size());
   }
 
-  // They sum to 1 over all ranks.
-  const double *values() const { return weights_.data(); }
-
   // Raises beta until sd(w) / mean(w) = 1 among the samples that the likelihood allows, which is
-  // where their effective number is halved, or until beta = 1.
-  Reweighting raise(double beta) {
+  // where their effective number is halved, or until beta = 1. A last stage goes to 1 anyway.
+  Reweighting raise(double beta, bool is_last) {
     const size_t size = population_.size();
     const double *log_likelihood = population_.log_likelihood();
     const double best = communicator_.max(
@@ -53,7 +50,7 @@ public:
       throw Error(GRAFT_NUMERICAL_FAILURE, "the log likelihood is NaN or infinite at all ",
                   counts.first, " samples");
 
-    const double next = next_beta(beta, best, counts.second / 2);
+    const double next = is_last ? 1 : next_beta(beta, best, counts.second);
     const double increment = next - beta;
     const Pair sums = sums_at(best, increment);
     double *weights = weights_.data();
@@ -63,9 +60,9 @@ public:
     return {next, increment * best + std::log(sums.first / counts.first), effective(sums)};
   }
 
-  // Systematic resampling of this process's samples, with offset in (0, 1). The copy also gets the
-  // new samples. The running sum is in integers, since a GPU's floating-point scan does not repeat.
-  void resample(double offset, Matrix copy) {
+  // Systematic resampling of this process's samples, with offset in (0, 1). scratch has their
+  // shape. The running sum is in integers, since a GPU's floating-point scan does not repeat.
+  void resample(double offset, Matrix scratch) {
     const size_t size = population_.size();
     const Matrix x = population_.x();
     double *log_likelihood = population_.log_likelihood();
@@ -86,8 +83,8 @@ public:
       inherited[j] = log_likelihood[parents[j]];
     });
     exec_.for_each(x.rows, size,
-                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { copy(i, j) = x(i, parents[j]); });
-    exec_.copy(copy, x);
+                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { scratch(i, j) = x(i, parents[j]); });
+    exec_.copy(scratch, x);
     exec_.copy(as_row(inherited, size), as_row(log_likelihood, size));
   }
 
@@ -112,19 +109,32 @@ private:
         sum_weights(exec_, population_.log_likelihood(), population_.size(), best, increment));
   }
 
-  // Bisects the logarithm of the increment, since precise data make the first ones tiny.
-  double next_beta(double beta, double best, double wanted) {
+  // log(allowed / effective) grows as the increment's square if the log likelihoods are normal,
+  // which gives a good guess. Bisection takes over when it does not, on the logarithm of the
+  // increment, since precise data make the first ones tiny.
+  double next_beta(double beta, double best, double allowed) {
+    constexpr int guesses = 8;
+    const auto excess = [&](double increment) {
+      return std::log2(allowed / effective(sums_at(best, increment)));
+    };
+    const double least = std::max(beta * 0x1p-40, std::numeric_limits<double>::min());
+    double low = least;
     double high = 1 - beta;
-    if (effective(sums_at(best, high)) >= wanted)
+    if (excess(high) <= 1)
       return 1;
-    double low = std::max(beta * 0x1p-40, std::numeric_limits<double>::min());
-    if (effective(sums_at(best, low)) < wanted)
+    double guess = beta / 4;
+    for (int tries = 0; high > low * (1 + 1e-3); ++tries) {
+      const bool is_useful = tries < guesses && guess > low && guess < high;
+      const double increment = is_useful ? guess : std::sqrt(low) * std::sqrt(high);
+      const double found = excess(increment);
+      if (std::abs(found - 1) < 2e-3)
+        return beta + increment;
+      (found < 1 ? low : high) = increment;
+      guess = increment / std::sqrt(found);
+    }
+    if (low == least)
       throw Error(GRAFT_NUMERICAL_FAILURE, "beta cannot rise above ", beta,
                   ": the log likelihoods are too far apart");
-    while (high > low * (1 + 1e-3)) {
-      const double middle = std::sqrt(low) * std::sqrt(high);
-      (effective(sums_at(best, middle)) >= wanted ? low : high) = middle;
-    }
     return beta + low;
   }
 

@@ -1,8 +1,7 @@
-// Both walks, on a correlated target that bounds cut, against rejection sampling.
-#include "closed_form.hpp"
-#include "sampler/gaussian_walk.hpp"
+// Every move, on a correlated target that bounds cut, against rejection sampling.
+#include "assert_correct.hpp"
 #include "sampler/linear_model.hpp"
-#include "sampler/random_walk.hpp"
+#include "sampler/make_move.hpp"
 
 #include <array>
 #include <numeric>
@@ -19,7 +18,8 @@ constexpr double beta = 0.7;
 
 // R^T, then c.
 const LeastSquares model{n, {2, 0, 0, -1.5, 1, 0, 0.5, 0.8, 1.2, 0.3, -0.2, 0.9}, 0};
-const Prior prior{Marginal::uniform(0, 3), Marginal::normal(0.5, 0.8), Marginal::uniform(-2, 0.7)};
+const Prior prior{Marginal::uniform(0, 3), Marginal::normal(0.5, 0.8),
+                  Marginal::truncated_normal(0.7, 1.5, -infinity, 0.7)};
 
 // samples x parameters
 std::vector<double> exact_draws(size_t count, unsigned long seed) {
@@ -27,7 +27,7 @@ std::vector<double> exact_draws(size_t count, unsigned long seed) {
   std::vector<double> draws;
   while (draws.size() < count * n) {
     const std::array<double, n> x{gsl_ran_flat(r, 0, 3), 0.5 + 0.8 * r.normal(),
-                                  gsl_ran_flat(r, -2, 0.7)};
+                                  0.7 - 1.5 * std::abs(r.normal())};
     double misfit = 0;
     for (size_t i = 0; i < n; ++i) {
       double residual = -model.rows[n * n + i];
@@ -46,20 +46,67 @@ struct Outcome {
   size_t accepted;
 };
 
+// A population of exact draws.
+struct Start {
+  Exec exec;
+  LinearModel<Exec> likelihood{exec, model};
+  Population<Exec> population{exec, likelihood, prior, chains};
+  Buffer<Exec> rows;
+  Matrix samples{load(exec, rows, exact_draws(chains, 1)), chains, n};
+
+  Start() {
+    transpose(exec, samples, population.x());
+    population.evaluate_likelihood(population.x(), population.log_likelihood());
+  }
+
+  std::vector<double> result() {
+    transpose(exec, population.x(), samples);
+    return to_host(exec, samples);
+  }
+};
+
+// The parameters, and their products, which show the correlations.
+test::Posterior describe_with_products(const std::vector<double> &samples) {
+  std::vector<double> values;
+  for (size_t j = 0; j < samples.size(); j += n)
+    for (size_t i = 0; i < n; ++i)
+      values.insert(values.end(),
+                    {samples[j + i], std::tanh(samples[j + i] * samples[j + (i + 1) % n])});
+  return test::describe(values, 2 * n, 0);
+}
+
+void assert_has_target(const std::vector<double> &samples) {
+  static const test::Posterior exact = describe_with_products(exact_draws(100000, 2));
+  test::assert_correct(describe_with_products(samples), exact, chains);
+}
+
+// More steps than HMC takes before jumps join it would hide its own faults.
+START_TEST(every_move_keeps_the_target) {
+  const SingleProcess process;
+  for (const MoveKind kind :
+       {MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc, MoveKind::gibbs}) {
+    Start start;
+    const std::vector<double> before = start.result();
+    const auto move = make_move(kind, start.exec, process, start.population);
+    move->begin({beta, chains, chains, {0.3, 0.6, 0.5}, MoveStreams(1, 0, 0, 0)});
+    for (int burst = 0; burst < 5; ++burst)
+      move->advance(kind == MoveKind::metropolis ? 12 : kind == MoveKind::pcn ? 4 : 2);
+    const std::vector<double> after = start.result();
+    assert_has_target(after);
+    for (size_t i = 0; i < n; ++i)
+      ASSERT_NEAR(gsl_stats_correlation(&before[i], n, &after[i], n, chains), 0, 0.06);
+  }
+}
+END_TEST
+
 // The proposal's centre and shape are deliberately not the target's.
 template <class Walk>
 Outcome walk(const std::vector<Burst> &bursts) {
-  Exec exec;
-  LinearModel<Exec> likelihood(exec, model);
-  Population<Exec> population(exec, likelihood, prior, chains);
-  Buffer<Exec> rows;
+  Start start;
+  Exec &exec = start.exec;
   Buffer<Exec> mean;
   Buffer<Exec> factor;
-  const Matrix samples(load(exec, rows, exact_draws(chains, 1)), chains, n);
-  transpose(exec, samples, population.x());
-  population.evaluate_likelihood(population.x(), population.log_likelihood());
-
-  Walk move(exec, population);
+  Walk move(exec, start.population, {0, chains});
   move.begin(
       {beta,
        load(exec, mean, std::vector<double>{2, -1, 0}),
@@ -68,16 +115,14 @@ Outcome walk(const std::vector<Burst> &bursts) {
   size_t accepted = 0;
   for (const Burst burst : bursts)
     accepted += move.advance(burst);
-  transpose(exec, population.x(), samples);
-  return {to_host(exec, samples), accepted};
+  return {start.result(), accepted};
 }
 
 START_TEST(both_walks_keep_the_target_and_accept_alike) {
-  const test::Posterior exact = test::describe(exact_draws(60000, 2), n, 0);
   const Outcome general = walk<RandomWalk<Exec>>({{0, 100, 1}});
   const Outcome gaussian = walk<GaussianWalk<Exec>>({{0, 100, 1}});
-  test::assert_correct(test::describe(general.samples, n, 0), exact, chains);
-  test::assert_correct(test::describe(gaussian.samples, n, 0), exact, chains);
+  assert_has_target(general.samples);
+  assert_has_target(gaussian.samples);
   ck_assert(general.accepted > 10 * chains);
   ASSERT_NEAR(double(gaussian.accepted) / double(general.accepted), 1, 0.012);
 }
@@ -94,6 +139,54 @@ void assert_bursts_add_up() {
 START_TEST(a_walk_does_not_depend_on_its_bursts) {
   assert_bursts_add_up<RandomWalk<Exec>>();
   assert_bursts_add_up<GaussianWalk<Exec>>();
+}
+END_TEST
+
+// Coordinate i is N(i, 1), bounded below at its mean.
+void assert_sweep_draws_each_coordinate(size_t m, size_t samples) {
+  std::vector<double> table(2 * m * line_width(m));
+  for (size_t k = 0; k < 2 * m; ++k) {
+    const LineRow<double> line{&table[k * line_width(m)], m};
+    line.curvature() = line.coupling()[k % m] = 1;
+    line.slope() = -static_cast<double>(k % m);
+    std::fill_n(line.reciprocal(), m, std::numeric_limits<double>::max());
+    line.direction()[k % m] = line.reciprocal()[k % m] = 1;
+  }
+  std::vector<Interval> box;
+  std::vector<double> start;
+  for (size_t i = 0; i < m; ++i) {
+    box.push_back({static_cast<double>(i), infinity});
+    start.insert(start.end(), samples, box[i].low + 1);
+  }
+  Exec exec;
+  Buffer<Exec> lines;
+  Buffer<Exec> points;
+  Buffer<Exec, Interval> bounds;
+  const Matrix y(load(exec, points, start), m, samples);
+  sweep_lines(exec, {{load(exec, lines, table), 2 * m, line_width(m)},
+                     load(exec, bounds, box),
+                     y,
+                     MoveStreams(1, 0, 0, 0),
+                     samples,
+                     0,
+                     2});
+  std::vector<double> slack = to_host(exec, y);
+  for (size_t k = 0; k < slack.size(); ++k)
+    slack[k] -= box[k / samples].low;
+  ck_assert(*std::min_element(slack.begin(), slack.end()) >= 0);
+  ck_assert(std::count(slack.begin(), slack.end(), 1.0) == 0);
+  ASSERT_NEAR(gsl_stats_mean(slack.data(), 1, slack.size()), std::sqrt(2 / M_PI),
+              5 * 0.6 / std::sqrt(slack.size()));
+}
+
+// A size for each of the GPU's kernels, and numbers of samples that leave teams spare.
+START_TEST(sweeps_work_at_every_size) {
+  assert_sweep_draws_each_coordinate(1, 1001);
+  assert_sweep_draws_each_coordinate(37, 99);
+  assert_sweep_draws_each_coordinate(201, 45);
+  assert_sweep_draws_each_coordinate(1001, 35);
+  if (!Exec::is_host)
+    assert_sweep_draws_each_coordinate(3001, 3);
 }
 END_TEST
 
@@ -138,7 +231,8 @@ END_TEST
 
 const test::Registration group({"moves",
                                 on_this_executor,
-                                {both_walks_keep_the_target_and_accept_alike,
+                                {every_move_keeps_the_target, sweeps_work_at_every_size,
+                                 both_walks_keep_the_target_and_accept_alike,
                                  a_walk_does_not_depend_on_its_bursts,
                                  points_outside_the_bounds_are_marked}});
 

@@ -1,38 +1,10 @@
 // The sampler on models that the C API does not offer, and its state.
-#include "closed_form.hpp"
-#include "sampler/linear_model.hpp"
-#include "sampler/tempering.hpp"
-
-#include "executor.hpp"
+#include "toy_models.hpp"
 
 using namespace graft;
-using test::assert_correct;
+using namespace test;
 
 namespace {
-
-enum class Fault { none, one_nan, all_nan, half_ruled_out };
-
-// exp(-|x|^2 / (2 sigma^2)) in two parameters, as a black box.
-struct Bell final : Model {
-  static constexpr double sigma = 0.1;
-
-  Bell(Exec &exec, Fault fault) : exec(exec), fault(fault) {}
-
-  void log_likelihood(ConstMatrix x, double *result) override {
-    const Fault now = fault == Fault::one_nan && calls++ > 0 ? Fault::none : fault;
-    exec.for_each(x.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
-      result[j] = -(x(0, j) * x(0, j) + x(1, j) * x(1, j)) / (2 * sigma * sigma);
-      if (now == Fault::all_nan || (now == Fault::one_nan && j == 0))
-        result[j] = not_a_number;
-      if (now == Fault::half_ruled_out && x(0, j) < 0)
-        result[j] = -infinity;
-    });
-  }
-
-  Exec &exec;
-  Fault fault;
-  int calls = 0;
-};
 
 // Two ranks that hold the same samples: every sum doubles.
 struct Mirror final : Communicator {
@@ -44,64 +16,92 @@ struct Mirror final : Communicator {
   }
 };
 
-constexpr size_t samples = 4099;
+constexpr size_t samples = 2049;
+constexpr std::array general_moves{MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc};
 const Prior square(2, Marginal::uniform(-1, 1));
 
-std::unique_ptr<Sampler> bell_sampler(
-    Fault fault, size_t size = samples,
-    const std::shared_ptr<const Communicator> &communicator = std::make_shared<SingleProcess>()) {
-  SamplerOptions options;
-  options.samples = size;
-  const auto make = [&](Exec &exec) { return std::make_unique<Bell>(exec, fault); };
-  return std::make_unique<Tempering<Exec>>(make, square, options, communicator);
+std::unique_ptr<Sampler> bell_sampler(Fault fault, MoveKind move) {
+  return toy_sampler(Bell{fault}, square, options_with(samples, move));
 }
 
 // The same likelihood, with its Gaussian form.
-std::unique_ptr<Sampler> linear_sampler() {
+std::unique_ptr<Sampler> linear_sampler(MoveKind move) {
   const LeastSquares reduced{2, {1 / Bell::sigma, 0, 0, 1 / Bell::sigma, 0, 0}, 0};
   const auto make = [&](Exec &exec) { return std::make_unique<LinearModel<Exec>>(exec, reduced); };
-  return std::make_unique<Tempering<Exec>>(make, square, SamplerOptions{},
+  return std::make_unique<Tempering<Exec>>(make, square, options_with(300, move),
                                            std::make_shared<SingleProcess>());
-}
-
-SamplerState finish(Sampler &sampler) {
-  while (!sampler.progress().is_done())
-    sampler.iterate();
-  return sampler.export_state();
-}
-
-test::Posterior describe(const SamplerState &state) {
-  const size_t size = state.log_likelihood.size();
-  std::vector<double> rows(2 * size);
-  for (size_t k = 0; k < rows.size(); ++k)
-    rows[k] = state.samples[k % 2 * size + k / 2];
-  return test::describe(rows, 2, state.progress.log_evidence);
 }
 
 test::Posterior exact_bell() {
   return {{0, 0}, {Bell::sigma, Bell::sigma}, std::log(2 * M_PI * Bell::sigma * Bell::sigma / 4)};
 }
 
-START_TEST(a_black_box_is_sampled) {
-  assert_correct(describe(finish(*bell_sampler(Fault::none))), exact_bell(), samples);
+std::string verdict(const SamplerState &state) {
+  return complaint(
+      [&] { require_converged(state.progress, options_with(state.log_likelihood.size())); });
+}
+
+// Each stage adds a variance of about 1 / samples to the log evidence.
+void assert_right_and_converged(const SamplerState &state, const test::Posterior &exact) {
+  const size_t size = state.log_likelihood.size();
+  const auto stages = static_cast<double>(state.progress.stages.size());
+  assert_correct(describe(state), exact, size);
+  ASSERT_NEAR(state.progress.log_evidence, exact.log_evidence,
+              5 * std::sqrt(stages / static_cast<double>(size)));
+  ck_assert_msg(verdict(state).empty(), "%s", verdict(state).c_str());
+}
+
+START_TEST(auto_takes_the_best_move_that_the_model_allows) {
+  const auto move = [](bool offers_gradient, std::optional<MoveKind> wanted) {
+    return toy_sampler(Bell{}, square, options_with(9, wanted), offers_gradient)->progress().move;
+  };
+  ck_assert(move(false, {}) == MoveKind::pcn && move(true, {}) == MoveKind::hmc);
+  ASSERT_CONTAINS(complaint([&] { move(false, MoveKind::hmc); }), "needs a model with a gradient");
+  ASSERT_CONTAINS(complaint([&] { move(true, MoveKind::gibbs); }), "needs a linear model");
+}
+END_TEST
+
+START_TEST(two_modes_keep_their_weights) {
+  const double sd = std::sqrt(0.25 * 0.1 * 0.1 + 0.75 * 0.15 * 0.15 + 36 * 0.25 * 0.75);
+  const test::Posterior exact{{1.5, 1.5, 1.5}, {sd, sd, sd}, -3 * std::log(20.0)};
+  for (const bool offers_gradient : {false, true}) {
+    const SamplerState state = finish(*toy_sampler(TwoModes{}, Prior(3, Marginal::uniform(-10, 10)),
+                                                   options_with(samples), offers_gradient));
+    assert_right_and_converged(state, exact);
+    std::vector<double> right;
+    std::copy_if(state.samples.begin(), state.samples.end(), std::back_inserter(right),
+                 [](double x) { return x > 0; });
+    ASSERT_NEAR(gsl_stats_sd(right.data(), 1, right.size()), 0.15,
+                5 * 0.15 / std::sqrt(2.0 * static_cast<double>(right.size())));
+  }
+}
+END_TEST
+
+// The second parameter's tail is so heavy that its sd is judged after straightening.
+START_TEST(a_banana_is_followed) {
+  const Prior prior{Marginal::uniform(-6, 6), Marginal::uniform(-3, 40)};
+  for (const bool offers_gradient : {false, true}) {
+    SamplerState state =
+        finish(*toy_sampler(Banana{}, prior, options_with(samples), offers_gradient));
+    for (size_t j = 0; j < samples; ++j)
+      state.samples[samples + j] -= state.samples[j] * state.samples[j];
+    assert_right_and_converged(state, {{0, 0}, {1, Banana::sd}, -std::log(12.0 * 43)});
+  }
 }
 END_TEST
 
 START_TEST(one_nan_is_rejected_and_counted) {
-  const SamplerState state = finish(*bell_sampler(Fault::one_nan));
-  assert_correct(describe(state), exact_bell(), samples);
-  ck_assert(state.progress.stages[0].non_finite == 1 && state.progress.stages[1].non_finite == 0);
+  for (const MoveKind move : general_moves) {
+    const SamplerState state = finish(*bell_sampler(Fault::one_nan, move));
+    assert_right_and_converged(state, exact_bell());
+    ck_assert(state.progress.stages[0].non_finite == 1 && state.progress.stages[1].non_finite == 0);
+  }
 }
 END_TEST
 
 START_TEST(all_nan_is_an_error) {
-  std::string message;
-  try {
-    bell_sampler(Fault::all_nan)->iterate();
-  } catch (const Error &error) {
-    message = error.what();
-  }
-  ASSERT_CONTAINS(message, "NaN or infinite at all 4099 samples");
+  ASSERT_CONTAINS(complaint([] { bell_sampler(Fault::all_nan, MoveKind::pcn)->iterate(); }),
+                  "NaN or infinite at all 2049 samples");
 }
 END_TEST
 
@@ -110,51 +110,67 @@ START_TEST(half_the_prior_may_be_ruled_out) {
   exact.mean[0] = Bell::sigma * std::sqrt(2 / M_PI);
   exact.sd[0] = Bell::sigma * std::sqrt(1 - 2 / M_PI);
   exact.log_evidence -= M_LN2;
-  const test::Posterior found = describe(finish(*bell_sampler(Fault::half_ruled_out)));
-  assert_correct(found, exact, samples);
-  ASSERT_NEAR(found.log_evidence, exact.log_evidence, 0.15);
+  for (const MoveKind move : general_moves)
+    assert_right_and_converged(finish(*bell_sampler(Fault::half_ruled_out, move)), exact);
+}
+END_TEST
+
+START_TEST(a_few_survivors_are_not_trusted) {
+  ASSERT_CONTAINS(verdict(finish(*bell_sampler(Fault::nearly_all_ruled_out, MoveKind::pcn))),
+                  "raise samples");
 }
 END_TEST
 
 START_TEST(a_restored_run_continues_bit_for_bit) {
-  for (const bool linear : {false, true}) {
-    const auto first = linear ? linear_sampler() : bell_sampler(Fault::none);
-    const auto second = linear ? linear_sampler() : bell_sampler(Fault::none);
+  for (const MoveKind move :
+       {MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc, MoveKind::gibbs}) {
+    const auto first = linear_sampler(move);
+    const auto second = linear_sampler(move);
     first->iterate();
     first->iterate();
     ck_assert(!first->progress().is_done());
     second->restore(first->export_state());
     const SamplerState unbroken = finish(*first);
     const SamplerState resumed = finish(*second);
-    ck_assert(resumed.samples == unbroken.samples && resumed.factor == unbroken.factor);
+    ck_assert(resumed.samples == unbroken.samples && resumed.adaptation == unbroken.adaptation);
     ck_assert(resumed.progress.log_evidence == unbroken.progress.log_evidence);
+  }
+  ASSERT_CONTAINS(complaint([] {
+                    linear_sampler(MoveKind::hmc)->restore(finish(*linear_sampler(MoveKind::pcn)));
+                  }),
+                  "another move");
+}
+END_TEST
+
+// The shrinkage of the covariance differs a little, since it depends on the number of samples.
+START_TEST(every_sum_passes_through_the_communicator) {
+  for (const MoveKind move : general_moves) {
+    const auto alone = bell_sampler(Fault::one_nan, move);
+    const auto mirrored = toy_sampler(Bell{Fault::one_nan}, square, options_with(2 * samples, move),
+                                      true, std::make_shared<Mirror>());
+    alone->iterate();
+    mirrored->iterate();
+    const SamplerState a = alone->export_state();
+    const SamplerState b = mirrored->export_state();
+    const Stage &one = a.progress.stages[0];
+    const Stage &two = b.progress.stages[0];
+    ASSERT_NEAR(two.beta, one.beta, 1e-12);
+    ASSERT_NEAR(two.effective_samples, 2 * one.effective_samples, 1e-6);
+    ASSERT_NEAR(two.acceptance, one.acceptance, 1e-3);
+    ASSERT_NEAR(two.correlation, one.correlation, 5e-3);
+    ASSERT_NEAR(b.progress.log_evidence, a.progress.log_evidence, 1e-12);
+    ASSERT_NEAR(largest_difference(a.adaptation[0], b.adaptation[0]), 0, 1e-5);
+    ck_assert_uint_eq(two.non_finite, 2);
   }
 }
 END_TEST
 
-START_TEST(every_sum_passes_through_the_communicator) {
-  const auto alone = bell_sampler(Fault::one_nan);
-  const auto mirrored = bell_sampler(Fault::one_nan, 2 * samples, std::make_shared<Mirror>());
-  alone->iterate();
-  mirrored->iterate();
-  const SamplerState a = alone->export_state();
-  const SamplerState b = mirrored->export_state();
-  const Stage &one = a.progress.stages[0];
-  const Stage &two = b.progress.stages[0];
-  ASSERT_NEAR(two.beta, one.beta, 1e-12);
-  ASSERT_NEAR(two.effective_samples, 2 * one.effective_samples, 1e-6);
-  ASSERT_NEAR(two.acceptance, one.acceptance, 1e-3);
-  ASSERT_NEAR(b.progress.log_evidence, a.progress.log_evidence, 1e-12);
-  ASSERT_NEAR(test::largest_difference(a.factor, b.factor), 0, 1e-6);
-  ck_assert_uint_eq(two.non_finite, 2);
-}
-END_TEST
-
-const test::Registration group({"tempering",
-                                on_this_executor,
-                                {a_black_box_is_sampled, one_nan_is_rejected_and_counted,
-                                 all_nan_is_an_error, half_the_prior_may_be_ruled_out,
-                                 a_restored_run_continues_bit_for_bit,
-                                 every_sum_passes_through_the_communicator}});
+const Registration
+    group({"tempering",
+           on_this_executor,
+           {auto_takes_the_best_move_that_the_model_allows, two_modes_keep_their_weights,
+            a_banana_is_followed, one_nan_is_rejected_and_counted, all_nan_is_an_error,
+            half_the_prior_may_be_ruled_out, a_few_survivors_are_not_trusted,
+            a_restored_run_continues_bit_for_bit, every_sum_passes_through_the_communicator}});
 
 } // namespace

@@ -110,7 +110,10 @@ START_TEST(a_faulty_problem_names_the_file_line_and_expectation) {
   refuses("'ramp \"é\\'", "'slip'", R"(p.toml:13: "name" is "slip" again)");
   refuses("1e3", "1e12", R"(p.toml:17: "samples" is)");
   refuses("replicates = 2", "move = 'slice'",
-          R"(p.toml:18: "move" is 'slice', expected "auto" or "metropolis")");
+          R"(p.toml:18: "move" is 'slice', expected "auto", "gibbs", "hmc")");
+  refuses("\"normal\"", "'truncated_normal'", R"(p.toml:10: a truncated normal prior needs "low")");
+  refuses("\"normal\"", "'truncated_normal', low = 1, high = 0",
+          "p.toml:10: a truncated normal prior needs low < high");
 }
 END_TEST
 
@@ -137,9 +140,59 @@ START_TEST(no_file_is_replaced_unasked) {
 END_TEST
 
 START_TEST(an_unmixed_run_is_written_and_exits_3) {
-  const Project project("replicates = 2", "steps = 1");
+  const Project project("replicates = 2", "move = 'metropolis'\nsteps = 1");
   ASSERT_EXITS(project.run("graft sample p.toml"), 3, "raise steps");
   ASSERT_EXITS(project.run("graft summary p.nc"), 0, "NOT CONVERGED");
+  const Project cut_short("replicates = 2", "max_stages = 1");
+  ASSERT_EXITS(cut_short.run("graft sample p.toml"), 3, "raise max_stages");
+  ASSERT_EXITS(cut_short.run("graft summary p.nc --json"), 0, R"("converged" : false)");
+}
+END_TEST
+
+START_TEST(the_move_is_chosen_and_named) {
+  ASSERT_EXITS(Project().run("graft sample p.toml"), 0, "moved by gibbs");
+  ck_assert(Project("replicates = 2", "move = 'hmc'").sample().move == "hmc");
+}
+END_TEST
+
+START_TEST(a_truncated_normal_may_have_one_bound) {
+  const Result result = Project("\"normal\"", "'truncated_normal', high = -1").sample();
+  const std::vector<double> &slip = result.posterior[0].values;
+  ASSERT_NEAR(*std::max_element(slip.begin(), slip.end()), -1.005, 0.005);
+}
+END_TEST
+
+START_TEST(replicates_are_compared) {
+  const Project project;
+  const Result result = project.sample();
+  ASSERT_NEAR(result.worst_r_hat().first, 1, 0.005);
+  ASSERT_NEAR(result.log_evidence_error(),
+              std::abs(result.log_evidences[0] - result.log_evidences[1]) / 2, 1e-12);
+  ASSERT_EXITS(project.run("graft summary p.nc"), 0, "largest R-hat");
+  ASSERT_EXITS(project.run("graft summary p.nc --json"), 0, R"("log_evidence_error")");
+
+  const auto warning_after = [&](double shift, double stretch, double evidence) {
+    Result changed = result;
+    std::vector<double> &ramp = changed.posterior[1].values;
+    const double mean = gsl_stats_mean(ramp.data(), 1, ramp.size());
+    const double sd = gsl_stats_sd(ramp.data(), 1, ramp.size());
+    for (size_t j = 0; j < result.samples; ++j)
+      ramp[j] = mean + shift * sd + stretch * (ramp[j] - mean);
+    changed.log_evidences[0] += evidence;
+    changed.compare_replicates();
+    return changed.warning;
+  };
+  ck_assert(warning_after(0, 1, 0).empty());
+  ASSERT_CONTAINS(warning_after(1, 1, 0), "R-hat of ramp");
+  ASSERT_CONTAINS(warning_after(0, 2, 0), "R-hat of ramp");
+  ASSERT_CONTAINS(warning_after(0, 1, 5), "standard error");
+}
+END_TEST
+
+START_TEST(a_result_that_cannot_fit_is_refused_at_once) {
+  ASSERT_EXITS(Project("replicates = 2", "replicates = 1000")
+                   .run("graft sample p.toml --samples 2000000000"),
+               1, "1000 x 2000000000 samples of 3 parameters need 183105469 MiB");
 }
 END_TEST
 
@@ -183,12 +236,13 @@ const Registration runs({"program",
                          on_both,
                          {every_form_of_noise_gives_the_posterior, the_result_records_the_run,
                           info_describes_the_build}});
-const Registration files({"program-files",
-                          on_cpu,
-                          {paths_are_relative_to_the_problem,
-                           a_faulty_problem_names_the_file_line_and_expectation, bad_usage_exits_2,
-                           no_file_is_replaced_unasked, an_unmixed_run_is_written_and_exits_3,
-                           summary_refuses_other_files}});
+const Registration files(
+    {"program-files",
+     on_cpu,
+     {paths_are_relative_to_the_problem, a_faulty_problem_names_the_file_line_and_expectation,
+      bad_usage_exits_2, no_file_is_replaced_unasked, an_unmixed_run_is_written_and_exits_3,
+      the_move_is_chosen_and_named, a_truncated_normal_may_have_one_bound, replicates_are_compared,
+      a_result_that_cannot_fit_is_refused_at_once, summary_refuses_other_files}});
 const Registration
     arviz({"arviz", on_cpu, {arviz_opens_the_result_and_agrees_with_the_summary}, needs_arviz});
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "closed_form.hpp"
+#include "assert_correct.hpp"
 #include "io/result.hpp"
 
 namespace test {

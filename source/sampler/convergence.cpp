@@ -1,0 +1,89 @@
+#include "sampler/convergence.hpp"
+
+#include "sampler/move_kinds.hpp"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+
+// With fewer, neither the weights nor the correlations can show that a stage went wrong.
+constexpr size_t fewest_samples = 32;
+constexpr double fewest_effective_samples = 12;
+
+// A correlation has the standard error 1 / sqrt(samples), and the largest of many is judged.
+// The last stage's samples are the result, so it is held to more.
+double wanted_correlation(size_t samples, bool is_last = false) {
+  return std::max(is_last ? 0.03 : 0.1, 3.5 / std::sqrt(static_cast<double>(samples)));
+}
+
+// Past this, the error of the evidence may grow from stage to stage. bench/sampler/alarm.cpp checks
+// it.
+double tolerated_correlation(size_t samples) { return wanted_correlation(samples) + 0.15; }
+
+size_t max_steps(const Progress &progress, const SamplerOptions &options) {
+  return options.max_steps.value_or(traits_of(progress.move).max_steps);
+}
+
+template <class... Parts>
+Error not_converged(const Parts &...parts) {
+  return Error(GRAFT_NOT_CONVERGED, parts...);
+}
+
+void require_enough_samples(const Progress &progress, const SamplerOptions &options) {
+  if (options.samples < fewest_samples)
+    throw not_converged(options.samples,
+                        " samples are too few to judge the run; raise samples to at least ",
+                        fewest_samples);
+  const Stage &last = progress.stages.back();
+  if (progress.stages.size() == options.max_stages &&
+      last.effective_samples < static_cast<double>(options.samples) / 2)
+    throw not_converged("the limit of ", options.max_stages, " stages forced a leap to beta = 1, ",
+                        "which left ", last.effective_samples,
+                        " effective samples; raise max_stages");
+  for (const Stage &stage : progress.stages)
+    if (stage.effective_samples < fewest_effective_samples)
+      throw not_converged("the likelihood rules out so much of the prior that ",
+                          stage.effective_samples,
+                          " effective samples were left; raise samples, or narrow the prior");
+}
+
+void require_mixed(const Progress &progress, const SamplerOptions &options) {
+  const Stage &worst = *std::max_element(
+      progress.stages.begin(), progress.stages.end(),
+      [](const Stage &a, const Stage &b) { return a.correlation < b.correlation; });
+  const double tolerated = tolerated_correlation(options.samples);
+  if (worst.correlation > tolerated)
+    throw not_converged("the samples did not mix: at beta = ", worst.beta, ", ", worst.steps,
+                        " steps of ", traits_of(progress.move).name, " left a correlation of ",
+                        worst.correlation, ", above ", tolerated, "; ",
+                        options.steps == 0 ? "raise max_steps"
+                                           : "raise steps, or leave it unset to adapt",
+                        options.move ? ", or leave move unset" : "");
+}
+
+} // namespace
+
+// Bursts are a fraction of what the last stage needed, and grow if this one needs more.
+size_t next_burst(const Stage &stage, const Progress &progress, const SamplerOptions &options) {
+  const bool adaptive = options.steps == 0;
+  if (adaptive && stage.correlation <= wanted_correlation(options.samples, stage.beta == 1))
+    return 0;
+  const size_t expected = progress.stages.empty() ? 0 : progress.stages.back().steps;
+  const size_t burst =
+      std::max({traits_of(progress.move).shortest_burst, expected / 6, stage.steps / 6});
+  return std::min(burst, (adaptive ? max_steps(progress, options) : options.steps) - stage.steps);
+}
+
+void require_done(const Progress &progress) {
+  if (!progress.is_done())
+    throw Error(GRAFT_INCOMPLETE, "the run has not finished: beta is ", progress.beta());
+}
+
+void require_converged(const Progress &progress, const SamplerOptions &options) {
+  require_done(progress);
+  require_enough_samples(progress, options);
+  require_mixed(progress, options);
+}
+
+} // namespace graft

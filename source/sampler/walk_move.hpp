@@ -1,0 +1,59 @@
+// The move "metropolis": CATMIP's random walk, shaped by the population's covariance.
+#pragma once
+
+#include "sampler/metropolis.hpp"
+#include "sampler/moments.hpp"
+#include "sampler/move.hpp"
+#include "sampler/population.hpp"
+#include "sampler/tuning.hpp"
+
+namespace graft {
+
+// Walk is RandomWalk or GaussianWalk.
+template <class Exec, class Walk>
+class WalkMove final : public Move {
+public:
+  WalkMove(Exec &exec, const Communicator &communicator, Population<Exec> &population)
+      : communicator_(communicator), population_(population),
+        halves_(population.halves()), shapes_{{{exec, communicator, population.host_prior()},
+                                               {exec, communicator, population.host_prior()}}},
+        walks_{{{exec, population, halves_[0]}, {exec, population, halves_[1]}}},
+        scale_(initial_scale(population.parameters())) {}
+
+  void begin(const StageSetting &stage) override {
+    for (const size_t half : {0, 1}) {
+      const ConstMatrix others = halves_[1 - half].of(population_.x());
+      shapes_[half].update(others, stage.effective_samples / 2,
+                           scratch_.matrix(others.rows, others.columns));
+    }
+    for (const size_t half : {0, 1})
+      walks_[half].begin({stage.beta, shapes_[half].mean(), shapes_[half].factor(), stage.streams});
+    step_ = 0;
+  }
+
+  double advance(size_t steps) override {
+    const Burst burst{step_, steps, scale_};
+    const size_t accepted = walks_[0].advance(burst) + walks_[1].advance(burst);
+    const auto [successes, tries] = communicator_.sum(
+        Pair{static_cast<double>(accepted), static_cast<double>(steps * population_.size())});
+    scale_ = adapt_scale(scale_, successes / tries, population_.parameters());
+    step_ += steps;
+    return successes / tries;
+  }
+
+  std::vector<Matrix> adaptation() override {
+    return {shapes_[0].factor(), shapes_[1].factor(), as_row(&scale_, 1)};
+  }
+
+private:
+  const Communicator &communicator_;
+  Population<Exec> &population_;
+  std::array<Fold, 2> halves_;
+  std::array<Moments<Exec>, 2> shapes_;
+  std::array<Walk, 2> walks_;
+  Buffer<Exec> scratch_;
+  double scale_;
+  size_t step_ = 0;
+};
+
+} // namespace graft

@@ -1,0 +1,184 @@
+// The population in coordinates w that have no bounds and are roughly standard normal:
+// x = SoftBounds(z) and z = mean + L w. The density of w is prior * dx/dz * likelihood^beta, so the
+// Jacobian is not tempered. A move writes proposals for w, and this class scores and accepts them.
+#pragma once
+
+#include "sampler/moments.hpp"
+#include "sampler/move.hpp"
+#include "sampler/population.hpp"
+#include "sampler/soft_bounds.hpp"
+
+namespace graft {
+
+// What became of one sample's proposal.
+struct Verdict {
+  double probability; // of acceptance
+  bool is_accepted;
+  bool is_ruled_out; // by the likelihood
+};
+
+template <class Exec>
+class Whitened {
+public:
+  Whitened(Exec &exec, const Communicator &communicator, Population<Exec> &population)
+      : exec_(exec), population_(population),
+        halves_(population.halves()), shapes_{{{exec, communicator, population.host_prior()},
+                                               {exec, communicator, population.host_prior()}}} {
+    const size_t size = population.size();
+    Buffer<Exec> *buffer = arrays_.data();
+    for (Matrix *array : {&w_, &others_, &proposal_, &z_, &x_})
+      *array = buffer++->matrix(population.parameters(), size);
+    for (Buffer<Exec> *values : {&density_, &proposed_prior_, &proposed_likelihood_})
+      values->reserve(size);
+    verdicts_.reserve(size);
+  }
+
+  // All are parameters x samples.
+  ConstMatrix current() const { return w_; }
+  Matrix proposal() const { return proposal_; }
+  // Each half as it began the stage, in the coordinates of the other half.
+  ConstMatrix others() const { return others_; }
+
+  const MoveStreams &streams() const { return streams_; }
+  // Numbers a stage's proposals, so that each has its own random numbers.
+  size_t step() const { return step_; }
+
+  void begin(const StageSetting &stage) {
+    beta_ = stage.beta;
+    streams_ = stage.streams;
+    step_ = 0;
+    std::vector<SoftBounds> maps;
+    for (const Marginal &prior : population_.host_prior()) {
+      const double sd = stage.sd[maps.size()];
+      maps.push_back({{prior.low, prior.high}, sd > 0 ? sd : prior.sd});
+    }
+    const SoftBounds *map = load(exec_, maps_, maps);
+    const ConstMatrix x = population_.x();
+    const Matrix z = z_;
+    exec_.for_each(z.rows, z.columns,
+                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { z(i, j) = map[i].to_z(x(i, j)); });
+    for (const size_t half : {0, 1}) {
+      const Fold other = halves_[1 - half];
+      shapes_[half].update(other.of(z), stage.effective_samples / 2, other.of(others_));
+      whiten(shapes_[half], other, others_);
+      whiten(shapes_[half], halves_[half], w_);
+    }
+
+    double *density = density_.data();
+    const double *log_likelihood = population_.log_likelihood();
+    const double beta = beta_;
+    evaluate_prior(x, density);
+    exec_.for_each(z.columns,
+                   [=] GRAFT_HOST_DEVICE(size_t j) { density[j] += beta * log_likelihood[j]; });
+  }
+
+  // Of the log density at the proposal. Where the model has no finite gradient, any function of the
+  // position keeps a trajectory reversible, so the likelihood's is left out.
+  void gradient(Matrix result) {
+    map_proposal();
+    population_.model().gradient(x_, result);
+    const SoftBounds *map = maps_.data();
+    const Marginal *prior = population_.prior();
+    const ConstMatrix x = x_;
+    const Matrix z = z_; // becomes the gradient by z
+    const double beta = beta_;
+    exec_.for_each(z.rows, z.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      const double likelihood = std::fabs(result(i, j)) < infinity ? result(i, j) : 0;
+      z(i, j) = map[i].pull_back(z(i, j), beta * likelihood - prior[i].about(x(i, j)).slope);
+    });
+    for (const size_t half : {0, 1})
+      multiply_lower(exec_, 1, transposed(shapes_[half].factor()), halves_[half].of(z_),
+                     halves_[half].of(result));
+  }
+
+  // Accepts with probability min(1, exp(log_factor) p(proposal) / p(current)), and ends the step.
+  const Verdict *decide(const double *log_factor) {
+    const double *prior = proposed_prior_.data();
+    const double *likelihood = proposed_likelihood_.data();
+    map_proposal();
+    evaluate_prior(x_, proposed_prior_.data());
+    population_.evaluate_likelihood(x_, proposed_likelihood_.data());
+
+    double *density = density_.data();
+    double *log_likelihood = population_.log_likelihood();
+    Verdict *verdicts = verdicts_.data();
+    const MoveStreams streams = streams_;
+    const size_t step = step_++;
+    const double beta = beta_;
+    exec_.for_each(x_.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
+      const double proposed = prior[j] + beta * likelihood[j];
+      const double ratio = std::exp(proposed - density[j] + log_factor[j]);
+      const bool accept = streams.accept.uniform({streams.first_sample + j, step, 0}) < ratio;
+      verdicts[j] = {ratio > 0 ? std::fmin(ratio, 1.0) : 0, accept, likelihood[j] == -infinity};
+      if (accept) {
+        density[j] = proposed;
+        log_likelihood[j] = likelihood[j];
+      }
+    });
+
+    const Matrix w = w_;
+    const Matrix x = population_.x();
+    const ConstMatrix new_w = proposal_;
+    const ConstMatrix new_x = x_;
+    exec_.for_each(w.rows, w.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      if (verdicts[j].is_accepted) {
+        w(i, j) = new_w(i, j);
+        x(i, j) = new_x(i, j);
+      }
+    });
+    return verdicts;
+  }
+
+  std::vector<Matrix> adaptation() const { return {shapes_[0].factor(), shapes_[1].factor()}; }
+
+  // The rest is public only because nvcc allows no device lambda in a private member.
+
+  void map_proposal() {
+    for (const size_t half : {0, 1})
+      multiply_lower(exec_, 1, shapes_[half].factor(), halves_[half].of(proposal_),
+                     halves_[half].of(z_));
+    const SoftBounds *map = maps_.data();
+    const double *first_mean = shapes_[0].mean();
+    const double *second_mean = shapes_[1].mean();
+    const size_t middle = halves_[1].first;
+    const Matrix z = z_;
+    const Matrix x = x_;
+    exec_.for_each(z.rows, z.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      z(i, j) += j < middle ? first_mean[i] : second_mean[i];
+      x(i, j) = map[i].to_x(z(i, j));
+    });
+  }
+
+  // Of z, which must be the one that gives x.
+  void evaluate_prior(ConstMatrix x, double *result) {
+    const SoftBounds *map = maps_.data();
+    const Marginal *prior = population_.prior();
+    const ConstMatrix z = z_;
+    exec_.sum_columns(z.rows, z.columns, result, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      return prior[i].log_density(x(i, j)) + map[i].log_slope(z(i, j));
+    });
+  }
+
+private:
+  void whiten(const Moments<Exec> &shape, Fold fold, Matrix result) {
+    exec_.copy(fold.of(z_), fold.of(result));
+    shift_rows(exec_, -1, shape.mean(), fold.of(result));
+    solve_lower(exec_, shape.factor(), fold.of(result));
+  }
+
+  Exec &exec_;
+  Population<Exec> &population_;
+  std::array<Fold, 2> halves_;
+  std::array<Moments<Exec>, 2> shapes_;
+  std::array<Buffer<Exec>, 5> arrays_;
+  Matrix w_, others_, proposal_;
+  Matrix z_, x_; // of the proposal
+  Buffer<Exec> density_, proposed_prior_, proposed_likelihood_;
+  Buffer<Exec, SoftBounds> maps_;
+  Buffer<Exec, Verdict> verdicts_;
+  MoveStreams streams_;
+  double beta_ = 0;
+  size_t step_ = 0;
+};
+
+} // namespace graft
