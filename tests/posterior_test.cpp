@@ -90,13 +90,43 @@ START_TEST(fewer_samples_than_parameters) {
 }
 END_TEST
 
-// The same ridge inside a square, where it is uniform.
+// The same ridge inside a square, where it is uniform, and with bounds on one parameter alone.
 START_TEST(a_very_thin_ridge_between_bounds) {
   Run run({{1, 2, {1, 1}}, {1, 1, {1}}, {1, 1, {1e-18}}, {}, {}}, 2049);
   ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 2, 0, 2));
   const double sd = 1 / std::sqrt(12.0);
   for (const char *move : {"gibbs", "metropolis"})
     assert_right_by(move, run, {{0.5, 0.5}, {sd, sd}, std::log(0.25)});
+  run.prior = allocate(graft_prior_alloc);
+  ASSERT_OK(graft_prior_add_normal(run.prior.get(), 1, 0, 1));
+  ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, -50, 50));
+  assert_right(run, {{0, 1}, {1, 1}, std::log(0.01)});
+}
+END_TEST
+
+// Smooth kernels and sigma = 1e-9 give a condition number of 1e10. Bounds that lie far out change
+// nothing, but bring in the sweeps, and the draw of the other parameters given theirs.
+START_TEST(idle_bounds_do_not_change_an_ill_conditioned_posterior) {
+  constexpr size_t n = 24;
+  constexpr size_t samples = 500;
+  LinearProblem problem{{n, n},
+                        {n, 1},
+                        {n, n, scaled_identity(n, 1e-18)},
+                        std::vector<double>(n),
+                        std::vector<double>(n, 100)};
+  for (size_t i = 0; i < n; ++i)
+    for (size_t j = 0; j < n; ++j)
+      problem.green(i, j) =
+          std::exp(-std::pow((static_cast<double>(i) - static_cast<double>(j)) / 8, 2));
+  Run run(problem, samples);
+  const Posterior free = run.finish(n);
+  run.prior = allocate(graft_prior_alloc);
+  for (size_t j = 0; j < n; ++j)
+    ASSERT_OK(graft_prior_add_truncated_normal(run.prior.get(), 1, 0, 100,
+                                               j % 3 == 0 ? -INFINITY : -1e3, INFINITY));
+  ASSERT_OK(graft_sampler_options_set_max_stages(run.options.get(), 300));
+  assert_correct(run.finish(n), free, samples / 2);
+  ASSERT_OK(graft_sampler_test(run.sampler.get()));
 }
 END_TEST
 
@@ -136,6 +166,7 @@ const Registration group(
      {correlated_noise, one_parameter_and_one_observation, more_parameters_than_observations,
       scales_far_apart, very_precise_data, a_very_thin_ridge, a_posterior_pressed_against_a_bound,
       fewer_samples_than_parameters, a_very_thin_ridge_between_bounds, posteriors_far_in_both_tails,
+      idle_bounds_do_not_change_an_ill_conditioned_posterior,
       the_evidence_is_unbiased_with_many_parameters_for_the_samples}});
 
 } // namespace

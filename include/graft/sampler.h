@@ -80,7 +80,8 @@ typedef enum graft_stage_field {
   GRAFT_STAGE_CORRELATION = 4, /* with the start of the moves; the largest of any parameter
                                 * and of the log likelihood */
   GRAFT_STAGE_NON_FINITE = 5,  /* likelihoods that were NaN or +infinity, and were rejected */
-  GRAFT_STAGE_SECONDS = 6
+  GRAFT_STAGE_SECONDS = 6,
+  GRAFT_STAGE_DRIFT = 7 /* of the mean log likelihood during the moves, in standard deviations */
 } graft_stage_field;
 
 /* A figure of a finished stage, counted from 0. NaN if there is no such stage or field. */

@@ -116,6 +116,8 @@ double graft_sampler_stage(const graft_sampler *sampler, size_t stage, graft_sta
     return static_cast<double>(record.non_finite);
   case GRAFT_STAGE_SECONDS:
     return record.seconds;
+  case GRAFT_STAGE_DRIFT:
+    return record.drift;
   }
   return not_a_number;
 }

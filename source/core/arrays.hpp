@@ -80,6 +80,12 @@ void fill(Exec &exec, MatrixView<T> a, T value) {
 }
 
 template <class Exec>
+void set_identity(Exec &exec, Matrix a) {
+  exec.for_each(a.rows, a.columns,
+                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = i == j ? 1 : 0; });
+}
+
+template <class Exec>
 void transpose(Exec &exec, ConstMatrix from, Matrix to) {
   exec.for_each(to.rows, to.columns,
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { to(i, j) = from(j, i); });

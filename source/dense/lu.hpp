@@ -9,12 +9,6 @@
 
 namespace graft {
 
-template <class Exec>
-void set_identity(Exec &exec, Matrix a) {
-  exec.for_each(a.rows, a.columns,
-                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = i == j ? 1 : 0; });
-}
-
 // Both calls write their result only when it is finite, and only then test its residual.
 template <class Exec>
 class DenseSolver {

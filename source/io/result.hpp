@@ -14,7 +14,7 @@ struct StageColumn {
   const char *name;
 };
 
-constexpr std::array<StageColumn, 7> stage_columns{{
+constexpr std::array<StageColumn, 8> stage_columns{{
     {GRAFT_STAGE_BETA, "beta"},
     {GRAFT_STAGE_EFFECTIVE_SAMPLES, "effective_samples"},
     {GRAFT_STAGE_STEPS, "steps"},
@@ -22,6 +22,7 @@ constexpr std::array<StageColumn, 7> stage_columns{{
     {GRAFT_STAGE_CORRELATION, "correlation"},
     {GRAFT_STAGE_NON_FINITE, "non_finite"},
     {GRAFT_STAGE_SECONDS, "seconds"},
+    {GRAFT_STAGE_DRIFT, "drift"},
 }};
 
 // Indexed by graft_stage_field.

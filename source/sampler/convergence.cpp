@@ -62,6 +62,18 @@ void require_mixed(const Progress &progress, const SamplerOptions &options) {
                         options.move ? ", or leave move unset" : "");
 }
 
+// Resampling should already have given the stage's distribution, so moves change no mean by more
+// than chance, about 2 / sqrt(samples).
+void require_steady(const Progress &progress, const SamplerOptions &options) {
+  const double tolerated = std::max(0.15, 12 / std::sqrt(static_cast<double>(options.samples)));
+  for (const Stage &stage : progress.stages)
+    if (std::abs(stage.drift) > tolerated)
+      throw not_converged("at beta = ", stage.beta,
+                          " the moves shifted the mean log likelihood by ", stage.drift,
+                          " sd, above ", tolerated,
+                          ", so the samples had missed part of the posterior; raise samples");
+}
+
 } // namespace
 
 // Bursts are a fraction of what the last stage needed, and grow if this one needs more.
@@ -84,6 +96,7 @@ void require_converged(const Progress &progress, const SamplerOptions &options) 
   require_done(progress);
   require_enough_samples(progress, options);
   require_mixed(progress, options);
+  require_steady(progress, options);
 }
 
 } // namespace graft

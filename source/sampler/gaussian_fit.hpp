@@ -42,9 +42,6 @@ public:
 
   Sites &sites() { return sites_; }
   const Row *rows() const { return rows_.data(); }
-  // B, and Q = A B with orthonormal rows.
-  ConstMatrix system() const { return {system_.data(), n_, 2 * n_}; }
-  ConstMatrix orthonormal() const { return {orthonormal_.data(), n_, 2 * n_}; }
   // A is lower triangular, and y = A^T u has the fit's distribution if u is standard normal.
   ConstMatrix axes() const { return {axes_.data(), n_, n_}; }
 
@@ -70,41 +67,47 @@ public:
     });
   }
 
-  // Shifted Cholesky QR (Fukaya et al., 2020): Q <- chol(Q Q^T)^-1 Q until Q Q^T = I. It is as
-  // accurate as Householder's QR and many times faster on a GPU. Most problems take one or two
-  // passes, and each further one gains six digits of condition number.
+  // Shifted Cholesky QR (Fukaya et al., 2020), which is mostly products and so suits a GPU:
+  // A <- chol(Q Q^T)^-1 A until Q Q^T = I. Most problems take one or two passes. Draws move along
+  // the rows of A, so Q is always taken from A, and what is left of Q Q^T - I is their whole error.
   void orthonormalise() {
     constexpr int most_passes = 8;
+    constexpr double wanted_error = 1e-9;
+    constexpr double tolerated_error = 1e-3;
     const size_t n = n_;
-    const Matrix q = load(exec_, orthonormal_, system());
-    const Matrix gram = axes_.matrix(n, n);
+    const Matrix a = axes_.matrix(n, n);
+    const Matrix q = orthonormal_.matrix(n, 2 * n);
+    const Matrix gram = gram_.matrix(n, n);
     const double shift = static_cast<double>(n + 8) * 0x1p-52;
+    set_identity(exec_, a);
+    multiply(exec_, system(), transposed(system()), gram);
+    double error = infinity;
     for (int pass = 0; pass < most_passes; ++pass) {
-      multiply(exec_, q, transposed(q), gram);
-      if (pass > 0 && exec_.reduce(n * n, 0.0, Greatest{}, [=] GRAFT_HOST_DEVICE(size_t k) {
-            return std::fabs(gram.data[k] - (k % (n + 1) == 0 ? 1 : 0));
-          }) < 1e-10)
-        return;
       exec_.for_each(n, [=] GRAFT_HOST_DEVICE(size_t k) { gram(k, k) *= 1 + shift; });
       if (cholesky(exec_, gram) != 0)
         break;
-      solve_lower(exec_, gram, q);
+      solve_lower(exec_, gram, a);
+      multiply(exec_, a, system(), q);
+      multiply(exec_, q, transposed(q), gram);
+      const double before = error;
+      error = exec_.reduce(n * n, 0.0, Greatest{}, [=] GRAFT_HOST_DEVICE(size_t k) {
+        return std::fabs(gram.data[k] - (k % (n + 1) == 0 ? 1 : 0));
+      });
+      if (error < wanted_error || (error < tolerated_error && error > before / 10))
+        return;
     }
-    throw Error(GRAFT_NUMERICAL_FAILURE, "the posterior's covariance is beyond double precision");
+    throw Error(GRAFT_NUMERICAL_FAILURE,
+                "the posterior is too thin for double precision: the data fix some combination of "
+                "the parameters to about 1e-13 of their range");
   }
 
-  // The right half of Q is A D. The mean lies at y = -A^T Q r.
+  // The mean lies at y = -A^T Q r.
   void find_marginals() {
     const size_t n = n_;
-    const Row *rows = rows_.data();
-    const ConstMatrix q = orthonormal();
-    const Matrix a = axes_.matrix(n, n);
+    const ConstMatrix a = axes();
     const Matrix u = projection_.matrix(n, 1);
     const Matrix marginals = marginals_.matrix(n, 2);
-    exec_.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
-      a(k, j) = j <= k ? q(k, n + j) / rows[j].root : 0;
-    });
-    multiply(exec_, q, as_column(residual_.data(), 2 * n), u);
+    multiply(exec_, orthonormal(), as_column(residual_.data(), 2 * n), u);
     exec_.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t j) {
       const int size = static_cast<int>(n);
       const double shift = -team.sum(size, [&](int k) { return a(k, j) * u.data[k]; });
@@ -120,6 +123,10 @@ public:
   }
 
 private:
+  // B, and Q = A B, whose rows are orthonormal.
+  ConstMatrix system() const { return {system_.data(), n_, 2 * n_}; }
+  ConstMatrix orthonormal() const { return {orthonormal_.data(), n_, 2 * n_}; }
+
   void load_rows() {
     std::vector<Row> rows;
     for (const size_t i : order_) {
@@ -139,7 +146,7 @@ private:
   Sites sites_;
   std::vector<size_t> order_;
   Buffer<Exec, Row> rows_;
-  Buffer<Exec> system_, residual_, orthonormal_, axes_, projection_, marginals_;
+  Buffer<Exec> system_, residual_, orthonormal_, axes_, gram_, projection_, marginals_;
 };
 
 } // namespace graft

@@ -52,25 +52,26 @@ public:
 
   // The rest is public only because nvcc allows no device lambda in a private member.
 
-  // With W = Q B^T on the bounded rows, the fit's energy is |W y|^2 / 2, and W A^T = I. Taking the
-  // sites out leaves the true energy, |W y|^2 / 2 - sum_i y_i (stiffness_i y_i / 2 + pull_i).
+  // On the bounded rows, y = A^T u and u = V^T y with V = A^-1. The fit's energy is |u|^2 / 2, and
+  // without the sites it is the true one, |u|^2 / 2 - sum_i y_i (stiffness_i y_i / 2 + pull_i).
   void lay_lines() {
     const size_t m = m_;
     const Row *rows = fit_.rows() + free_;
     const Marginal *prior = population_.prior();
     const ConstMatrix directions = fit_.axes().block(free_, free_, m, m);
-    const Matrix w = w_.matrix(m, m);
+    const Matrix v = inverse_.matrix(m, m);
     const Matrix table = lines_;
     const auto line = [=] GRAFT_HOST_DEVICE(size_t k) { return LineRow<double>{table.row(k), m}; };
     Interval *box = box_.reserve(m);
 
-    multiply(exec_, bounded_part(fit_.orthonormal()), transposed(bounded_part(fit_.system())), w);
-    multiply(exec_, transposed(w), w, {line(m).coupling(), m, m, table.stride});
+    set_identity(exec_, v);
+    solve_lower(exec_, directions, v);
+    multiply(exec_, v, transposed(v), {line(m).coupling(), m, m, table.stride});
     exec_.for_each(m, m, [=] GRAFT_HOST_DEVICE(size_t k, size_t i) {
       constexpr double largest = std::numeric_limits<double>::max();
       line(k).direction()[i] = directions(k, i);
       line(k).reciprocal()[i] = std::fmin(std::fmax(1 / directions(k, i), -largest), largest);
-      line(k).coupling()[i] = w(k, i) - directions(k, i) * rows[i].stiffness;
+      line(k).coupling()[i] = v(i, k) - directions(k, i) * rows[i].stiffness;
       line(m + k).coupling()[i] -= i == k ? rows[i].stiffness : 0;
     });
     exec_.for_each_team(m, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t k) {
@@ -109,7 +110,7 @@ public:
     });
   }
 
-  // y = A^T u, where u is W y on the bounded rows and standard normal on the others.
+  // y = A^T u, where u is V^T y on the bounded rows and standard normal on the others.
   void draw_free() {
     const MoveStreams streams = streams_;
     const size_t step = step_;
@@ -122,7 +123,7 @@ public:
       u(2 * k, j) = pair.first;
     });
     if (m_ != 0)
-      multiply(exec_, w_.matrix(m_, m_), bounded_part(y_), bounded_part(u_));
+      multiply(exec_, transposed(inverse_.matrix(m_, m_)), bounded_part(y_), bounded_part(u_));
     multiply(exec_, transposed(fit_.axes().block(0, 0, u_.rows, free_)), u_, y_.top(free_));
   }
 
@@ -136,7 +137,7 @@ private:
   Population<Exec> &population_;
   GaussianFit<Exec> fit_;
   size_t m_, free_;
-  Buffer<Exec> y_buffer_, u_buffer_, w_, line_buffer_;
+  Buffer<Exec> y_buffer_, u_buffer_, inverse_, line_buffer_;
   Buffer<Exec, Interval> box_;
   Matrix y_, u_; // in the fit's order
   Matrix lines_;

@@ -38,8 +38,12 @@ public:
     return sd;
   }
 
-  // The largest correlation of any quantity with its own start.
-  double correlation() {
+  struct Memory {
+    double correlation; // the largest of any quantity with its own start
+    double drift;       // of the mean log likelihood, in its standard deviations
+  };
+
+  Memory measure() {
     const std::vector<double> now = averages();
     double largest = 0;
     for (size_t i = 0; i < rows_; ++i) {
@@ -48,7 +52,9 @@ public:
       const bool is_stuck = i + 1 < rows_ && !(variance(now, i) > 0);
       largest = std::max(largest, is_stuck ? 1 : spread > 0 ? covariance / spread : 0);
     }
-    return largest;
+    const size_t last = rows_ - 1;
+    const double sd = std::sqrt((variance(now, last) + variance(at_start_, last)) / 2);
+    return {largest, sd > 0 ? (now[terms * last] - at_start_[terms * last]) / sd : 0};
   }
 
   // The rest is public only because nvcc allows no device lambda in a private member.

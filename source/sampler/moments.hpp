@@ -29,17 +29,14 @@ public:
   // Takes the covariance C of L^-1 (x - mean) and sets L <- L chol(C). One stage changes the
   // population little, so C is well conditioned whatever the scales and correlations of x are.
   // scratch has the shape of x.
-  void update(ConstMatrix x, double effective_samples, Matrix scratch) {
-    const double weight = 1 / communicator_.sum(static_cast<double>(x.columns));
+  void update(ConstMatrix x, const double *family_size, double effective_samples, Matrix scratch) {
     const Matrix mean = as_column(mean_.data(), n_);
-    const Matrix weights = weights_.matrix(x.columns, 1);
-    fill(exec_, as_row(weights.data, x.columns), weight);
+    const ConstMatrix weights = weigh(family_size, x.columns);
     multiply(exec_, x, weights, mean);
     communicator_.sum(exec_, mean);
 
-    const double root_weight = std::sqrt(weight);
     exec_.for_each(n_, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      scratch(i, j) = root_weight * (x(i, j) - mean(i, 0));
+      scratch(i, j) = std::sqrt(weights.data[j]) * (x(i, j) - mean(i, 0));
     });
     solve_lower(exec_, factor(), scratch);
     const Matrix covariance = covariance_.matrix(n_, n_);
@@ -54,6 +51,20 @@ public:
   }
 
   // The rest is public only because nvcc allows no device lambda in a private member.
+
+  // k copies of one sample add k n / samples to the variance in its direction, which would make
+  // that direction stiff. So a family's weight is capped.
+  ConstMatrix weigh(const double *family_size, size_t size) {
+    const double samples = communicator_.sum(static_cast<double>(size));
+    const double cap = std::max(samples / static_cast<double>(4 * n_), 3.0);
+    const auto weight = [=] GRAFT_HOST_DEVICE(size_t j) {
+      return Least{}(cap / family_size[j], 1.0);
+    };
+    const double total = communicator_.sum(exec_.reduce(size, 0.0, Plus{}, weight));
+    const Matrix weights = weights_.matrix(size, 1);
+    exec_.for_each(size, [=] GRAFT_HOST_DEVICE(size_t j) { weights.data[j] = weight(j) / total; });
+    return weights;
+  }
 
   // Blends in the previous shape: hardly at all with many samples, and enough to give full rank
   // with fewer samples than parameters, or with a population that has collapsed to a point.

@@ -7,10 +7,10 @@ namespace {
 
 // In the order of MoveKind.
 constexpr std::array<MoveTraits, 4> all_traits{{
-    {"metropolis", 10, 20000, 6, 20, 88},
-    {"pcn", 1, 20000, 8, 8, 32},
-    {"hmc", 1, 500, 10, 8, 40},
-    {"gibbs", 1, 2000, 5, 14, 12},
+    {"metropolis", 10, 20000, 6, 24, 88},
+    {"pcn", 1, 20000, 8, 8, 33},
+    {"hmc", 1, 500, 10, 8, 41},
+    {"gibbs", 1, 2000, 5, 15, 13},
 }};
 
 } // namespace

@@ -32,6 +32,7 @@ public:
         x_(x_buffer_.matrix(prior.size(), samples)) {
     load(exec, prior_, prior);
     log_likelihood_.reserve(samples);
+    fill(exec, family_size_.matrix(1, samples), 1.0);
     fill(exec, non_finite_.matrix(1, samples), size_t{0});
   }
 
@@ -39,6 +40,8 @@ public:
   size_t size() const { return x_.columns; }
   Matrix x() const { return x_; } // parameters x samples
   double *log_likelihood() const { return log_likelihood_.data(); }
+  // How many copies of each sample the last resampling made, on average.
+  double *family_size() const { return family_size_.data(); }
   const Marginal *prior() const { return prior_.data(); }
   const Prior &host_prior() const { return host_prior_; }
   Model &model() const { return model_; }
@@ -89,7 +92,7 @@ private:
   Model &model_;
   Prior host_prior_;
   Buffer<Exec, Marginal> prior_;
-  Buffer<Exec> x_buffer_, log_likelihood_;
+  Buffer<Exec> x_buffer_, log_likelihood_, family_size_;
   Buffer<Exec, size_t> non_finite_;
   Matrix x_;
 };

@@ -29,6 +29,7 @@ struct Stage {
   std::size_t steps;
   double acceptance;
   double correlation;
+  double drift;
   std::size_t non_finite;
   double seconds;
 };

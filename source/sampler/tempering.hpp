@@ -110,7 +110,9 @@ private:
     while (const size_t steps = next_burst(stage, progress_, options_)) {
       accepted_per_sample += move_->advance(steps) * static_cast<double>(steps);
       stage.steps += steps;
-      stage.correlation = mixing_.correlation();
+      const auto memory = mixing_.measure();
+      stage.correlation = memory.correlation;
+      stage.drift = memory.drift;
     }
     stage.acceptance = accepted_per_sample / static_cast<double>(stage.steps);
     return stage;

@@ -22,9 +22,10 @@ public:
 
   void begin(const StageSetting &stage) override {
     for (const size_t half : {0, 1}) {
-      const ConstMatrix others = halves_[1 - half].of(population_.x());
-      shapes_[half].update(others, stage.effective_samples / 2,
-                           scratch_.matrix(others.rows, others.columns));
+      const Fold other = halves_[1 - half];
+      shapes_[half].update(other.of(population_.x()), population_.family_size() + other.first,
+                           stage.effective_samples / 2,
+                           scratch_.matrix(population_.parameters(), other.size));
     }
     for (const size_t half : {0, 1})
       walks_[half].begin({stage.beta, shapes_[half].mean(), shapes_[half].factor(), stage.streams});

@@ -69,6 +69,7 @@ public:
     double *weights = weights_.data();
     std::uint64_t *cumulative = cumulative_.data();
     size_t *parents = parents_.data();
+    double *family_size = population_.family_size();
 
     exec_.for_each(size, [=] GRAFT_HOST_DEVICE(size_t j) {
       cumulative[j] = static_cast<std::uint64_t>(weights[j] * 0x1p62);
@@ -81,6 +82,10 @@ public:
       const auto point = static_cast<std::uint64_t>(share * static_cast<double>(total));
       parents[j] = first_above(cumulative, size, Least{}(point, total - 1));
       inherited[j] = log_likelihood[parents[j]];
+      const std::uint64_t weight =
+          cumulative[parents[j]] - (parents[j] > 0 ? cumulative[parents[j] - 1] : 0);
+      family_size[j] =
+          static_cast<double>(weight) / static_cast<double>(total) * static_cast<double>(size);
     });
     exec_.for_each(x.rows, size,
                    [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { scratch(i, j) = x(i, parents[j]); });

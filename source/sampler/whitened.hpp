@@ -59,7 +59,8 @@ public:
                    [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { z(i, j) = map[i].to_z(x(i, j)); });
     for (const size_t half : {0, 1}) {
       const Fold other = halves_[1 - half];
-      shapes_[half].update(other.of(z), stage.effective_samples / 2, other.of(others_));
+      shapes_[half].update(other.of(z), population_.family_size() + other.first,
+                           stage.effective_samples / 2, other.of(others_));
       whiten(shapes_[half], other, others_);
       whiten(shapes_[half], halves_[half], w_);
     }

@@ -116,8 +116,26 @@ START_TEST(half_the_prior_may_be_ruled_out) {
 END_TEST
 
 START_TEST(a_few_survivors_are_not_trusted) {
-  ASSERT_CONTAINS(verdict(finish(*bell_sampler(Fault::nearly_all_ruled_out, MoveKind::pcn))),
-                  "raise samples");
+  SamplerOptions options = options_with(samples);
+  options.max_steps = 5;
+  const auto sampler = toy_sampler(Bell{Fault::nearly_all_ruled_out}, square, options);
+  ASSERT_CONTAINS(verdict(finish(*sampler)), "raise samples");
+}
+END_TEST
+
+// A low hill with a spike on it, which holds nearly all the mass but no draw from the prior. Moves
+// find it only after the weights have been taken.
+struct Spike : Bell {
+  GRAFT_HOST_DEVICE static double value(ConstMatrix x, size_t j) {
+    const double square = x(0, j) * x(0, j) + x(1, j) * x(1, j);
+    return square < 1e-4 ? 40 : -square;
+  }
+};
+
+START_TEST(a_region_that_the_weights_missed_is_reported) {
+  SamplerOptions options = options_with(1000, MoveKind::pcn);
+  options.steps = 3000;
+  ASSERT_CONTAINS(verdict(finish(*toy_sampler(Spike{}, square, options))), "had missed part");
 }
 END_TEST
 
@@ -171,6 +189,7 @@ const Registration
            {auto_takes_the_best_move_that_the_model_allows, two_modes_keep_their_weights,
             a_banana_is_followed, one_nan_is_rejected_and_counted, all_nan_is_an_error,
             half_the_prior_may_be_ruled_out, a_few_survivors_are_not_trusted,
-            a_restored_run_continues_bit_for_bit, every_sum_passes_through_the_communicator}});
+            a_region_that_the_weights_missed_is_reported, a_restored_run_continues_bit_for_bit,
+            every_sum_passes_through_the_communicator}});
 
 } // namespace

@@ -8,6 +8,7 @@
 #include "executor.hpp"
 
 namespace test {
+namespace { // each executor's objects have their own
 
 using graft::ConstMatrix;
 using graft::Matrix;
@@ -155,4 +156,5 @@ std::string complaint(Action action) {
   return "";
 }
 
+} // namespace
 } // namespace test
