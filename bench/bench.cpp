@@ -43,6 +43,17 @@ void introduce(const std::string &title) {
 
 bool has_gpu() { return std::string(graft_device_info()).find("GPU 0") != std::string::npos; }
 
+bool introduce_on_gpu(const std::string &title) {
+  graft_set_device(nullptr);
+  if (!has_gpu()) {
+    std::printf("\n== %s: skipped without a GPU\n", title.c_str());
+    return false;
+  }
+  graft_set_device("gpu");
+  introduce(title);
+  return true;
+}
+
 void require(bool condition, const std::string &what) {
   if (condition)
     return;

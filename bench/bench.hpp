@@ -15,6 +15,9 @@ void introduce(const std::string &title);
 
 bool has_gpu();
 
+// Selects the GPU and introduces the benchmark, or says that it is skipped and returns false.
+bool introduce_on_gpu(const std::string &title);
+
 // Ends the program if a result is wrong.
 void require(bool condition, const std::string &what);
 

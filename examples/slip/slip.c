@@ -104,7 +104,8 @@ int main(int argc, char **argv) {
          thrust.data->size);
   if (samples > 0) {
     graft_sampler *sampler = start_sampler(thrust, (size_t)samples);
-    printf("Inverting with %ld samples on the %s.\n", samples, graft_sampler_device(sampler));
+    printf("Inverting with %ld samples on the %s, moved by %s.\n", samples,
+           graft_sampler_device(sampler), graft_sampler_move(sampler));
     run(sampler);
     compare(thrust, sampler);
     check(graft_sampler_test(sampler));
