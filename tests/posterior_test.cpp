@@ -131,14 +131,14 @@ START_TEST(idle_bounds_do_not_change_an_ill_conditioned_posterior) {
 END_TEST
 
 // The datum lies 300 sd outside the first prior, so the posterior is exponential with rate 300. The
-// second prior lies in its own far tail, where it is exponential with rate 1,000, and has no data.
+// second prior lies in its own far tail, where it is exponential with rate 1e10, and has no data.
 START_TEST(posteriors_far_in_both_tails) {
   Run run({{1, 2, {1, 0}}, {1, 1, {300}}, {1, 1, {1}}, {}, {}}, 4099);
   ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, -5, 0));
-  ASSERT_OK(graft_prior_add_truncated_normal(run.prior.get(), 1, -1000, 1, 0, INFINITY));
+  ASSERT_OK(graft_prior_add_truncated_normal(run.prior.get(), 1, -1e10, 1, 0, INFINITY));
   assert_right(
       run,
-      {{-1 / 300.0, 1e-3}, {1 / 300.0, 1e-3}, gsl_sf_log_erfc(300 / M_SQRT2) - std::log(10.0)});
+      {{-1 / 300.0, 1e-10}, {1 / 300.0, 1e-10}, gsl_sf_log_erfc(300 / M_SQRT2) - std::log(10.0)});
 }
 END_TEST
 

@@ -68,6 +68,49 @@ START_TEST(too_few_steps_or_samples_are_reported) {
 }
 END_TEST
 
+START_TEST(the_limit_of_steps_ends_the_run_unconverged) {
+  Run run(make_problem(1, {1}, 0.01), 8192);
+  run.use("metropolis");
+  ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), 4));
+  run.finish(1);
+  ASSERT_OK(graft_sampler_test(run.sampler.get()));
+  ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), 0));
+  ASSERT_OK(graft_sampler_options_set_max_steps(run.options.get(), 4));
+  run.finish(1);
+  ASSERT_REFUSED(graft_sampler_test(run.sampler.get()), GRAFT_NOT_CONVERGED, "raise max_steps");
+}
+END_TEST
+
+START_TEST(the_smallest_populations_move_and_stay_in_the_prior) {
+  for (const size_t samples : {2, 3, 12})
+    for (const char *move : all_moves) {
+      Run run({{1, 1, {1}}, {1, 1, {5}}, {1, 1, {1}}, {}, {}}, samples);
+      ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, 5, 6));
+      run.use(move);
+      ASSERT_NEAR(run.finish(1).mean[0], 5.5, 0.5);
+      ck_assert(graft_sampler_stage(run.sampler.get(), 0, GRAFT_STAGE_STEPS) > 0);
+    }
+}
+END_TEST
+
+START_TEST(what_double_precision_cannot_resolve_is_reported) {
+  for (const char *move : all_moves) {
+    Run misfit({{2, 1, {1, 0}}, {2, 1, {0, 1e10}}, {2, 2, {1, 0, 0, 1}}, {0}, {100}}, 100);
+    misfit.use(move);
+    misfit.finish(1);
+    ASSERT_REFUSED(graft_sampler_test(misfit.sampler.get()), GRAFT_NOT_CONVERGED, "the units");
+
+    Run narrow({{1, 1, {1}}, {1, 1, {1e6}}, {1, 1, {1e-24}}, {1e6}, {1}}, 100);
+    narrow.use(move);
+    narrow.start();
+    while (graft_sampler_done(narrow.sampler.get()) == 0 &&
+           graft_sampler_iterate(narrow.sampler.get()) == GRAFT_SUCCESS) {
+    }
+    ASSERT_CONTAINS(graft_last_error(), "subtract an offset");
+  }
+}
+END_TEST
+
 START_TEST(the_limit_of_stages_ends_the_run_unconverged) {
   Run run(make_problem(5, {1, 1}, 0.01), 500);
   run.finish(2);
@@ -192,6 +235,9 @@ const Registration group({"sampler",
                           on_both,
                           {a_seed_repeats_and_others_differ, stages_halve_the_effective_size,
                            an_unfinished_run_has_no_evidence, too_few_steps_or_samples_are_reported,
+                           the_limit_of_steps_ends_the_run_unconverged,
+                           the_smallest_populations_move_and_stay_in_the_prior,
+                           what_double_precision_cannot_resolve_is_reported,
                            the_limit_of_stages_ends_the_run_unconverged,
                            a_population_that_cannot_fit_is_refused_with_its_size,
                            bad_models_are_refused, bad_priors_and_options_are_refused}});

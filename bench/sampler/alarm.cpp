@@ -33,13 +33,16 @@ void check_alarm() {
 
 // An unbiased evidence has a logarithm that is low by half its variance.
 void measure_bias() {
-  if (!introduce_on_gpu("The error of the log evidence on patch-144, over eight seeds"))
+  if (!introduce_on_gpu("The error of the log evidence with few steps, over eight seeds"))
     return;
   constexpr size_t seeds = 8;
-  const SlipProblem problem = read_slip_problem("patch-144", false);
-  std::printf("%-10s %6s %11s %8s %15s\n", "move", "steps", "correlation", "mean",
+  const std::vector<std::pair<bool, Settings>> plans{
+      {false, {"gibbs", 1}},         {false, {"hmc", 2}},  {false, {"pcn", 110}},
+      {false, {"metropolis", 1000}}, {true, {"gibbs", 2}}, {true, {"hmc", 2}}};
+  std::printf("%-18s %-10s %6s %11s %8s %15s\n", "problem", "move", "steps", "correlation", "mean",
               "standard error");
-  for (Settings settings : {Settings{"gibbs", 1}, {"hmc", 2}, {"pcn", 150}, {"metropolis", 1000}}) {
+  for (auto [bounded, settings] : plans) {
+    const SlipProblem problem = read_slip_problem("patch-144", bounded);
     std::vector<double> errors;
     double correlation = 0;
     for (settings.seed = 1; settings.seed <= seeds; ++settings.seed) {
@@ -47,8 +50,8 @@ void measure_bias() {
       errors.push_back(run.posterior.log_evidence - problem.exact.log_evidence);
       correlation = std::max(correlation, run.correlation);
     }
-    std::printf("%-10s %6zu %11.3f %+8.2f %15.2f\n", settings.move, settings.steps, correlation,
-                gsl_stats_mean(errors.data(), 1, seeds),
+    std::printf("%-18s %-10s %6zu %11.3f %+8.2f %15.2f\n", problem.name.c_str(), settings.move,
+                settings.steps, correlation, gsl_stats_mean(errors.data(), 1, seeds),
                 gsl_stats_sd(errors.data(), 1, seeds) / std::sqrt(seeds));
   }
 }

@@ -81,7 +81,7 @@ void time_gpu() {
   const double cold = run_sampler(bounded, {}).seconds;
   const double warm = time_seeds(bounded, "GPU");
   time_seeds(bounded, "GPU", "hmc");
-  for (const char *move : {"auto", "hmc", "pcn", "metropolis"})
+  for (const char *move : {"auto", "hmc", "metropolis"})
     time_seeds(normal, "GPU", move);
   time_seeds(read_slip_problem("patch-9", false), "GPU");
   std::printf("Start-up: %.2f s to find the GPU, and %.2f s more in the first run\n",

@@ -44,8 +44,8 @@ graft_status add_prior_of_type(const Table &table, size_t count, graft_prior *pr
   if (!table.has("low") && !table.has("high"))
     throw input_error(table.place(), R"(a truncated normal prior needs "low", "high" or both)");
   return graft_prior_add_truncated_normal(prior, count, table.number("mean"), table.number("sd"),
-                                          table.has("low") ? table.number("low") : -HUGE_VAL,
-                                          table.has("high") ? table.number("high") : HUGE_VAL);
+                                          table.bound("low", -HUGE_VAL),
+                                          table.bound("high", HUGE_VAL));
 }
 
 void add_prior(const Table &table, size_t count, graft_prior *prior) {

@@ -21,8 +21,8 @@ void Result::add_replicate(const graft_sampler *finished) {
   device = graft_sampler_device(finished);
   move = graft_sampler_move(finished);
   check(graft_sampler_log_evidence(finished, &log_evidences.emplace_back()));
-  if (graft_sampler_test(finished) != GRAFT_SUCCESS)
-    warning = graft_last_error();
+  if (warning.empty() && graft_sampler_test(finished) != GRAFT_SUCCESS)
+    warning = detail::join("replicate ", replicates(), ": ", graft_last_error());
 
   size_t parameters = 0;
   for (const Draws &draws : posterior)

@@ -64,6 +64,10 @@ double Table::number(const std::string &key) const {
   return *value;
 }
 
+double Table::bound(const std::string &key, double open) const {
+  return !has(key) || (*table_)[key].value_exact<double>() == open ? open : number(key);
+}
+
 // 1e4 is a whole number too.
 std::int64_t Table::integer(const std::string &key, std::int64_t least, std::int64_t most) const {
   const auto node = (*table_)[key];

@@ -31,6 +31,8 @@ public:
   std::string text(const std::string &key) const;
   std::string choice(const std::string &key, const Keys &choices) const;
   double number(const std::string &key) const;
+  // A finite number, or the infinity open, which is also what a missing key gives.
+  double bound(const std::string &key, double open) const;
   std::int64_t integer(const std::string &key, std::int64_t least, std::int64_t most) const;
   Table table(const std::string &key, const std::string &name) const;
   std::vector<Table> tables(const std::string &key) const;

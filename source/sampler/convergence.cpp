@@ -13,13 +13,16 @@ constexpr double fewest_effective_samples = 12;
 
 // A correlation has the standard error 1 / sqrt(samples), and the largest of many is judged.
 // The last stage's samples are the result, so it is held to more.
-double wanted_correlation(size_t samples, bool is_last = false) {
+double wanted_correlation(size_t samples, bool is_last) {
   return std::max(is_last ? 0.03 : 0.1, 3.5 / std::sqrt(static_cast<double>(samples)));
 }
 
-// Past this, the error of the evidence may grow from stage to stage. bench/sampler/alarm.cpp checks
-// it.
-double tolerated_correlation(size_t samples) { return wanted_correlation(samples) + 0.15; }
+// Fixed steps have some leeway, past which the error of the evidence may grow from stage to stage;
+// bench/sampler/alarm.cpp checks it. Adaptive steps fall short only when they reach their limit.
+double tolerated_correlation(const Stage &stage, const SamplerOptions &options) {
+  return options.steps != 0 ? wanted_correlation(options.samples, false) + 0.15
+                            : wanted_correlation(options.samples, stage.beta == 1);
+}
 
 size_t max_steps(const Progress &progress, const SamplerOptions &options) {
   return options.max_steps.value_or(traits_of(progress.move).max_steps);
@@ -28,6 +31,14 @@ size_t max_steps(const Progress &progress, const SamplerOptions &options) {
 template <class... Parts>
 Error not_converged(const Parts &...parts) {
   return Error(GRAFT_NOT_CONVERGED, parts...);
+}
+
+// Samples are told apart by differences of log likelihoods, which are near the log evidence.
+void require_precision(const Progress &progress) {
+  if (std::abs(progress.log_evidence) > 1e13)
+    throw not_converged("the log evidence is ", progress.log_evidence,
+                        ", so rounding hides the differences between samples; the model misses the "
+                        "data by millions of sds, so check the noise, the units and the priors");
 }
 
 void require_enough_samples(const Progress &progress, const SamplerOptions &options) {
@@ -49,10 +60,13 @@ void require_enough_samples(const Progress &progress, const SamplerOptions &opti
 }
 
 void require_mixed(const Progress &progress, const SamplerOptions &options) {
-  const Stage &worst = *std::max_element(
-      progress.stages.begin(), progress.stages.end(),
-      [](const Stage &a, const Stage &b) { return a.correlation < b.correlation; });
-  const double tolerated = tolerated_correlation(options.samples);
+  const auto excess = [&](const Stage &stage) {
+    return stage.correlation - tolerated_correlation(stage, options);
+  };
+  const Stage &worst =
+      *std::max_element(progress.stages.begin(), progress.stages.end(),
+                        [&](const Stage &a, const Stage &b) { return excess(a) < excess(b); });
+  const double tolerated = tolerated_correlation(worst, options);
   if (worst.correlation > tolerated)
     throw not_converged("the samples did not mix: at beta = ", worst.beta, ", ", worst.steps,
                         " steps of ", traits_of(progress.move).name, " left a correlation of ",
@@ -79,7 +93,8 @@ void require_steady(const Progress &progress, const SamplerOptions &options) {
 // Bursts are a fraction of what the last stage needed, and grow if this one needs more.
 size_t next_burst(const Stage &stage, const Progress &progress, const SamplerOptions &options) {
   const bool adaptive = options.steps == 0;
-  if (adaptive && stage.correlation <= wanted_correlation(options.samples, stage.beta == 1))
+  if (adaptive && stage.steps > 0 &&
+      stage.correlation <= wanted_correlation(options.samples, stage.beta == 1))
     return 0;
   const size_t expected = progress.stages.empty() ? 0 : progress.stages.back().steps;
   const size_t burst =
@@ -94,6 +109,7 @@ void require_done(const Progress &progress) {
 
 void require_converged(const Progress &progress, const SamplerOptions &options) {
   require_done(progress);
+  require_precision(progress);
   require_enough_samples(progress, options);
   require_mixed(progress, options);
   require_steady(progress, options);

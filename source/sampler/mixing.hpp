@@ -24,17 +24,22 @@ public:
     const Quantities now = now_;
     const Matrix start = start_;
     const double weight = 1 / samples_;
-    const double *mean =
-        load(exec_, mean_, sum_(rows_, start.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-               return weight * now(i, j);
-             }));
+    const std::vector<double> means =
+        sum_(rows_, start.columns,
+             [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return weight * now(i, j); });
+    const double *mean = load(exec_, mean_, means);
     exec_.for_each(rows_, start.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       start(i, j) = now(i, j) - mean[i];
     });
     at_start_ = averages();
     std::vector<double> sd;
-    for (size_t i = 0; i + 1 < rows_; ++i)
+    for (size_t i = 0; i + 1 < rows_; ++i) {
       sd.push_back(std::sqrt(variance(at_start_, i)));
+      if (sd[i] > 0 && sd[i] < 2e-15 * std::abs(means[i]))
+        throw Error(GRAFT_NUMERICAL_FAILURE, "the data fix parameter ", i,
+                    ", counting from 0, to within ", sd[i], " of ", means[i],
+                    ", which is beyond double precision; subtract an offset from it");
+    }
     return sd;
   }
 

@@ -4,11 +4,12 @@ namespace graft {
 namespace {
 
 // A move needs room between neighbouring doubles, and a variance that is a normal double.
-void require_resolvable(double position, double width) {
+void require_resolvable(double position, double width, const char *cause = "this is ") {
   if (!(width >= 1e-12 * std::abs(position) && width >= 1e-100 && width <= 1e100))
-    throw Error(GRAFT_INVALID_ARGUMENT, "a prior of width ", width, " at ", position,
-                " is beyond double precision; expected a width from 1e-100 to 1e100 and at least "
-                "1e-12 of the position");
+    throw Error(
+        GRAFT_INVALID_ARGUMENT, cause, "a prior of width ", width, " at ", position,
+        ", which is beyond double precision; expected a width from 1e-100 to 1e100 and at least "
+        "1e-12 of the position");
 }
 
 } // namespace
@@ -19,7 +20,7 @@ Marginal Marginal::normal(double mean, double sd) {
                 "a normal prior needs a finite mean and a finite sd > 0, not mean = ", mean,
                 " and sd = ", sd);
   require_resolvable(mean, sd);
-  return {mean, sd, 1 / sd, -infinity, infinity, -std::log(sd) - log_two_pi / 2};
+  return {mean, sd, 1 / sd, -infinity, infinity, mean, -std::log(sd) - log_two_pi / 2};
 }
 
 Marginal Marginal::uniform(double low, double high) {
@@ -29,7 +30,8 @@ Marginal Marginal::uniform(double low, double high) {
                 "a uniform prior needs finite bounds with low < high, not low = ", low,
                 " and high = ", high);
   require_resolvable(low, width);
-  return {low + width / 2, width / std::sqrt(12.0), 0, low, high, -std::log(width)};
+  const double middle = low + width / 2;
+  return {middle, width / std::sqrt(12.0), 0, low, high, middle, -std::log(width)};
 }
 
 Marginal Marginal::truncated_normal(double mean, double sd, double low, double high) {
@@ -39,11 +41,11 @@ Marginal Marginal::truncated_normal(double mean, double sd, double low, double h
                 "a truncated normal prior needs low < high, not low = ", low, " and high = ", high);
   marginal.low = low;
   marginal.high = high;
-  const double mode = marginal.clamp(mean);
-  const TruncatedNormal::Summary summary = marginal.about(mode).summarise();
-  marginal.sd = std::sqrt(summary.variance);
-  require_resolvable(mode, marginal.sd);
-  marginal.log_height = std::pow((mode - mean) / sd, 2) / 2 - summary.log_mass;
+  marginal.mode = marginal.clamp(mean);
+  const TruncatedNormal::Summary summary = marginal.about(marginal.mode).summarise();
+  marginal.sd = summary.variance > 0 ? std::sqrt(summary.variance) : 0;
+  require_resolvable(marginal.mode, marginal.sd, "truncation leaves ");
+  marginal.log_height = -summary.log_mass;
   return marginal;
 }
 

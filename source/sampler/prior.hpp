@@ -7,12 +7,13 @@
 
 namespace graft {
 
-// p(x) = exp(log_height - ((x - mean) * inverse_width)^2 / 2) on [low, high]. A normal prior has
-// infinite bounds, and a uniform prior has inverse_width = 0.
+// p(x) is proportional to exp(-((x - mean) * inverse_width)^2 / 2) on [low, high]. A normal prior
+// has infinite bounds, and a uniform prior has inverse_width = 0.
 struct Marginal {
   double mean; // before truncation
   double sd;   // after it
-  double inverse_width, low, high, log_height;
+  double inverse_width, low, high;
+  double mode, log_height; // log p(mode)
 
   static Marginal normal(double mean, double sd);
   static Marginal uniform(double low, double high);
@@ -23,8 +24,7 @@ struct Marginal {
   GRAFT_HOST_DEVICE double clamp(double x) const { return std::fmin(std::fmax(x, low), high); }
 
   GRAFT_HOST_DEVICE double log_density(double x) const {
-    const double z = (x - mean) * inverse_width;
-    const double inside = log_height - z * z / 2;
+    const double inside = log_height - about(mode).energy(x - mode);
     return (x >= low) & (x <= high) ? inside : -infinity; // no branch, so loads can overlap
   }
 
@@ -37,7 +37,6 @@ struct Marginal {
   GRAFT_HOST_DEVICE double draw(RandomStream random, size_t sample, size_t parameter) const {
     if (!is_bounded())
       return mean + sd * random.normals({sample, 0, parameter}).first;
-    const double mode = clamp(mean);
     const RatioOfUniforms sampler(about(mode));
     const auto attempt = [&](int k) {
       return sampler.attempt(random.uniforms({sample, size_t(k), parameter}));

@@ -8,7 +8,7 @@ namespace graft {
 Sites::Sites(Prior prior) : prior_(std::move(prior)) {
   for (const Marginal &marginal : prior_) {
     const double variance = marginal.sd * marginal.sd;
-    centre_.push_back(marginal.clamp(marginal.mean));
+    centre_.push_back(marginal.mode);
     stiffness_.push_back(marginal.is_bounded() ? 1 / variance : 0);
     variance_.push_back(variance);
     bounded_ += static_cast<size_t>(marginal.is_bounded());

@@ -105,7 +105,6 @@ private:
     Stage stage{};
     stage.beta = reweighting.beta;
     stage.effective_samples = reweighting.effective_samples;
-    stage.correlation = 1;
     double accepted_per_sample = 0;
     while (const size_t steps = next_burst(stage, progress_, options_)) {
       accepted_per_sample += move_->advance(steps) * static_cast<double>(steps);

@@ -229,11 +229,11 @@ START_TEST(points_outside_the_bounds_are_marked) {
 }
 END_TEST
 
-const test::Registration group({"moves",
-                                on_this_executor,
-                                {every_move_keeps_the_target, sweeps_work_at_every_size,
-                                 both_walks_keep_the_target_and_accept_alike,
-                                 a_walk_does_not_depend_on_its_bursts,
-                                 points_outside_the_bounds_are_marked}});
+const test::Registration sweeps({"sweeps", on_this_executor, {sweeps_work_at_every_size}});
+const test::Registration
+    group({"moves",
+           on_this_executor,
+           {every_move_keeps_the_target, both_walks_keep_the_target_and_accept_alike,
+            a_walk_does_not_depend_on_its_bursts, points_outside_the_bounds_are_marked}});
 
 } // namespace

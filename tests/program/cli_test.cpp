@@ -159,6 +159,10 @@ START_TEST(a_truncated_normal_may_have_one_bound) {
   const Result result = Project("\"normal\"", "'truncated_normal', high = -1").sample();
   const std::vector<double> &slip = result.posterior[0].values;
   ASSERT_NEAR(*std::max_element(slip.begin(), slip.end()), -1.005, 0.005);
+  ck_assert(Project("\"normal\"", "'truncated_normal', low = -inf, high = -1")
+                .sample()
+                .posterior[0]
+                .values == slip);
 }
 END_TEST
 
