@@ -1,0 +1,37 @@
+// Reads a vector or a matrix from a file. docs/files.md lists the formats.
+#pragma once
+
+#include <cstddef>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace graft::io {
+
+// A one-dimensional array is a column. Every value is finite, and there is at least one.
+struct Array {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::vector<double> values; // row-major
+};
+
+// location is a path, or file.h5:/name. The format is told from the content.
+Array read_array(const std::string &location);
+
+// The file that a location names. An existing file whose name has a colon wins.
+std::string file_of(const std::string &location);
+
+struct RawLayout {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::string type; // "float32" or "float64"
+  bool column_major = false;
+  bool big_endian = false;
+};
+
+Array read_raw_array(const std::string &path, const RawLayout &layout);
+
+// Throws, with the system's reason, unless path can be read and is not a directory.
+std::ifstream open_for_reading(const std::string &path);
+
+} // namespace graft::io
