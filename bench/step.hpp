@@ -5,6 +5,7 @@
 #include "walk_problem.hpp"
 
 #include "sampler/gaussian_walk.hpp"
+#include "sampler/linear_data.hpp"
 #include "sampler/linear_model.hpp"
 #include "sampler/random_walk.hpp"
 #include "sampler/tuning.hpp"
@@ -64,10 +65,13 @@ private:
   graft::LeastSquares reduce(const WalkProblem &problem) {
     const size_t m = problem.observations;
     const std::vector<double> ones(m, 1);
-    return reduce_linear_data(exec_, {{problem.green.data(), m, problem.parameters},
-                                      graft::as_column(problem.data.data(), m),
-                                      {},
-                                      graft::as_column(ones.data(), m)});
+    const graft::LinearData data{{problem.green.data(), m, problem.parameters},
+                                 graft::as_column(problem.data.data(), m),
+                                 {},
+                                 graft::as_column(ones.data(), m)};
+    const graft::Part part{std::make_shared<graft::LinearPart>(reduce_linear_data(exec_, data)),
+                           nullptr, graft::consecutive(problem.parameters)};
+    return combine(exec_, {&part}, problem.parameters);
   }
 
   void rewind() {

@@ -38,7 +38,8 @@ double cost(const SlipProblem &problem, std::optional<MoveKind> move, size_t ste
   for (options.seed = 1; options.seed <= seeds; ++options.seed) {
     Tempering<Cpu> sampler(
         [&](Cpu &cpu) {
-          return std::make_unique<BlackBox>(cpu, problem.model->reduced, evaluations);
+          return Target(std::make_shared<BlackBox>(
+              cpu, combine(cpu, {problem.model->parts.data()}, n), evaluations));
         },
         Prior(n, problem.prior->blocks[0].marginal), options, std::make_shared<SingleProcess>());
     while (!sampler.progress().is_done())

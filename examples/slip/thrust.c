@@ -1,14 +1,11 @@
 #include "thrust.h"
 
-#include "okada.h"
+#include "files.h"
 
-#include <errno.h>
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_math.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
-#include <stdio.h>
-#include <sys/stat.h>
 
 /* Lengths are in kilometres; slip and displacement, in metres. */
 static const double fault_length = 200, fault_width = 100, top_depth = 5, dip = 15 * M_PI / 180;
@@ -43,17 +40,28 @@ static double asperity(struct patch patch) {
   return exp(-(along * along + up * up) / 2);
 }
 
-/* Stations form a grid that reaches past the fault on every side. */
-static void fill_green(gsl_matrix *green, size_t index, size_t patches) {
+struct displacement thrust_displacement(size_t index, size_t patches, double along, double across) {
   const struct patch patch = locate(index, patches);
   const struct rectangle rectangle = {top_depth + (1 - patch.up) * fault_width * sin(dip), dip,
                                       patch.length * fault_length, patch.width * fault_width};
+  return okada(rectangle, (-0.1 + 1.2 * along - patch.along) * fault_length,
+               (-0.3 + 1.4 * across - patch.up) * fault_width * cos(dip));
+}
+
+double thrust_distance(size_t a, size_t b, size_t patches) {
+  const struct patch from = locate(a, patches);
+  const struct patch to = locate(b, patches);
+  return hypot((to.along - from.along + (to.length - from.length) / 2) * fault_length,
+               (to.up - from.up + (to.width - from.width) / 2) * fault_width);
+}
+
+/* Stations form a grid over the scene. */
+static void fill_green(gsl_matrix *green, size_t index, size_t patches) {
   for (size_t station = 0; station < stations; ++station) {
     const size_t row = station / stations_along;
-    const double along = -0.1 + 1.2 * (double)(station % stations_along) / (stations_along - 1);
-    const double up = -0.3 + 1.4 * (double)row / (stations_across - 1);
-    const struct displacement u = okada(rectangle, (along - patch.along) * fault_length,
-                                        (up - patch.up) * fault_width * cos(dip));
+    const struct displacement u = thrust_displacement(
+        index, patches, (double)(station % stations_along) / (stations_along - 1),
+        (double)row / (stations_across - 1));
     for (size_t axis = 0; axis < 3; ++axis) {
       gsl_matrix_set(green, 3 * station + axis, index, u.strike_slip[axis]);
       gsl_matrix_set(green, 3 * station + axis, patches + index, u.dip_slip[axis]);
@@ -90,31 +98,8 @@ void thrust_free(struct thrust thrust) {
   gsl_vector_free(thrust.sd);
 }
 
-static FILE *create(const char *directory, const char *name) {
-  char path[FILENAME_MAX];
-  if (snprintf(path, sizeof path, "%s/%s", directory, name) < (int)sizeof path)
-    return fopen(path, "w");
-  errno = ENAMETOOLONG;
-  return NULL;
-}
-
-static int finish(FILE *file) {
-  const int failed = ferror(file);
-  return fclose(file) != 0 || failed ? -1 : 0;
-}
-
-static int write_table(const char *directory, const char *name, const double *values, size_t rows,
-                       size_t columns) {
-  FILE *file = create(directory, name);
-  if (file == NULL)
-    return -1;
-  for (size_t k = 0; k < rows * columns; ++k)
-    fprintf(file, "%.17g%c", values[k], (k + 1) % columns == 0 ? '\n' : ' ');
-  return finish(file);
-}
-
 static int write_problem(const char *directory, size_t patches) {
-  FILE *file = create(directory, "problem.toml");
+  FILE *file = create_file(directory, "problem.toml");
   if (file == NULL)
     return -1;
   fprintf(file,
@@ -125,17 +110,14 @@ static int write_problem(const char *directory, size_t patches) {
           "[[parameters]]\nname = \"dip_slip\"\ncount = %zu\n"
           "prior = { type = \"uniform\", low = %g, high = %g }\n",
           patches, STRIKE_SLIP_SD, patches, DIP_SLIP_LOW, DIP_SLIP_HIGH);
-  return finish(file);
+  return finish_file(file);
 }
 
 int thrust_write(struct thrust thrust, const char *directory) {
-  const size_t observations = thrust.data->size;
-  const size_t parameters = thrust.true_slip->size;
-  if ((mkdir(directory, 0777) != 0 && errno != EEXIST) ||
-      write_table(directory, "green.txt", thrust.green->data, observations, parameters) != 0 ||
-      write_table(directory, "data.txt", thrust.data->data, observations, 1) != 0 ||
-      write_table(directory, "sigma.txt", thrust.sd->data, observations, 1) != 0 ||
-      write_table(directory, "true_slip.txt", thrust.true_slip->data, parameters, 1) != 0)
+  if (write_text_matrix(directory, "green.txt", thrust.green) != 0 ||
+      write_text_vector(directory, "data.txt", thrust.data) != 0 ||
+      write_text_vector(directory, "sigma.txt", thrust.sd) != 0 ||
+      write_text_vector(directory, "true_slip.txt", thrust.true_slip) != 0)
     return -1;
   return write_problem(directory, thrust.patches);
 }

@@ -2,6 +2,8 @@
 #ifndef THRUST_H
 #define THRUST_H
 
+#include "okada.h"
+
 #include <gsl/gsl_matrix.h>
 #include <gsl/gsl_vector.h>
 
@@ -19,6 +21,12 @@ struct thrust {
 
 struct thrust thrust_alloc(size_t patches);
 void thrust_free(struct thrust thrust);
+
+/* Of a point of the scene, which reaches past the fault on every side. along and across are 0 to 1.
+ */
+struct displacement thrust_displacement(size_t index, size_t patches, double along, double across);
+/* Between the centres of two patches, in kilometres. */
+double thrust_distance(size_t a, size_t b, size_t patches);
 
 /* Writes problem.toml, its arrays and true_slip.txt into the directory. Returns 0, or -1 with errno
  * set. */

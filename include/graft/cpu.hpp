@@ -31,6 +31,10 @@ public:
   // Loops over matrices and teams may then use this many threads. Their results stay the same.
   void use_threads(int threads) { threads_ = threads; }
 
+  // Calls run(first, last) on ranges that cover [0, size), each in a thread, and rethrows.
+  static void run_in_parts(std::size_t size, int parts,
+                           const std::function<void(std::size_t, std::size_t)> &run);
+
   // Call before a sequence of work, in the thread that does it.
   void activate(void * /*stream*/ = nullptr) {}
   void *stream() const { return nullptr; }
@@ -142,9 +146,6 @@ private:
     else
       run(0, size);
   }
-
-  static void run_in_parts(std::size_t size, int parts,
-                           const std::function<void(std::size_t, std::size_t)> &run);
 
   int threads_ = 1;
   std::vector<double> work_;

@@ -61,9 +61,12 @@ graft_status graft_sampler_test(const graft_sampler *sampler);
 graft_status graft_sampler_log_evidence(const graft_sampler *sampler, double *log_evidence);
 
 /* Copies out the population at the current beta: one equally weighted sample per row, and its log
- * likelihood. Either may be NULL. */
+ * likelihood, which in a cascade is that of all data sets. Either may be NULL. */
 graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *samples,
                                    gsl_vector *log_likelihood);
+
+/* The values of a data set's own parameters at which its model error now stands. */
+graft_status graft_sampler_anchor(const graft_sampler *sampler, size_t dataset, gsl_vector *anchor);
 
 size_t graft_sampler_size(const graft_sampler *sampler);
 size_t graft_sampler_stages(const graft_sampler *sampler);
@@ -81,7 +84,8 @@ typedef enum graft_stage_field {
                                 * and of the log likelihood */
   GRAFT_STAGE_NON_FINITE = 5,  /* likelihoods that were NaN or +infinity, and were rejected */
   GRAFT_STAGE_SECONDS = 6,
-  GRAFT_STAGE_DRIFT = 7 /* of the mean log likelihood during the moves, in standard deviations */
+  GRAFT_STAGE_DRIFT = 7, /* of the mean log likelihood during the moves, in standard deviations */
+  GRAFT_STAGE_EVALUATIONS = 8 /* of the tempered likelihood or its gradient, for each sample */
 } graft_stage_field;
 
 /* A figure of a finished stage, counted from 0. NaN if there is no such stage or field. */

@@ -22,7 +22,8 @@ extern "C" {
   X(GRAFT_NUMERICAL_FAILURE, 11, "the computation broke down")                                     \
   X(GRAFT_INCOMPLETE, 12, "the run has not finished")                                              \
   X(GRAFT_NOT_CONVERGED, 13, "the run finished but did not converge")                              \
-  X(GRAFT_INTERNAL_ERROR, 14, "internal error")
+  X(GRAFT_INTERNAL_ERROR, 14, "internal error")                                                    \
+  X(GRAFT_MODEL_FAILURE, 15, "the model ended the run")
 
 #define GRAFT_STATUS_ENUMERATOR(name, value, text) name = (value),
 typedef enum graft_status { GRAFT_STATUS_LIST(GRAFT_STATUS_ENUMERATOR) } graft_status;

@@ -1,12 +1,14 @@
 // Checks a C caller's arguments and turns GSL's types into views.
 #pragma once
 
-#include <graft/error.hpp>
-#include <graft/view.hpp>
+#include "core/arrays.hpp"
+
+#include <graft/cpu.hpp>
 
 #include <gsl/gsl_matrix.h>
 #include <gsl/gsl_vector.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace graft {
@@ -23,6 +25,26 @@ inline std::size_t checked_count(const char *name, std::size_t count, std::size_
   if (count < least || count > INT_MAX)
     throw Error(GRAFT_INVALID_ARGUMENT, name, " is ", count, ", expected ", least, " to ", INT_MAX);
   return count;
+}
+
+// Distinct parameters below limit. NULL stands for 0, 1, ...
+inline std::vector<size_t> checked_indices(const size_t *indices, size_t count, size_t limit) {
+  std::vector<size_t> copy =
+      indices != nullptr ? std::vector(indices, indices + count) : consecutive(count);
+  std::vector<size_t> sorted = copy;
+  std::sort(sorted.begin(), sorted.end());
+  if (sorted.back() >= limit)
+    throw Error(GRAFT_INVALID_ARGUMENT, "there is no parameter ", sorted.back(), " among ", limit);
+  if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end())
+    throw Error(GRAFT_INVALID_ARGUMENT, "parameter ", *twice, " is named twice");
+  return copy;
+}
+
+template <class Parts>
+auto &dataset_of(Parts &parts, size_t dataset) {
+  if (dataset >= parts.size())
+    throw Error(GRAFT_INVALID_ARGUMENT, "there is no data set ", dataset, " among ", parts.size());
+  return parts[dataset];
 }
 
 inline Matrix checked_view(const char *name, Matrix view) {
@@ -58,6 +80,13 @@ inline Matrix view_of(const char *name, const gsl_vector *v, std::size_t size) {
   if (view.rows != size)
     throw Error(GRAFT_SHAPE_MISMATCH, name, " has ", view.rows, " entries, expected ", size);
   return view;
+}
+
+inline std::vector<double> finite_copy(const char *name, ConstMatrix view) {
+  Cpu cpu;
+  std::vector<double> values = to_host(cpu, view);
+  require_finite(cpu, name, {values.data(), view.rows, view.columns});
+  return values;
 }
 
 inline gsl_matrix as_gsl(Matrix view) {

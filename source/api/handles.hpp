@@ -3,17 +3,27 @@
 
 #include "api/device.hpp"
 
+#include <map>
+
 struct graft_prior {
   struct Block {
     std::size_t count;
     graft::Marginal marginal;
+    bool is_from_model;
   };
   std::vector<Block> blocks;
+  std::vector<graft::Part> parts; // the multivariate normals
   std::size_t parameters = 0;
 };
 
 struct graft_model {
-  graft::LeastSquares reduced;
+  std::size_t parameters;
+  std::vector<graft::Part> parts;
+};
+
+struct graft_cascade {
+  graft::Cascade earlier;
+  std::map<std::size_t, std::vector<double>> anchors; // of each settled data set; most are empty
 };
 
 struct graft_sampler_options {

@@ -1,3 +1,4 @@
+#include <graft/cascade.h>
 #include <graft/sampler.h>
 
 #include "api/arguments.hpp"
@@ -12,14 +13,54 @@ using namespace graft;
 
 namespace {
 
-Prior expand(const graft_prior &prior, size_t parameters) {
-  if (prior.parameters != parameters)
+void settle(Inversion &inversion, const graft_cascade &cascade) {
+  const std::vector<size_t> &parameters = cascade.earlier.parameters;
+  checked_indices(parameters.data(), parameters.size(), inversion.prior.size());
+  inversion.cascade = cascade.earlier;
+  for (const auto &[dataset, anchor] : cascade.anchors) {
+    Part &part = dataset_of(inversion.parts, dataset);
+    part.role = Part::Role::settled;
+    if (!anchor.empty() || (part.has_model_error() && !part.is_held))
+      part.set_anchor(anchor, true);
+  }
+}
+
+Inversion describe(const graft_model &model, const graft_prior &prior,
+                   const graft_cascade *cascade) {
+  if (prior.parameters != model.parameters)
     throw Error(GRAFT_SHAPE_MISMATCH, "the prior has ", prior.parameters,
-                " parameters, but the model has ", parameters);
-  Prior marginals;
-  for (const auto &[count, marginal] : prior.blocks)
-    marginals.insert(marginals.end(), count, marginal);
-  return marginals;
+                " parameters, but the model has ", model.parameters);
+  Inversion inversion(Prior{});
+  std::vector<size_t> from_model;
+  for (const auto &[count, marginal, is_from_model] : prior.blocks)
+    for (size_t k = 0; k < count; ++k) {
+      if (is_from_model)
+        from_model.push_back(inversion.prior.size());
+      inversion.prior.push_back(marginal);
+    }
+  inversion.parts = model.parts;
+  if (cascade != nullptr)
+    settle(inversion, *cascade);
+  inversion.delegate_priors(from_model);
+  inversion.parts.insert(inversion.parts.end(), prior.parts.begin(), prior.parts.end());
+  inversion.require_consistent();
+  return inversion;
+}
+
+bool has_device_code(const Part &part) {
+  return part.user && part.user->has_on_device(UserModel::Quantity::log_likelihood);
+}
+
+graft_sampler make_sampler(const graft_model *model, const graft_prior *prior,
+                           const graft_sampler_options *options, const graft_cascade *cascade) {
+  const Inversion inversion = describe(require("model", model), require("prior", prior), cascade);
+  const size_t n = inversion.prior.size();
+  SamplerOptions values = options != nullptr ? options->values : SamplerOptions{};
+  values.threads = thread_share();
+  const Device device =
+      choose_device(gpu_is_faster::to_sample(n, values.samples) ||
+                    std::any_of(inversion.parts.begin(), inversion.parts.end(), has_device_code));
+  return {Lease(device)->make_sampler(inversion, values), values, n, device};
 }
 
 const Progress &progress_of(const graft_sampler *sampler) {
@@ -31,16 +72,17 @@ const Progress &progress_of(const graft_sampler *sampler) {
 graft_status graft_sampler_alloc(graft_sampler **sampler, const graft_model *model,
                                  const graft_prior *prior, const graft_sampler_options *options) {
   return guard([&] {
-    hand_over("sampler", sampler, [&] {
-      const LeastSquares &reduced = require("model", model).reduced;
-      const size_t n = reduced.parameters;
-      const Prior marginals = expand(require("prior", prior), n);
-      SamplerOptions values = options != nullptr ? options->values : SamplerOptions{};
-      values.threads = thread_share();
-      const Device device = choose_device(gpu_is_faster::to_sample(n, values.samples));
-      return graft_sampler{Lease(device)->make_sampler(reduced, marginals, values), values, n,
-                           device};
-    });
+    hand_over("sampler", sampler, [&] { return make_sampler(model, prior, options, nullptr); });
+  });
+}
+
+graft_status graft_sampler_alloc_cascade(graft_sampler **sampler, const graft_model *model,
+                                         const graft_prior *prior,
+                                         const graft_sampler_options *options,
+                                         const graft_cascade *cascade) {
+  return guard([&] {
+    hand_over("sampler", sampler,
+              [&] { return make_sampler(model, prior, options, &require("cascade", cascade)); });
   });
 }
 
@@ -81,6 +123,16 @@ graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *sam
   });
 }
 
+graft_status graft_sampler_anchor(const graft_sampler *sampler, size_t dataset,
+                                  gsl_vector *anchor) {
+  return guard([&] {
+    const std::vector<double> values = require("sampler", sampler).sampler->anchor(dataset);
+    if (values.empty())
+      throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset, " has no model error");
+    Cpu().copy(as_column(values.data(), values.size()), view_of("anchor", anchor, values.size()));
+  });
+}
+
 size_t graft_sampler_size(const graft_sampler *sampler) {
   return sampler != nullptr ? sampler->options.samples : 0;
 }
@@ -118,6 +170,8 @@ double graft_sampler_stage(const graft_sampler *sampler, size_t stage, graft_sta
     return record.seconds;
   case GRAFT_STAGE_DRIFT:
     return record.drift;
+  case GRAFT_STAGE_EVALUATIONS:
+    return record.evaluations;
   }
   return not_a_number;
 }

@@ -21,7 +21,7 @@ std::string choose_output(const SampleArguments &arguments, const Problem &probl
   if (!fs::exists(output))
     return output;
   for (const std::string &input : problem.inputs)
-    if (fs::equivalent(input, output))
+    if (fs::exists(input) && fs::equivalent(input, output))
       throw input_error({output}, "is an input of this problem; choose another name with -o");
   if (!arguments.force)
     throw input_error({output}, "exists; replace it with --force, or choose another name with -o");
@@ -31,6 +31,8 @@ std::string choose_output(const SampleArguments &arguments, const Problem &probl
 void run_to_the_end(graft_sampler *sampler) {
   std::printf("%5s %12s %10s %11s %7s %12s %11s %9s\n", "stage", "beta", "effective", "acceptance",
               "steps", "correlation", "non-finite", "seconds");
+  double evaluations = 0;
+  double seconds = 0;
   for (size_t stage = 0; graft_sampler_done(sampler) == 0; ++stage) {
     check(graft_sampler_iterate(sampler));
     const auto get = [&](graft_stage_field field) {
@@ -41,7 +43,10 @@ void run_to_the_end(graft_sampler *sampler) {
                 get(GRAFT_STAGE_ACCEPTANCE), get(GRAFT_STAGE_STEPS), get(GRAFT_STAGE_CORRELATION),
                 get(GRAFT_STAGE_NON_FINITE), get(GRAFT_STAGE_SECONDS));
     std::fflush(stdout);
+    evaluations += get(GRAFT_STAGE_EVALUATIONS);
+    seconds += get(GRAFT_STAGE_SECONDS);
   }
+  std::printf("%.0f evaluations of each sample in %.2f s\n", evaluations, seconds);
 }
 
 } // namespace
@@ -49,23 +54,19 @@ void run_to_the_end(graft_sampler *sampler) {
 ExitStatus sample(const SampleArguments &arguments) {
   Problem problem = read_problem(arguments.problem);
   const std::string output = choose_output(arguments, problem);
-  graft_sampler_options *options = problem.options.get();
   problem.seed = arguments.seed.value_or(problem.seed);
-  check(graft_sampler_options_set_seed(options, problem.seed));
   if (arguments.samples)
-    check(graft_sampler_options_set_samples(options, *arguments.samples));
+    check(graft_sampler_options_set_samples(problem.options.get(), *arguments.samples));
 
   require_room_for_result(problem);
   Result result(problem);
   for (size_t replicate = 0; replicate < problem.replicates; ++replicate) {
-    check(graft_sampler_options_set_replicate(options, replicate));
-    const Handle<graft_sampler> sampler =
-        allocate(graft_sampler_alloc, problem.model.get(), problem.prior.get(), options);
+    const Handle<graft_sampler> sampler = problem.start(replicate);
     std::printf("Replicate %zu of %zu: %zu samples on the %s, moved by %s\n", replicate + 1,
                 problem.replicates, graft_sampler_size(sampler.get()),
                 graft_sampler_device(sampler.get()), graft_sampler_move(sampler.get()));
     run_to_the_end(sampler.get());
-    result.add_replicate(sampler.get());
+    result.add_replicate(problem, sampler.get());
   }
 
   result.compare_replicates();

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 namespace graft {
@@ -53,6 +54,22 @@ struct Interval {
   double low, high;
 };
 
+template <class T>
+std::vector<T> pick(const std::vector<T> &all, const std::vector<size_t> &indices) {
+  std::vector<T> some;
+  some.reserve(indices.size());
+  for (const size_t i : indices)
+    some.push_back(all[i]);
+  return some;
+}
+
+// first, first + 1, ...
+inline std::vector<size_t> consecutive(size_t count, size_t first = 0) {
+  std::vector<size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
 // Copies a matrix into a buffer, without its padding.
 template <class Exec, class T, class From>
 MatrixView<T> load(Exec &exec, Buffer<Exec, T> &buffer, MatrixView<From> from) {
@@ -95,6 +112,12 @@ template <class Exec>
 void clear_upper_triangle(Exec &exec, Matrix a) {
   exec.for_each(a.rows, a.columns,
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = j > i ? 0 : a(i, j); });
+}
+
+template <class Exec>
+void add(Exec &exec, ConstMatrix term, Matrix sum) {
+  exec.for_each(sum.rows, sum.columns,
+                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { sum(i, j) += term(i, j); });
 }
 
 // Adds factor * column[i] to all of row i.

@@ -10,7 +10,7 @@
 
 namespace graft {
 
-enum class Purpose : std::uint32_t { prior, resample, propose, accept, choose };
+enum class Purpose : std::uint32_t { prior, resample, propose, accept, choose, model_prior };
 
 template <class T>
 struct Two {

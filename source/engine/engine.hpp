@@ -3,8 +3,7 @@
 #pragma once
 
 #include "sampler/chain_driver.hpp"
-#include "sampler/least_squares.hpp"
-#include "sampler/prior.hpp"
+#include "sampler/linear_data.hpp"
 #include "sampler/sampler.hpp"
 
 #include <memory>
@@ -21,9 +20,10 @@ public:
   virtual void invert(ConstMatrix a, Matrix inverse) = 0;
   virtual void draw(const DrawRequest &request) = 0;
   virtual size_t walk(const WalkRequest &request) = 0;
-  virtual LeastSquares reduce(const LinearData &data) = 0;
+  virtual LinearPart reduce(const LinearData &data) = 0;
+  virtual void predict(const Part &part, ConstMatrix values, Matrix result, int threads) = 0;
   // The sampler has an executor of its own, and outlives the call.
-  virtual std::unique_ptr<Sampler> make_sampler(const LeastSquares &model, const Prior &prior,
+  virtual std::unique_ptr<Sampler> make_sampler(const Inversion &inversion,
                                                 const SamplerOptions &options) = 0;
 };
 

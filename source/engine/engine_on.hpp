@@ -3,7 +3,8 @@
 
 #include "dense/lu.hpp"
 #include "engine/engine.hpp"
-#include "sampler/linear_model.hpp"
+#include "sampler/make_target.hpp"
+#include "sampler/predict.hpp"
 #include "sampler/tempering.hpp"
 
 namespace graft {
@@ -17,13 +18,17 @@ public:
   void invert(ConstMatrix a, Matrix inverse) override { dense_.invert(a, inverse); }
   void draw(const DrawRequest &request) override { chains_.draw(request); }
   size_t walk(const WalkRequest &request) override { return chains_.walk(request); }
-  LeastSquares reduce(const LinearData &data) override { return reduce_linear_data(exec_, data); }
+  LinearPart reduce(const LinearData &data) override { return reduce_linear_data(exec_, data); }
 
-  std::unique_ptr<Sampler> make_sampler(const LeastSquares &model, const Prior &prior,
+  void predict(const Part &part, ConstMatrix values, Matrix result, int threads) override {
+    graft::predict(exec_, part, values, result, threads);
+  }
+
+  std::unique_ptr<Sampler> make_sampler(const Inversion &inversion,
                                         const SamplerOptions &options) override {
     return std::make_unique<Tempering<Exec>>(
-        [&](Exec &exec) { return std::make_unique<LinearModel<Exec>>(exec, model); }, prior,
-        options, std::make_shared<SingleProcess>());
+        [&](Exec &exec) { return TargetMaker<Exec>(exec, inversion, options.threads).make(); },
+        inversion, options, std::make_shared<SingleProcess>());
   }
 
 private:

@@ -79,10 +79,11 @@ struct Lanes {
 template <int lanes>
 struct StagedLanes : Lanes<lanes> {
   double *stage; // two rows. The table has an even number, so they alternate.
+  size_t terms;
 
   __device__ void request(ConstMatrix lines, int k) const {
     const size_t m = lines.rows / 2;
-    const int width = static_cast<int>(line_width(m, size_t(k) < m));
+    const int width = static_cast<int>(line_width(m, terms, size_t(k) < m));
     for (int i = 2 * threadIdx.x; i < width; i += 2 * blockDim.x)
       __pipeline_memcpy_async(stage + k % 2 * lines.columns + i, lines.row(k) + i, sizeof(double2));
     __pipeline_commit();
@@ -100,7 +101,9 @@ struct StagedLanes : Lanes<lanes> {
 __host__ __device__ size_t pitch(size_t m, int lanes) { return (m + 15) / 16 * 16 + lanes % 16; }
 
 // The box and two lines.
-__host__ __device__ size_t shared_by_block(size_t m) { return 2 * m + 2 * line_width(m); }
+__host__ __device__ size_t shared_by_block(ConstMatrix lines) {
+  return lines.rows + 2 * lines.columns;
+}
 
 // Spare teams of the last block repeat its last sample, since all threads must stay together.
 template <int lanes>
@@ -112,11 +115,12 @@ __global__ void __launch_bounds__(most_teams *lanes) staged_kernel(LineSweeps sw
   for (size_t i = threadIdx.x; i < m; i += blockDim.x)
     box[i] = sweeps.box[i];
   sweeps.box = box;
-  const StagedLanes<lanes> team{{static_cast<int>(threadIdx.x % lanes)}, values + 2 * m};
+  const StagedLanes<lanes> team{
+      {static_cast<int>(threadIdx.x % lanes)}, values + 2 * m, sweeps.terms()};
   team.request(sweeps.lines, 0);
   const size_t j = (size_t{blockIdx.x} * blockDim.x + threadIdx.x) / lanes;
   sweeps.run(team, Least{}(j, sweeps.y.columns - 1),
-             values + shared_by_block(m) + threadIdx.x / lanes * pitch(m, lanes));
+             values + shared_by_block(sweeps.lines) + threadIdx.x / lanes * pitch(m, lanes));
   __pipeline_wait_prior(0);
 }
 
@@ -146,7 +150,7 @@ template <int lanes>
 bool launch_staged(Gpu &gpu, const LineSweeps &sweeps) {
   const size_t m = sweeps.y.rows;
   for (size_t teams = most_teams; teams * lanes >= 2 * warp_size; teams /= 2)
-    if (const size_t doubles = shared_by_block(m) + teams * pitch(m, lanes);
+    if (const size_t doubles = shared_by_block(sweeps.lines) + teams * pitch(m, lanes);
         doubles <= shared_doubles()) {
       launch(gpu, staged_kernel<lanes>, teams, lanes, doubles, sweeps);
       return true;

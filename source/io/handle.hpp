@@ -1,14 +1,15 @@
 // Owners for the C API's handles, and its statuses as exceptions.
 #pragma once
 
+#include <graft/cascade.h>
 #include <graft/error.hpp>
-#include <graft/sampler.h>
 
 #include <memory>
 
 namespace graft::io {
 
 struct Free {
+  void operator()(graft_cascade *cascade) const { graft_cascade_free(cascade); }
   void operator()(graft_model *model) const { graft_model_free(model); }
   void operator()(graft_prior *prior) const { graft_prior_free(prior); }
   void operator()(graft_sampler *sampler) const { graft_sampler_free(sampler); }

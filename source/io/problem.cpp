@@ -1,17 +1,19 @@
 #include "io/problem.hpp"
 
-#include "io/linear_model.hpp"
+#include "io/cascade_table.hpp"
+#include "io/datasets.hpp"
+#include "io/prior_table.hpp"
 #include "io/result.hpp"
-#include "io/text_array.hpp"
 
 #include <algorithm>
 #include <climits>
-#include <cmath>
 
 namespace graft::io {
 namespace {
 
 constexpr size_t largest_file = size_t{1} << 20;
+// Every move keeps arrays of parameters x parameters, which no machine holds past this.
+constexpr int most_parameters = 1000000;
 
 std::string read_text(const std::string &path) {
   std::ifstream file = open_for_reading(path);
@@ -30,40 +32,17 @@ toml::table parse(const std::string &text, const std::string &path) {
   }
 }
 
-graft_status add_prior_of_type(const Table &table, size_t count, graft_prior *prior) {
-  const std::string type = table.choice("type", {"normal", "uniform", "truncated_normal"});
-  if (type == "uniform") {
-    table.allow({"type", "low", "high"});
-    return graft_prior_add_uniform(prior, count, table.number("low"), table.number("high"));
-  }
-  if (type == "normal") {
-    table.allow({"type", "mean", "sd"});
-    return graft_prior_add_normal(prior, count, table.number("mean"), table.number("sd"));
-  }
-  table.allow({"type", "mean", "sd", "low", "high"});
-  if (!table.has("low") && !table.has("high"))
-    throw input_error(table.place(), R"(a truncated normal prior needs "low", "high" or both)");
-  return graft_prior_add_truncated_normal(prior, count, table.number("mean"), table.number("sd"),
-                                          table.bound("low", -HUGE_VAL),
-                                          table.bound("high", HUGE_VAL));
-}
-
-void add_prior(const Table &table, size_t count, graft_prior *prior) {
-  if (add_prior_of_type(table, count, prior) != GRAFT_SUCCESS)
-    throw input_error(table.place(), graft_last_error());
-}
-
 void read_block(const Table &table, Problem &problem) {
   table.allow({"name", "count", "prior"});
-  const std::string name = table.text("name");
-  if (!is_valid_name(name))
-    throw input_error(table.place("name"), "\"name\" is \"", name, "\", expected ", name_rule);
-  if (std::any_of(problem.blocks.begin(), problem.blocks.end(),
-                  [&](const ParameterBlock &block) { return block.name == name; }))
-    throw input_error(table.place("name"), "\"name\" is \"", name, "\" again, expected a new one");
-  const size_t count = table.has("count") ? table.integer("count", 1, INT_MAX) : 1;
-  add_prior(table.table("prior", "the prior"), count, problem.prior.get());
-  problem.blocks.push_back({name, count});
+  const std::string name = read_new_name(table, names_of(problem.blocks));
+  const size_t count = table.has("count") ? table.integer("count", 1, most_parameters) : 1;
+  const size_t first = count_parameters(problem.blocks);
+  if (first + count > most_parameters)
+    throw input_error(table.place("count"), "the counts add up to more than ", most_parameters);
+  SourceReader reader(problem.inputs);
+  problem.blocks.push_back(
+      {name, count, first,
+       add_prior(table.table("prior", "the prior"), count, reader, problem.prior.get())});
 }
 
 void read_sampler(const Table &table, Problem &problem) {
@@ -88,8 +67,35 @@ void read_sampler(const Table &table, Problem &problem) {
 
 } // namespace
 
-Problem read_problem(const std::string &path) {
+std::string read_new_name(const Table &table, const std::vector<std::string> &taken) {
+  std::string name = table.text("name");
+  if (!is_valid_name(name))
+    throw input_error(table.place("name"), "\"name\" is \"", name, "\", expected ", name_rule);
+  if (std::find(taken.begin(), taken.end(), name) != taken.end())
+    throw input_error(table.place("name"), "\"name\" is \"", name, "\" again, expected a new one");
+  return name;
+}
+
+Handle<graft_sampler> Problem::start(size_t replicate) const {
+  if (replicate >= replicates)
+    throw Error(GRAFT_INVALID_ARGUMENT, "there is no replicate ", replicate, " among ", replicates);
+  check(graft_sampler_options_set_seed(options.get(), seed));
+  check(graft_sampler_options_set_replicate(options.get(), replicate));
+  try {
+    if (cascades.empty())
+      return allocate(graft_sampler_alloc, model.get(), prior.get(), options.get());
+    return allocate(graft_sampler_alloc_cascade, model.get(), prior.get(), options.get(),
+                    cascades[replicate].get());
+  } catch (const Error &error) {
+    if (error.status() == GRAFT_INVALID_ARGUMENT || error.status() == GRAFT_SHAPE_MISMATCH)
+      throw input_error({path}, error.what());
+    throw;
+  }
+}
+
+Problem read_problem(const std::string &path, const graft_model_interface *linked) {
   Problem problem;
+  problem.path = path;
   problem.text = read_text(path);
   problem.inputs = {path};
   problem.prior = allocate(graft_prior_alloc);
@@ -97,12 +103,14 @@ Problem read_problem(const std::string &path) {
 
   const toml::table document = parse(problem.text, path);
   const Table root(document, path, "the problem");
-  root.allow({"model", "parameters", "sampler"});
+  root.allow({"model", "datasets", "parameters", "cascade", "sampler"});
   for (const Table &table : root.tables("parameters"))
     read_block(table, problem);
   if (root.has("sampler"))
     read_sampler(root.table("sampler", "[sampler]"), problem);
-  read_linear_model(root.table("model", "[model]"), problem); // last, as it is the slow part
+  read_datasets(root, linked, problem);
+  if (root.has("cascade"))
+    read_cascade(root.table("cascade", "[cascade]"), problem);
   return problem;
 }
 

@@ -1,30 +1,39 @@
 // A problem file, read, checked and turned into the C API's objects.
 #pragma once
 
+#include "io/blocks.hpp"
 #include "io/handle.hpp"
-
-#include <cstdint>
-#include <string>
-#include <vector>
 
 namespace graft::io {
 
-struct ParameterBlock {
+class Table;
+
+struct Dataset {
   std::string name;
-  std::size_t count;
+  std::size_t anchor_size; // 0 without a model error
 };
 
 struct Problem {
-  std::string text;
+  std::string path, text;
   std::vector<std::string> inputs; // the paths of all files read
   std::vector<ParameterBlock> blocks;
+  std::vector<Dataset> datasets;
+  std::vector<std::shared_ptr<void>> lent; // to users' models, which it must outlive
   Handle<graft_prior> prior;
   Handle<graft_model> model;
-  Handle<graft_sampler_options> options; // without the seed
+  std::vector<Handle<graft_cascade>> cascades; // of each replicate, or none
+  std::string warning;                         // why no run of it can count as converged
+  Handle<graft_sampler_options> options;       // without the seed
   std::int64_t seed = 1;
   std::size_t replicates = 1;
+
+  Handle<graft_sampler> start(std::size_t replicate) const;
 };
 
-Problem read_problem(const std::string &path);
+// linked serves the data sets whose type is "linked".
+Problem read_problem(const std::string &path, const graft_model_interface *linked = nullptr);
+
+// The table's "name", which a result must be able to store.
+std::string read_new_name(const Table &table, const std::vector<std::string> &taken);
 
 } // namespace graft::io

@@ -4,19 +4,53 @@
 #include <graft/cpu.hpp>
 #include <graft/device.h>
 
+#include <gsl/gsl_statistics_double.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 
 namespace graft::io {
+namespace {
 
-Result::Result(const Problem &problem)
-    : problem(problem.text), build(graft_build_info()), seed(problem.seed) {
-  for (const ParameterBlock &block : problem.blocks)
-    posterior.push_back({block, {}});
+// From evenly spaced samples, since a prediction may be long and costly.
+void add_predictions(const graft_model *model, size_t dataset, gsl_matrix samples, Fit &fit) {
+  constexpr size_t most_samples = 512;
+  const size_t size = graft_model_predictions(model, dataset);
+  if (size == 0)
+    return;
+  const size_t spacing = (samples.size1 - 1) / most_samples + 1;
+  samples.size1 /= spacing;
+  samples.tda *= spacing;
+  std::vector<double> values(samples.size1 * size);
+  gsl_matrix predictions = gsl_matrix_view_array(values.data(), samples.size1, size).matrix;
+  check(graft_model_predict(model, dataset, &samples, &predictions));
+  for (size_t i = 0; i < size; ++i) {
+    fit.mean.push_back(gsl_stats_mean(&values[i], size, samples.size1));
+    fit.sd.push_back(gsl_stats_sd_m(&values[i], size, samples.size1, fit.mean.back()));
+  }
 }
 
-void Result::add_replicate(const graft_sampler *finished) {
+void add_anchor(const graft_sampler *sampler, size_t dataset, size_t size, Fit &fit) {
+  if (size == 0)
+    return;
+  fit.anchor.resize(fit.anchor.size() + size);
+  gsl_vector anchor = gsl_vector_view_array(&fit.anchor[fit.anchor.size() - size], size).vector;
+  check(graft_sampler_anchor(sampler, dataset, &anchor));
+}
+
+} // namespace
+
+Result::Result(const Problem &problem)
+    : problem(problem.text), build(graft_build_info()), seed(problem.seed),
+      warning(problem.warning) {
+  for (const ParameterBlock &block : problem.blocks)
+    posterior.push_back({block, {}});
+  for (const Dataset &dataset : problem.datasets)
+    fits.push_back({dataset.name});
+}
+
+void Result::add_replicate(const Problem &problem, const graft_sampler *finished) {
   samples = graft_sampler_size(finished);
   device = graft_sampler_device(finished);
   move = graft_sampler_move(finished);
@@ -24,9 +58,7 @@ void Result::add_replicate(const graft_sampler *finished) {
   if (warning.empty() && graft_sampler_test(finished) != GRAFT_SUCCESS)
     warning = detail::join("replicate ", replicates(), ": ", graft_last_error());
 
-  size_t parameters = 0;
-  for (const Draws &draws : posterior)
-    parameters += draws.block.count;
+  const size_t parameters = count_parameters(problem.blocks);
   std::vector<double> population(samples * parameters);
   log_likelihood.resize(replicates() * samples);
   gsl_matrix rows = gsl_matrix_view_array(population.data(), samples, parameters).matrix;
@@ -40,10 +72,24 @@ void Result::add_replicate(const graft_sampler *finished) {
       next += draws.block.count;
     }
 
+  for (size_t k = 0; k < fits.size(); ++k) {
+    add_predictions(problem.model.get(), k, rows, fits[k]);
+    add_anchor(finished, k, problem.datasets[k].anchor_size, fits[k]);
+  }
+
   std::vector<StageRecord> &records = stages.emplace_back(graft_sampler_stages(finished));
   for (size_t stage = 0; stage < records.size(); ++stage)
     for (const StageColumn &column : stage_columns)
       records[stage][column.field] = graft_sampler_stage(finished, stage, column.field);
+}
+
+std::vector<double> Result::population(size_t replicate) const {
+  std::vector<double> rows;
+  for (size_t sample = replicate * samples; sample < (replicate + 1) * samples; ++sample)
+    for (const auto &[block, values] : posterior)
+      rows.insert(rows.end(), values.data() + sample * block.count,
+                  values.data() + (sample + 1) * block.count);
+  return rows;
 }
 
 double Result::log_evidence() const {
@@ -57,9 +103,7 @@ double Result::log_evidence() const {
 // The draws, the file that HDF5 builds, and its image.
 void require_room_for_result(const Problem &problem) {
   const size_t samples = graft_sampler_options_samples(problem.options.get());
-  size_t parameters = 0;
-  for (const ParameterBlock &block : problem.blocks)
-    parameters += block.count;
+  const size_t parameters = count_parameters(problem.blocks);
   const double values =
       static_cast<double>(problem.replicates * samples) * static_cast<double>(parameters + 1);
   require_memory<Cpu>(3 * sizeof(double) * values, "the results of ", problem.replicates, " x ",

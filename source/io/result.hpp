@@ -14,7 +14,7 @@ struct StageColumn {
   const char *name;
 };
 
-constexpr std::array<StageColumn, 8> stage_columns{{
+constexpr std::array<StageColumn, 9> stage_columns{{
     {GRAFT_STAGE_BETA, "beta"},
     {GRAFT_STAGE_EFFECTIVE_SAMPLES, "effective_samples"},
     {GRAFT_STAGE_STEPS, "steps"},
@@ -23,6 +23,7 @@ constexpr std::array<StageColumn, 8> stage_columns{{
     {GRAFT_STAGE_NON_FINITE, "non_finite"},
     {GRAFT_STAGE_SECONDS, "seconds"},
     {GRAFT_STAGE_DRIFT, "drift"},
+    {GRAFT_STAGE_EVALUATIONS, "evaluations"},
 }};
 
 // Indexed by graft_stage_field.
@@ -33,12 +34,20 @@ struct Draws {
   std::vector<double> values; // replicates x samples x count
 };
 
+// Of a data set. Each array has one row for each replicate, or is empty.
+struct Fit {
+  std::string name;
+  std::vector<double> mean{}, sd{}; // of the predictions
+  std::vector<double> anchor{};     // of the model error
+};
+
 struct Result {
   std::string problem, build, device, move;
   std::int64_t seed = 0;
   std::size_t samples = 0;
   std::string warning; // why the run has not converged, or empty
   std::vector<Draws> posterior;
+  std::vector<Fit> fits;
   std::vector<double> log_likelihood;           // replicates x samples
   std::vector<double> log_evidences;            // of each replicate
   std::vector<std::vector<StageRecord>> stages; // of each replicate
@@ -46,7 +55,9 @@ struct Result {
   explicit Result(const Problem &problem);
   Result() = default;
 
-  void add_replicate(const graft_sampler *finished);
+  void add_replicate(const Problem &problem, const graft_sampler *finished);
+  // samples x parameters
+  std::vector<double> population(std::size_t replicate) const;
   std::size_t replicates() const { return log_evidences.size(); }
   // The log of the replicates' mean evidence.
   double log_evidence() const;

@@ -1,18 +1,48 @@
 #include "io/result.hpp"
 
+#include "io/array.hpp"
 #include "io/hdf5.hpp"
 #include "io/input_error.hpp"
 #include "io/output_file.hpp"
-#include "io/text_array.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 namespace graft::io {
 namespace {
 
 using hdf5::Axis;
 using hdf5::Object;
+
+struct FitGroup {
+  const char *name;
+  std::vector<double> Fit::*values;
+};
+
+constexpr std::array<FitGroup, 3> fit_groups{{{"prediction_mean", &Fit::mean},
+                                              {"prediction_sd", &Fit::sd},
+                                              {"model_error_anchor", &Fit::anchor}}};
+
+// A group that would be empty is left out.
+void write_fits(const Object &file, const Result &result) {
+  std::string names;
+  for (const Fit &fit : result.fits)
+    names += (names.empty() ? "" : "\n") + fit.name;
+  write_attribute(file, "datasets", names);
+  for (const FitGroup &kind : fit_groups) {
+    const auto has_values = [&](const Fit &fit) { return !(fit.*kind.values).empty(); };
+    if (std::none_of(result.fits.begin(), result.fits.end(), has_values))
+      continue;
+    const Object group = create_group(file, kind.name);
+    for (const Fit &fit : result.fits)
+      if (has_values(fit))
+        write_dataset(group, fit.name,
+                      {{"chain", result.replicates()},
+                       {fit.name + "_dim_0", (fit.*kind.values).size() / result.replicates()}},
+                      fit.*kind.values);
+  }
+}
 
 // Replicates with fewer stages than the longest are padded with NaN.
 void write_stages(const Object &group, const Result &result) {
@@ -55,6 +85,21 @@ void read_stages(const Object &group, Result &result) {
       records.pop_back();
 }
 
+void read_fits(const Object &file, Result &result) {
+  const auto has = [](const Object &group, const std::string &name) {
+    const std::vector<std::string> names = members(group);
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
+  std::istringstream names(read_text(file, "datasets"));
+  for (std::string name; std::getline(names, name);) {
+    Fit &fit = result.fits.emplace_back(Fit{name});
+    for (const FitGroup &kind : fit_groups)
+      if (has(file, kind.name) && has(open(file, kind.name), name))
+        fit.*kind.values =
+            read_shaped(open(file, kind.name), name, {result.replicates(), 0}).values;
+  }
+}
+
 Result read_contents(const Object &file) {
   if (const std::int64_t version = read_integer(file, "format_version");
       version != result_format_version)
@@ -68,6 +113,7 @@ Result read_contents(const Object &file) {
   result.warning = read_text(file, "warning");
   result.seed = read_integer(file, "seed");
   read_stages(open(file, "stages"), result);
+  read_fits(file, result);
 
   hdf5::Dataset likelihoods =
       read_shaped(open(file, "sample_stats"), "data_log_likelihood", {result.replicates(), 0});
@@ -77,7 +123,9 @@ Result read_contents(const Object &file) {
   for (const std::string &name : members(posterior))
     if (is_valid_name(name)) {
       hdf5::Dataset draws = read_shaped(posterior, name, {result.replicates(), result.samples, 0});
-      result.posterior.push_back({{name, draws.shape[2]}, std::move(draws.values)});
+      result.posterior.push_back(
+          {{name, draws.shape[2], 0, read_integer(open(posterior, name), "prior_digest")},
+           std::move(draws.values)});
     }
   return result;
 }
@@ -101,12 +149,15 @@ void write_result(const std::string &path, const Result &result) {
   const Axis chain{"chain", result.replicates()};
   const Axis draw{"draw", result.samples};
   const Object posterior = create_group(file, "posterior");
-  for (const auto &[block, values] : result.posterior)
+  for (const auto &[block, values] : result.posterior) {
     write_dataset(posterior, block.name, {chain, draw, {block.name + "_dim_0", block.count}},
                   values);
+    write_attribute(open(posterior, block.name), "prior_digest", block.prior_digest);
+  }
   write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
                 result.log_likelihood);
   write_stages(create_group(file, "stages"), result);
+  write_fits(file, result);
   write_atomically(path, image_of(file));
 }
 

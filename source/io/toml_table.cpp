@@ -10,7 +10,31 @@ bool contains(const Table::Keys &keys, std::string_view key) {
   return std::find(keys.begin(), keys.end(), key) != keys.end();
 }
 
-// "a", "b" or "c"
+// Whether one letter was added, dropped, changed or swapped with its neighbour, case aside.
+bool is_slip_for(std::string_view typed, std::string_view key) {
+  const auto same = [](char a, char b) { return (a | ' ') == (b | ' '); };
+  const bool is_long = key.size() > 3;
+  for (; !typed.empty() && !key.empty() && same(typed.front(), key.front()); key.remove_prefix(1))
+    typed.remove_prefix(1);
+  for (; !typed.empty() && !key.empty() && same(typed.back(), key.back()); key.remove_suffix(1))
+    typed.remove_suffix(1);
+  const bool is_swap =
+      typed.size() == 2 && key.size() == 2 && typed[0] == key[1] && typed[1] == key[0];
+  return is_long && (is_swap || (typed.size() <= 1 && key.size() <= 1));
+}
+
+// 1e4 is a whole number too.
+std::optional<std::int64_t> to_integer(const toml::node &node, std::int64_t least,
+                                       std::int64_t most) {
+  std::optional<std::int64_t> value = node.value_exact<std::int64_t>();
+  if (const auto real = node.value_exact<double>();
+      real && *real == std::trunc(*real) && std::abs(*real) <= 0x1p53)
+    value = static_cast<std::int64_t>(*real);
+  return value && *value >= least && *value <= most ? value : std::nullopt;
+}
+
+} // namespace
+
 std::string list(const Table::Keys &keys) {
   std::string text;
   for (size_t i = 0; i < keys.size(); ++i)
@@ -18,7 +42,18 @@ std::string list(const Table::Keys &keys) {
   return text;
 }
 
-} // namespace
+std::string describe(const toml::node &node) {
+  return node.is_value()   ? detail::join(toml::node_view(node))
+         : node.is_table() ? "a table"
+                           : "an array";
+}
+
+Table::Keys Table::keys() const {
+  Keys keys;
+  for (const auto &[key, value] : *table_)
+    keys.emplace_back(key.str());
+  return keys;
+}
 
 const Table &Table::allow(const Keys &keys) const {
   for (const auto &[key, value] : *table_)
@@ -34,13 +69,43 @@ Place Table::place(const std::string &key) const {
 }
 
 Error Table::wrong(const std::string &key, const std::string &expected) const {
-  const auto node = (*table_)[key];
-  if (!node)
-    return input_error(place(), name_, " has no \"", key, "\", expected ", expected);
-  const std::string found = node.is_value()   ? detail::join(node)
-                            : node.is_table() ? "a table"
-                                              : "an array";
-  return input_error(place(key), '"', key, "\" is ", found, ", expected ", expected);
+  if (const toml::node *node = table_->get(key))
+    return input_error(place(key), '"', key, "\" is ", describe(*node), ", expected ", expected);
+  for (const std::string &other : keys())
+    if (is_slip_for(other, key))
+      return input_error(place(other), name_, " has no \"", key, "\"; is \"", other,
+                         "\" misspelt?");
+  return input_error(place(), name_, " has no \"", key, "\", expected ", expected);
+}
+
+const toml::node &Table::node(const std::string &key, const std::string &expected) const {
+  if (!has(key))
+    throw wrong(key, expected);
+  return *table_->get(key);
+}
+
+std::vector<const toml::node *> Table::items(const std::string &key,
+                                             const std::string &expected) const {
+  const toml::array *array = node(key, expected).as_array();
+  if (array == nullptr)
+    return {table_->get(key)};
+  if (array->empty())
+    throw wrong(key, expected);
+  std::vector<const toml::node *> items;
+  for (const toml::node &item : *array)
+    items.push_back(&item);
+  return items;
+}
+
+std::vector<std::string> Table::texts(const std::string &key) const {
+  const std::string expected = "one or more names in quotes";
+  std::vector<std::string> texts;
+  for (const toml::node *item : items(key, expected)) {
+    if (!item->is_string())
+      throw wrong(key, expected);
+    texts.push_back(item->ref<std::string>());
+  }
+  return texts;
 }
 
 std::string Table::text(const std::string &key) const {
@@ -64,20 +129,30 @@ double Table::number(const std::string &key) const {
   return *value;
 }
 
-double Table::bound(const std::string &key, double open) const {
-  return !has(key) || (*table_)[key].value_exact<double>() == open ? open : number(key);
+bool Table::boolean(const std::string &key) const {
+  if (!(*table_)[key].is_boolean())
+    throw wrong(key, "true or false");
+  return (*table_)[key].ref<bool>();
 }
 
-// 1e4 is a whole number too.
 std::int64_t Table::integer(const std::string &key, std::int64_t least, std::int64_t most) const {
-  const auto node = (*table_)[key];
-  std::optional<std::int64_t> value = node.value_exact<std::int64_t>();
-  if (const auto real = node.value_exact<double>();
-      real && *real == std::trunc(*real) && std::abs(*real) <= 0x1p53)
-    value = static_cast<std::int64_t>(*real);
-  if (!value || *value < least || *value > most)
-    throw wrong(key, detail::join("a whole number from ", least, " to ", most));
-  return *value;
+  const std::string expected = detail::join("a whole number from ", least, " to ", most);
+  if (const auto value = to_integer(node(key, expected), least, most))
+    return *value;
+  throw wrong(key, expected);
+}
+
+std::vector<std::int64_t> Table::integers(const std::string &key, std::int64_t least,
+                                          std::int64_t most) const {
+  const std::string expected = detail::join("whole numbers from ", least, " to ", most);
+  std::vector<std::int64_t> values;
+  for (const toml::node *item : items(key, expected)) {
+    const auto value = to_integer(*item, least, most);
+    if (!value)
+      throw wrong(key, expected);
+    values.push_back(*value);
+  }
+  return values;
 }
 
 Table Table::table(const std::string &key, const std::string &name) const {

@@ -19,6 +19,8 @@ public:
   Table(const toml::table &table, std::string path, std::string name)
       : table_(&table), path_(std::move(path)), name_(std::move(name)) {}
 
+  const std::string &name() const { return name_; }
+  Keys keys() const;
   // Throws at any other key.
   const Table &allow(const Keys &keys) const;
 
@@ -31,17 +33,28 @@ public:
   std::string text(const std::string &key) const;
   std::string choice(const std::string &key, const Keys &choices) const;
   double number(const std::string &key) const;
-  // A finite number, or the infinity open, which is also what a missing key gives.
-  double bound(const std::string &key, double open) const;
+  bool boolean(const std::string &key) const;
   std::int64_t integer(const std::string &key, std::int64_t least, std::int64_t most) const;
+  // One value, or an array of one or more.
+  std::vector<std::string> texts(const std::string &key) const;
+  std::vector<std::int64_t> integers(const std::string &key, std::int64_t least,
+                                     std::int64_t most) const;
+  const toml::node &node(const std::string &key, const std::string &expected) const;
   Table table(const std::string &key, const std::string &name) const;
   std::vector<Table> tables(const std::string &key) const;
 
-private:
   Error wrong(const std::string &key, const std::string &expected) const;
+
+private:
+  std::vector<const toml::node *> items(const std::string &key, const std::string &expected) const;
 
   const toml::table *table_;
   std::string path_, name_;
 };
+
+// "a", "b" or "c"
+std::string list(const Table::Keys &keys);
+// A value as it was written, or its kind.
+std::string describe(const toml::node &node);
 
 } // namespace graft::io

@@ -1,10 +1,13 @@
 // The Gaussian that a tempered linear model becomes when Sites stand in for its bounds. It depends
-// on no sample.
+// on no sample, but for the mean of each noise scale.
 //
 // Its energy is |B^T y + r|^2 / 2 at y = x - centre. Row k of B belongs to parameter order[k], and
-// B = [sqrt(beta) R^T, D], where the diagonal D^2 is the precision of the priors and the sites.
+// B = [D, w R^T for each form], where the diagonal D^2 is the precision of the marginals and the
+// sites, and w^2 is the form's power over its noise scale's square. Noise scales have no row.
 #pragma once
 
+#include "sampler/gaussian_terms.hpp"
+#include "sampler/move.hpp"
 #include "sampler/population.hpp"
 #include "sampler/sites.hpp"
 
@@ -23,48 +26,98 @@ public:
   };
 
   GaussianFit(Exec &exec, const Population<Exec> &population)
-      : exec_(exec), form_(*population.model().gaussian_form()), prior_(population.host_prior()),
-        n_(prior_.size()), sites_(prior_) {}
+      : exec_(exec), population_(population),
+        terms_(gaussian_terms(population.model(), population.background())),
+        parameters_(linear_parameters(terms_, population.parameters())), n_(parameters_.size()),
+        width_(first_column(terms_.size())), sites_(pick(population.host_prior(), parameters_)) {}
 
   // The sites of the last stage are usually near enough.
-  void fit(double beta) {
+  void fit(const StageSetting &stage) {
     constexpr int most_rounds = 8;
+    roots_.clear();
+    for (const GaussianTerm &term : terms_) {
+      const auto &scale = term.form->scale;
+      roots_.push_back(std::sqrt(term.power(stage.beta)) /
+                       (scale ? scale->warp.value(stage.mean[scale->parameter]) : 1));
+    }
     for (int round = 0; round == 0 || (round < most_rounds && !sites_.is_settled()); ++round) {
       sites_.improve();
       order_ = sites_.order();
-      load_rows();
-      build_system(std::sqrt(beta));
+      load_rows(true);
+      build_system();
       orthonormalise();
       find_marginals();
     }
-    load_rows();
+    load_rows(true);
   }
+
+  // Makes B and r those of the true energy. The axes stay.
+  void drop_sites() {
+    load_rows(false);
+    build_system();
+  }
+
+  const std::vector<GaussianTerm> &terms() const { return terms_; }
+  size_t size() const { return n_; }
+  // A term's place in B and r.
+  size_t first_column(size_t term) const { return n_ + term * population_.parameters(); }
+  ConstMatrix system() const { return {system_.data(), n_, width_}; }
+  const double *residual() const { return residual_.data(); }
+  const Interval *box() const { return box_.data(); } // of each row's y
 
   Sites &sites() { return sites_; }
   const Row *rows() const { return rows_.data(); }
   // A is lower triangular, and y = A^T u has the fit's distribution if u is standard normal.
   ConstMatrix axes() const { return {axes_.data(), n_, n_}; }
 
+  // From the population to the rows of y from first on.
+  void gather(size_t first, Matrix y) {
+    const Row *rows = rows_.data() + first;
+    const ConstMatrix x = population_.x();
+    exec_.for_each(y.rows, y.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
+      y(k, j) = x(rows[k].parameter, j) - rows[k].centre;
+    });
+  }
+
+  // Clamping undoes only rounding.
+  void scatter(ConstMatrix y) {
+    const Row *rows = rows_.data();
+    const Marginal *prior = population_.prior();
+    const Matrix x = population_.x();
+    exec_.for_each(y.rows, y.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
+      const size_t i = rows[k].parameter;
+      x(i, j) = prior[i].clamp(rows[k].centre + y(k, j));
+    });
+  }
+
   // The rest is public only because nvcc allows no device lambda in a private member.
 
-  void build_system(double root_beta) {
-    const size_t n = n_;
+  void build_system() {
     const Row *rows = rows_.data();
-    const GaussianForm form = form_;
-    const Matrix b = system_.matrix(n, 2 * n);
-    exec_.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
-      b(k, j) = root_beta * form.r_transposed(rows[k].parameter, j);
-      b(k, n + j) = j == k ? rows[k].root : 0;
+    const Matrix b = system_.matrix(n_, width_);
+    double *r = residual_.reserve(width_);
+    exec_.for_each(n_, n_, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
+      b(k, j) = j == k ? rows[k].root : 0;
+      if (k == 0)
+        r[j] = rows[j].residual;
     });
-    double *r = residual_.reserve(2 * n);
-    exec_.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t j) {
-      const double predicted =
-          team.sum(static_cast<int>(n), [&](int k) { return b(k, j) * rows[k].centre; });
-      if (!team.is_leader())
-        return;
-      r[j] = predicted - root_beta * form.c[j];
-      r[n + j] = rows[j].residual;
-    });
+    for (size_t term = 0; term < terms_.size(); ++term) {
+      const ConstMatrix r_transposed = terms_[term].form->r_transposed;
+      const double *c = terms_[term].form->c;
+      const double root = roots_[term];
+      const size_t first = first_column(term);
+      exec_.for_each(n_, r_transposed.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
+        b(k, first + j) = root * r_transposed(rows[k].parameter, j);
+      });
+      exec_.for_each_team(r_transposed.columns,
+                          [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t j) {
+                            const double predicted = team.sum(static_cast<int>(b.rows), [&](int k) {
+                              return b(k, first + j) * rows[k].centre;
+                            });
+                            if (team.is_leader())
+                              r[first + j] = predicted - root * c[j];
+                          });
+    }
   }
 
   // Shifted Cholesky QR (Fukaya et al., 2020), which is mostly products and so suits a GPU:
@@ -76,7 +129,7 @@ public:
     constexpr double tolerated_error = 1e-3;
     const size_t n = n_;
     const Matrix a = axes_.matrix(n, n);
-    const Matrix q = orthonormal_.matrix(n, 2 * n);
+    const Matrix q = orthonormal_.matrix(n, width_);
     const Matrix gram = gram_.matrix(n, n);
     const double shift = static_cast<double>(n + 8) * 0x1p-52;
     set_identity(exec_, a);
@@ -107,7 +160,7 @@ public:
     const ConstMatrix a = axes();
     const Matrix u = projection_.matrix(n, 1);
     const Matrix marginals = marginals_.matrix(n, 2);
-    multiply(exec_, orthonormal(), as_column(residual_.data(), 2 * n), u);
+    multiply(exec_, orthonormal(), as_column(residual_.data(), width_), u);
     exec_.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t j) {
       const int size = static_cast<int>(n);
       const double shift = -team.sum(size, [&](int k) { return a(k, j) * u.data[k]; });
@@ -123,29 +176,39 @@ public:
   }
 
 private:
-  // B, and Q = A B, whose rows are orthonormal.
-  ConstMatrix system() const { return {system_.data(), n_, 2 * n_}; }
-  ConstMatrix orthonormal() const { return {orthonormal_.data(), n_, 2 * n_}; }
+  // Q = A B, whose rows are orthonormal.
+  ConstMatrix orthonormal() const { return {orthonormal_.data(), n_, width_}; }
 
-  void load_rows() {
+  void load_rows(bool with_sites) {
     std::vector<Row> rows;
+    std::vector<Interval> box;
     for (const size_t i : order_) {
-      Row row{i, sites_.centre()[i], sites_.stiffness()[i], sites_.pull()[i], 0, 0};
-      const TruncatedNormal prior = prior_[i].about(row.centre);
+      Row row{parameters_[i],
+              sites_.centre()[i],
+              with_sites ? sites_.stiffness()[i] : 0,
+              with_sites ? sites_.pull()[i] : 0,
+              0,
+              0};
+      const TruncatedNormal prior = population_.host_prior()[row.parameter].about(row.centre);
       row.root = std::sqrt(prior.curvature + row.stiffness);
-      row.residual = (prior.slope + row.pull) / row.root;
+      row.residual = row.root > 0 ? (prior.slope + row.pull) / row.root : 0;
       rows.push_back(row);
+      box.push_back(prior.support);
     }
     load(exec_, rows_, rows);
+    load(exec_, box_, box);
   }
 
   Exec &exec_;
-  GaussianForm form_;
-  const Prior &prior_;
-  size_t n_;
+  const Population<Exec> &population_;
+  std::vector<GaussianTerm> terms_;
+  std::vector<size_t> parameters_; // as the sites number them
+  size_t n_, width_;
   Sites sites_;
   std::vector<size_t> order_;
+  std::vector<double> roots_; // w
   Buffer<Exec, Row> rows_;
+  Buffer<Exec, Interval> box_;
   Buffer<Exec> system_, residual_, orthonormal_, axes_, gram_, projection_, marginals_;
 };
 

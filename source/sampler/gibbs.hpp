@@ -1,4 +1,4 @@
-// The move "gibbs", for a model with a Gaussian form.
+// The move "gibbs", for Gaussian forms without noise scales.
 //
 // The parameters without bounds are integrated out, which leaves a Gaussian in a box for the m
 // others. A step draws those along the m axes of the GaussianFit, which follow their correlations,
@@ -21,15 +21,15 @@ public:
       : exec_(exec), population_(population), fit_(exec, population), m_(fit_.sites().bounded()),
         free_(population.parameters() - m_), y_(y_buffer_.matrix(free_ + m_, population.size())),
         u_(u_buffer_.matrix(free_ + m_, population.size())),
-        lines_(line_buffer_.matrix(2 * m_, line_width(m_))) {
+        lines_(line_buffer_.matrix(2 * m_, line_width(m_, 1))) {
     fill(exec, lines_, 0.0);
   }
 
   void begin(const StageSetting &stage) override {
-    fit_.fit(stage.beta);
+    fit_.fit(stage);
     if (m_ != 0) {
       lay_lines();
-      gather();
+      fit_.gather(free_, bounded_part(y_));
     }
     streams_ = stage.streams;
     all_samples_ = stage.samples;
@@ -38,12 +38,12 @@ public:
 
   double advance(size_t steps) override {
     if (m_ != 0)
-      sweep_lines(exec_,
-                  {lines_, box_.data(), bounded_part(y_), streams_, all_samples_, step_, steps});
+      sweep_lines(exec_, {lines_, fit_.box() + free_, bounded_part(y_), streams_, all_samples_,
+                          step_, steps});
     step_ += steps;
     if (free_ != 0)
       draw_free();
-    scatter();
+    fit_.scatter(y_);
     population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
     return 1;
   }
@@ -57,20 +57,18 @@ public:
   void lay_lines() {
     const size_t m = m_;
     const Row *rows = fit_.rows() + free_;
-    const Marginal *prior = population_.prior();
     const ConstMatrix directions = fit_.axes().block(free_, free_, m, m);
     const Matrix v = inverse_.matrix(m, m);
     const Matrix table = lines_;
-    const auto line = [=] GRAFT_HOST_DEVICE(size_t k) { return LineRow<double>{table.row(k), m}; };
-    Interval *box = box_.reserve(m);
+    const auto line = [=] GRAFT_HOST_DEVICE(size_t k) {
+      return LineRow<double>{table.row(k), m, 1};
+    };
 
     set_identity(exec_, v);
     solve_lower(exec_, directions, v);
     multiply(exec_, v, transposed(v), {line(m).coupling(), m, m, table.stride});
     exec_.for_each(m, m, [=] GRAFT_HOST_DEVICE(size_t k, size_t i) {
-      constexpr double largest = std::numeric_limits<double>::max();
-      line(k).direction()[i] = directions(k, i);
-      line(k).reciprocal()[i] = std::fmin(std::fmax(1 / directions(k, i), -largest), largest);
+      line(k).set_direction(i, directions(k, i));
       line(k).coupling()[i] = v(i, k) - directions(k, i) * rows[i].stiffness;
       line(m + k).coupling()[i] -= i == k ? rows[i].stiffness : 0;
     });
@@ -85,28 +83,6 @@ public:
       line(k).slope() = -pull;
       line(m + k).curvature() = std::fmax(line(m + k).coupling()[k], 0.0);
       line(m + k).slope() = -rows[k].pull;
-      box[k] = prior[rows[k].parameter].about(rows[k].centre).support;
-    });
-  }
-
-  void gather() {
-    const Row *rows = fit_.rows() + free_;
-    const ConstMatrix x = population_.x();
-    const Matrix y = bounded_part(y_);
-    exec_.for_each(y.rows, y.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
-      y(k, j) = x(rows[k].parameter, j) - rows[k].centre;
-    });
-  }
-
-  // Clamping undoes only rounding.
-  void scatter() {
-    const Row *rows = fit_.rows();
-    const Marginal *prior = population_.prior();
-    const Matrix x = population_.x();
-    const ConstMatrix y = y_;
-    exec_.for_each(y.rows, y.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
-      const size_t i = rows[k].parameter;
-      x(i, j) = prior[i].clamp(rows[k].centre + y(k, j));
     });
   }
 
@@ -138,7 +114,6 @@ private:
   GaussianFit<Exec> fit_;
   size_t m_, free_;
   Buffer<Exec> y_buffer_, u_buffer_, inverse_, line_buffer_;
-  Buffer<Exec, Interval> box_;
   Matrix y_, u_; // in the fit's order
   Matrix lines_;
   MoveStreams streams_;

@@ -19,8 +19,11 @@ public:
   // Has the shape of the samples, and is free between stages.
   Matrix scratch() const { return start_.top(rows_ - 1); }
 
-  // Returns each parameter's standard deviation.
-  std::vector<double> mark_start() {
+  struct Spread {
+    std::vector<double> mean, sd; // of each parameter
+  };
+
+  Spread mark_start() {
     const Quantities now = now_;
     const Matrix start = start_;
     const double weight = 1 / samples_;
@@ -40,7 +43,7 @@ public:
                     ", counting from 0, to within ", sd[i], " of ", means[i],
                     ", which is beyond double precision; subtract an offset from it");
     }
-    return sd;
+    return {{means.begin(), means.end() - 1}, sd};
   }
 
   struct Memory {

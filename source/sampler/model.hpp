@@ -1,18 +1,29 @@
 // What the sampler knows of a model.
 #pragma once
 
-#include "core/arrays.hpp"
+#include "sampler/warp.hpp"
+
+#include <optional>
 
 namespace graft {
 
-// log L(x) = constant - |R x - c|^2 / 2, with R square and upper triangular.
+// The parameter that multiplies a data set's standard deviations.
+struct NoiseScale {
+  size_t parameter;
+  Warp warp;
+};
+
+// log L(x) = constant - (|R x - c|^2 + floor) / (2 s^2) - observations log s, with R square and
+// upper triangular. Without a noise scale, s = 1.
 struct GaussianForm {
   ConstMatrix r_transposed;
   const double *c;
-  double constant;
+  double constant, floor, observations;
+  std::optional<NoiseScale> scale;
 };
 
-// All arrays lie on the sampler's executor.
+// A factor of the density, as a function of the coordinates. All arrays lie on the sampler's
+// executor.
 class Model {
 public:
   virtual ~Model() = default;
@@ -26,8 +37,9 @@ public:
     throw Error(GRAFT_INTERNAL_ERROR, "the model has no gradient");
   }
 
-  // A model that has this form lets a move work on the form and skip the evaluations.
-  virtual const GaussianForm *gaussian_form() const { return nullptr; }
+  // A model that is a product of these lets a move work on them and skip the evaluations. Their
+  // values may change between stages.
+  virtual std::vector<const GaussianForm *> gaussian_forms() const { return {}; }
 };
 
 } // namespace graft

@@ -12,6 +12,8 @@ struct StageSetting {
   double effective_samples;
   std::vector<double> sd; // of each parameter in the population
   MoveStreams streams;
+  std::vector<double> mean{};
+  int fits = 1; // of a shape to the population; more if the last shape is no guide
 };
 
 class Move {

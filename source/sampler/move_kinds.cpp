@@ -1,5 +1,7 @@
 #include "sampler/move_kinds.hpp"
 
+#include "sampler/gaussian_terms.hpp"
+
 #include <array>
 
 namespace graft {
@@ -27,22 +29,31 @@ std::optional<MoveKind> parse_move(const std::string &name) {
   return std::nullopt;
 }
 
-MoveKind choose_move(std::optional<MoveKind> wanted, const Model &model) {
-  const bool is_linear = model.gaussian_form() != nullptr;
+MoveKind choose_move(std::optional<MoveKind> wanted, const Model &model, const Model *background,
+                     const Prior &prior) {
+  const bool is_linear = is_gaussian_in_a_box(gaussian_terms(model, background), prior);
+  const bool has_gradient =
+      model.has_gradient() && (background == nullptr || background->has_gradient());
   if (wanted == MoveKind::gibbs && !is_linear)
-    throw Error(GRAFT_INVALID_ARGUMENT, "the move gibbs needs a linear model");
-  if (wanted == MoveKind::hmc && !model.has_gradient())
-    throw Error(GRAFT_INVALID_ARGUMENT, "the move hmc needs a model with a gradient");
-  return wanted.value_or(is_linear              ? MoveKind::gibbs
-                         : model.has_gradient() ? MoveKind::hmc
-                                                : MoveKind::pcn);
+    throw Error(GRAFT_INVALID_ARGUMENT, "the move gibbs needs a linear model, with normal or "
+                                        "uniform priors on all but noise scales");
+  if (wanted == MoveKind::hmc && !has_gradient)
+    throw Error(GRAFT_INVALID_ARGUMENT, "the move hmc needs a model with a gradient",
+                model.has_gradient() ? ", for its prior and earlier data too" : "");
+  return wanted.value_or(is_linear      ? MoveKind::gibbs
+                         : has_gradient ? MoveKind::hmc
+                                        : MoveKind::pcn);
 }
 
-double bytes_needed(MoveKind move, size_t parameters, size_t samples) {
+double bytes_needed(MoveKind move, size_t parameters, size_t samples, size_t parts) {
+  constexpr double arrays_of_a_part = 2;
+  constexpr double squares_of_a_part = 7;
   const MoveTraits &traits = traits_of(move);
   const auto n = static_cast<double>(parameters);
-  return sizeof(double) * ((traits.arrays * n + traits.vectors) * static_cast<double>(samples) +
-                           traits.squares * n * n);
+  const double more = parts > 1 ? static_cast<double>(parts - 1) : 0;
+  return sizeof(double) * (((traits.arrays + more * arrays_of_a_part) * n + traits.vectors) *
+                               static_cast<double>(samples) +
+                           (traits.squares + more * squares_of_a_part) * n * n);
 }
 
 } // namespace graft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sampler/model.hpp"
+#include "sampler/prior.hpp"
 #include "sampler/sampler.hpp"
 
 #include <string>
@@ -23,8 +24,10 @@ const MoveTraits &traits_of(MoveKind move);
 std::optional<MoveKind> parse_move(const std::string &name);
 
 // Throws if the model lacks what the wanted move needs.
-MoveKind choose_move(std::optional<MoveKind> wanted, const Model &model);
+MoveKind choose_move(std::optional<MoveKind> wanted, const Model &model, const Model *background,
+                     const Prior &prior);
 
-double bytes_needed(MoveKind move, size_t parameters, size_t samples);
+// parts counts the data sets, and the priors that couple parameters.
+double bytes_needed(MoveKind move, size_t parameters, size_t samples, size_t parts = 1);
 
 } // namespace graft

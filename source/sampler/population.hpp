@@ -1,4 +1,5 @@
-// The samples that one process holds, with the prior and the model that score them.
+// The samples that one process holds, with what scores them: the density of a stage is
+// marginals * background * model^beta.
 #pragma once
 
 #include "core/arrays.hpp"
@@ -6,6 +7,7 @@
 #include "sampler/prior.hpp"
 
 #include <array>
+#include <utility>
 
 namespace graft {
 
@@ -27,8 +29,9 @@ struct Fold {
 template <class Exec>
 class Population {
 public:
-  Population(Exec &exec, Model &model, const Prior &prior, size_t samples)
-      : exec_(exec), model_(model), host_prior_(prior),
+  Population(Exec &exec, Model &model, const Prior &prior, size_t samples,
+             Model *background = nullptr)
+      : exec_(exec), model_(model), background_(background), host_prior_(prior),
         x_(x_buffer_.matrix(prior.size(), samples)) {
     load(exec, prior_, prior);
     log_likelihood_.reserve(samples);
@@ -45,6 +48,10 @@ public:
   const Marginal *prior() const { return prior_.data(); }
   const Prior &host_prior() const { return host_prior_; }
   Model &model() const { return model_; }
+  Model *background() const { return background_; } // null if there is none
+
+  // For a parameter whose prior's width shows only in its draws.
+  void set_prior_sd(size_t i, double sd) { host_prior_[i].sd = sd; }
 
   // A move fitted to the samples that it moves favours them, which biases the evidence. So each
   // half is moved by a fit to the other. Resampling keeps the order, so a family stays in its half.
@@ -56,7 +63,6 @@ public:
     exec_.for_each(x.rows, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       x(i, j) = marginals[i].draw(random, first_sample + j, i);
     });
-    evaluate_likelihood(x, log_likelihood());
   }
 
   void evaluate_prior(ConstMatrix y, double *result) {
@@ -64,12 +70,34 @@ public:
     exec_.sum_columns(y.rows, y.columns, result, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       return marginals[i].log_density(y(i, j));
     });
+    add_background(y, result);
   }
 
-  // NaN and +infinity become -infinity, so that they cannot spread through the weights.
+  void add_background(ConstMatrix y, double *sums) {
+    if (background_ == nullptr)
+      return;
+    double *values = background_values_.reserve(size());
+    evaluate(*background_, y, values);
+    add(exec_, as_row(values, y.columns), as_row(sums, y.columns));
+  }
+
   void evaluate_likelihood(ConstMatrix y, double *result) {
+    evaluations_ += y.columns;
+    evaluate(model_, y, result);
+  }
+
+  void evaluate_gradient(ConstMatrix y, Matrix result) {
+    evaluations_ += y.columns;
+    model_.gradient(y, result);
+  }
+
+  // Of the model and its gradient, since the last call.
+  size_t take_evaluation_count() { return std::exchange(evaluations_, 0); }
+
+  // NaN and +infinity become -infinity, so that they cannot spread through the weights.
+  void evaluate(Model &factor, ConstMatrix y, double *result) {
     size_t *non_finite = non_finite_.data();
-    model_.log_likelihood(y, result);
+    factor.log_likelihood(y, result);
     exec_.for_each(y.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
       if (!(result[j] < infinity)) {
         result[j] = -infinity;
@@ -90,11 +118,13 @@ public:
 private:
   Exec &exec_;
   Model &model_;
+  Model *background_;
   Prior host_prior_;
   Buffer<Exec, Marginal> prior_;
-  Buffer<Exec> x_buffer_, log_likelihood_, family_size_;
+  Buffer<Exec> x_buffer_, log_likelihood_, family_size_, background_values_;
   Buffer<Exec, size_t> non_finite_;
   Matrix x_;
+  size_t evaluations_ = 0;
 };
 
 } // namespace graft

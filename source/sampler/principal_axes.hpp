@@ -18,8 +18,8 @@ template <class Exec>
 class PrincipalAxes {
 public:
   PrincipalAxes(Exec &exec, const Population<Exec> &population)
-      : exec_(exec), form_(*population.model().gaussian_form()), prior_(population.prior()),
-        n_(population.parameters()),
+      : exec_(exec), form_(*population.model().gaussian_forms().front()),
+        prior_(population.prior()), n_(population.parameters()),
         width_((n_ + point_padding - 1) / point_padding * point_padding) {
     std::vector<size_t> bounded;
     for (size_t i = 0; i < n_; ++i)
@@ -117,7 +117,7 @@ public:
 
 private:
   Exec &exec_;
-  GaussianForm form_;
+  const GaussianForm &form_;
   const Marginal *prior_;
   size_t n_, width_, bounded_count_ = 0;
   const double *mean_ = nullptr;

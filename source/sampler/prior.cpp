@@ -12,6 +12,44 @@ void require_resolvable(double position, double width, const char *cause = "this
         "1e-12 of the position");
 }
 
+void require_location_and_scale(const char *name, double location, double scale) {
+  if (!std::isfinite(location) || !(scale > 0) || !std::isnormal(scale))
+    throw Error(GRAFT_INVALID_ARGUMENT, "a ", name,
+                " prior needs a finite location and a finite scale > 0, not location = ", location,
+                " and scale = ", scale);
+  require_resolvable(location, scale);
+}
+
+// Sets the bounds, which are values, and the mode.
+Marginal bounded(const char *name, Marginal marginal, Interval bounds) {
+  if (!(bounds.low < bounds.high))
+    throw Error(GRAFT_INVALID_ARGUMENT, "a ", name,
+                " prior needs low < high, not low = ", bounds.low, " and high = ", bounds.high);
+  Warp &warp = marginal.warp;
+  warp.range = {std::max(warp.range.low, bounds.low), std::min(warp.range.high, bounds.high)};
+  marginal.low = warp.coordinate(bounds.low);
+  marginal.high = warp.coordinate(bounds.high);
+  marginal.mode = marginal.clamp(marginal.mean);
+  return marginal;
+}
+
+Marginal truncate(const char *name, const Marginal &normal, Interval bounds) {
+  Marginal marginal = bounded(name, normal, bounds);
+  const TruncatedNormal::Summary summary = marginal.about(marginal.mode).summarise();
+  marginal.sd = summary.variance > 0 ? std::sqrt(summary.variance) : 0;
+  require_resolvable(marginal.mode, marginal.sd, "truncation leaves ");
+  marginal.log_height = -summary.log_mass;
+  return marginal;
+}
+
+// For the shapes whose sd under truncation is not worked out.
+void narrow_to_bounds(Marginal &marginal) {
+  marginal.sd = std::min(marginal.sd, (marginal.high - marginal.low) / std::sqrt(12.0));
+  require_resolvable(marginal.mode, marginal.sd, "truncation leaves ");
+}
+
+const Warp positive{Warp::exp, {std::numeric_limits<double>::min(), -lowest_finite}};
+
 } // namespace
 
 Marginal Marginal::normal(double mean, double sd) {
@@ -31,22 +69,60 @@ Marginal Marginal::uniform(double low, double high) {
                 " and high = ", high);
   require_resolvable(low, width);
   const double middle = low + width / 2;
-  return {middle, width / std::sqrt(12.0), 0, low, high, middle, -std::log(width)};
+  return bounded("uniform", {middle, width / std::sqrt(12.0), 0, 0, 0, 0, -std::log(width)},
+                 {low, high});
 }
 
 Marginal Marginal::truncated_normal(double mean, double sd, double low, double high) {
-  Marginal marginal = normal(mean, sd);
-  if (!(low < high))
+  return truncate("truncated normal", normal(mean, sd), {low, high});
+}
+
+Marginal Marginal::lognormal(double location, double scale, Interval bounds) {
+  require_location_and_scale("lognormal", location, scale);
+  if (std::abs(location) + 8 * scale > 700)
+    throw Error(GRAFT_INVALID_ARGUMENT, "a lognormal prior with location = ", location,
+                " and scale = ", scale,
+                " overflows; they are the mean and sd of the natural logarithm");
+  Marginal marginal = normal(location, scale);
+  marginal.warp = positive;
+  return truncate("lognormal", marginal, {bounds.low < 0 ? 0 : bounds.low, bounds.high});
+}
+
+Marginal Marginal::log_uniform(double low, double high) {
+  if (!(low > 0 && low < high) || !std::isnormal(low) || !std::isfinite(high))
     throw Error(GRAFT_INVALID_ARGUMENT,
-                "a truncated normal prior needs low < high, not low = ", low, " and high = ", high);
-  marginal.low = low;
-  marginal.high = high;
-  marginal.mode = marginal.clamp(mean);
-  const TruncatedNormal::Summary summary = marginal.about(marginal.mode).summarise();
-  marginal.sd = summary.variance > 0 ? std::sqrt(summary.variance) : 0;
-  require_resolvable(marginal.mode, marginal.sd, "truncation leaves ");
-  marginal.log_height = -summary.log_mass;
+                "a log-uniform prior needs finite bounds with 0 < low < high, not low = ", low,
+                " and high = ", high);
+  require_resolvable(1, (high - low) / high);
+  Marginal marginal = uniform(std::log(low), std::log(high));
+  marginal.warp = positive;
+  return bounded("log-uniform", marginal, {low, high});
+}
+
+Marginal Marginal::laplace(double location, double scale, Interval bounds) {
+  require_location_and_scale("Laplace", location, scale);
+  Marginal marginal = bounded(
+      "Laplace", {location, M_SQRT2 * scale, 1 / scale, 0, 0, 0, 0, Shape::laplace}, bounds);
+  narrow_to_bounds(marginal);
+  const auto [below, above] = marginal.laplace_sides();
+  marginal.log_height = -std::log(scale * (below + above));
   return marginal;
+}
+
+Marginal Marginal::cauchy(double location, double scale, Interval bounds) {
+  require_location_and_scale("Cauchy", location, scale);
+  const Warp warp{Warp::sinh, Warp{}.range, location, scale};
+  Marginal marginal = bounded("Cauchy", {0, M_PI / 2, 1, 0, 0, 0, 0, Shape::secant, warp}, bounds);
+  narrow_to_bounds(marginal);
+  const auto [from, to] = marginal.secant_angles();
+  if (to - from < 1e-9)
+    throw Error(GRAFT_INVALID_ARGUMENT, "the bounds leave under 1e-9 of a Cauchy prior's mass");
+  marginal.log_height = -std::log(std::cosh(marginal.mode) * (to - from));
+  return marginal;
+}
+
+Marginal Marginal::flat(double mean, double sd, Interval bounds) {
+  return bounded("bounded", {mean, sd, 0, 0, 0, 0, 0}, bounds);
 }
 
 } // namespace graft

@@ -32,12 +32,14 @@ struct Stage {
   double drift;
   std::size_t non_finite;
   double seconds;
+  double evaluations; // of the likelihood or its gradient, for each sample
 };
 
 struct Progress {
   MoveKind move;
   std::vector<Stage> stages;
-  double log_evidence = 0; // of prior * likelihood^beta
+  double log_evidence = 0;       // of prior * likelihood^beta
+  bool is_anchor_adrift = false; // the last stage's model error was not that of its own mean
 
   double beta() const { return stages.empty() ? 0 : stages.back().beta; }
   bool is_done() const { return beta() == 1; }
@@ -50,6 +52,7 @@ struct SamplerState {
   std::vector<double> samples;                 // parameters x samples
   std::vector<double> log_likelihood;
   std::size_t non_finite = 0; // not yet in a stage's record
+  std::vector<std::vector<double>> anchors{};
 };
 
 class Sampler {
@@ -60,6 +63,8 @@ public:
   virtual const Progress &progress() const = 0;
   // To the host, with one row for each sample. Either may be empty.
   virtual void copy_samples(Matrix samples, Matrix log_likelihood) = 0;
+  // Where a part's model error is evaluated; empty if it has none.
+  virtual std::vector<double> anchor(std::size_t part) const = 0;
   virtual SamplerState export_state() = 0;
   virtual void restore(const SamplerState &state) = 0;
 };

@@ -1,7 +1,6 @@
 #include "sampler/sites.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace graft {
 
@@ -20,8 +19,7 @@ Sites::Sites(Prior prior) : prior_(std::move(prior)) {
 
 // A line changes no parameter that comes after its own, so few lines meet the tightest bounds.
 std::vector<size_t> Sites::order() const {
-  std::vector<size_t> order(prior_.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<size_t> order = consecutive(prior_.size());
   const auto pressure = [&](size_t i) {
     return prior_[i].is_bounded() ? stiffness_[i] * variance_[i] : -1;
   };

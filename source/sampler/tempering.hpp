@@ -5,7 +5,9 @@
 #include "sampler/convergence.hpp"
 #include "sampler/make_move.hpp"
 #include "sampler/mixing.hpp"
+#include "sampler/model_error.hpp"
 #include "sampler/move_kinds.hpp"
+#include "sampler/start.hpp"
 #include "sampler/weights.hpp"
 
 #include <chrono>
@@ -18,17 +20,31 @@ namespace graft {
 template <class Exec>
 class Tempering final : public Sampler {
 public:
-  using MakeModel = std::function<std::unique_ptr<Model>(Exec &)>;
+  using MakeTarget = std::function<Target(Exec &)>;
 
-  Tempering(const MakeModel &make_model, const Prior &prior, const SamplerOptions &options,
-            std::shared_ptr<const Communicator> communicator)
+  Tempering(const MakeTarget &make_target, const Inversion &inversion,
+            const SamplerOptions &options, std::shared_ptr<const Communicator> communicator)
       : communicator_(std::move(communicator)), options_(options),
-        model_(make_model(exec_)), progress_{choose_move(options.move, *model_), {}},
-        population_(exec_, *model_, prior, size_that_fits(prior.size())),
+        first_stage_(first_stage(inversion)),
+        target_(make_target(exec_)), progress_{choose_move(options.move, *target_.tempered,
+                                                           target_.background.get(),
+                                                           inversion.prior),
+                                               {}},
+        population_(exec_, *target_.tempered, inversion.prior, size_that_fits(inversion),
+                    target_.background.get()),
         weights_(exec_, *communicator_, population_), mixing_(exec_, *communicator_, population_),
-        move_(make_move(progress_.move, exec_, *communicator_, population_)) {
+        model_errors_(exec_, *communicator_, population_, target_.anchors) {
     exec_.use_threads(options.threads);
-    population_.draw_from_prior(stream(Purpose::prior), first_sample());
+    Start<Exec>(exec_, *communicator_, population_, options_, first_stage_, first_sample())
+        .draw(inversion, target_);
+    if (target_.background)
+      measure_model_priors(inversion);
+    if (inversion.cascade)
+      progress_.log_evidence = inversion.cascade->log_evidence;
+    move_ = make_move(progress_.move, exec_, *communicator_, population_);
+    model_errors_.place();
+    population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
+    population_.take_evaluation_count();
     non_finite_ = take_non_finite_count();
   }
 
@@ -41,12 +57,14 @@ public:
     const auto started = std::chrono::steady_clock::now();
     exec_.activate();
 
-    const Reweighting reweighting =
-        weights_.raise(progress_.beta(), progress_.stages.size() + 1 >= options_.max_stages);
+    const Reweighting reweighting = weights_.raise(progress_.beta(), choose_beta());
     weights_.resample(stream(Purpose::resample).uniform({0, 0, 0}), mixing_.scratch());
     Stage stage = move_population(reweighting);
 
     stage.non_finite = std::exchange(non_finite_, 0) + take_non_finite_count();
+    stage.evaluations = (progress_.stages.empty() ? 1 : 0) +
+                        static_cast<double>(population_.take_evaluation_count()) /
+                            static_cast<double>(population_.size());
     stage.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
     progress_.log_evidence += reweighting.log_mean_weight;
@@ -59,10 +77,27 @@ public:
   void copy_samples(Matrix samples, Matrix log_likelihood) override {
     require_population();
     const Matrix rows(mixing_.scratch().data, samples.rows, samples.columns);
-    transpose(exec_, population_.x(), rows);
+    const ConstMatrix x = population_.x();
+    const Marginal *prior = population_.prior();
+    exec_.for_each(rows.rows, rows.columns, [=] GRAFT_HOST_DEVICE(size_t j, size_t i) {
+      rows(j, i) = prior[i].warp.value(x(i, j));
+    });
     exec_.copy(rows, samples);
-    exec_.copy(as_column(population_.log_likelihood(), log_likelihood.rows), log_likelihood);
+
+    const Matrix total = as_row(mixing_.scratch().data, log_likelihood.rows);
+    fill(exec_, total, 0.0);
+    if (target_.settled && total.columns != 0)
+      target_.settled->log_likelihood(x, total.data);
+    add(exec_, likelihoods(), total);
+    exec_.copy(as_column(total.data, log_likelihood.rows), log_likelihood);
     exec_.synchronize();
+  }
+
+  std::vector<double> anchor(size_t part) const override {
+    for (const Anchor &anchor : target_.anchors)
+      if (anchor.index == part)
+        return anchor.part.anchor;
+    return {};
   }
 
   SamplerState export_state() override {
@@ -70,8 +105,11 @@ public:
     std::vector<std::vector<double>> adaptation;
     for (const Matrix array : move_->adaptation())
       adaptation.push_back(to_host(exec_, array));
-    return {progress_, adaptation, to_host(exec_, population_.x()), to_host(exec_, likelihoods()),
-            non_finite_};
+    SamplerState state{progress_, adaptation, to_host(exec_, population_.x()),
+                       to_host(exec_, likelihoods()), non_finite_};
+    for (const Anchor &anchor : target_.anchors)
+      state.anchors.push_back(anchor.part.anchor);
+    return state;
   }
 
   void restore(const SamplerState &state) override {
@@ -82,6 +120,14 @@ public:
       throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another move");
     for (size_t k = 0; k < adaptation.size(); ++k)
       restore_array(state.adaptation[k], adaptation[k]);
+    if (state.anchors.size() != target_.anchors.size())
+      throw Error(GRAFT_SHAPE_MISMATCH, "the state has other model errors");
+    for (size_t k = 0; k < state.anchors.size(); ++k) {
+      Anchor &anchor = target_.anchors[k];
+      restore_array(state.anchors[k], as_row(anchor.part.anchor.data(), anchor.part.anchor.size()));
+      exec_.synchronize();
+      anchor.apply(anchor.part);
+    }
     restore_array(state.samples, population_.x());
     restore_array(state.log_likelihood, likelihoods());
     exec_.synchronize();
@@ -97,11 +143,52 @@ private:
     exec_.activate();
   }
 
+  // A cascade must not reuse the random numbers of the runs that it starts from. They had fewer
+  // settled data sets.
+  static std::uint32_t first_stage(const Inversion &inversion) {
+    const auto is_settled = [](const Part &part) { return part.role == Part::Role::settled; };
+    return static_cast<std::uint32_t>(
+               std::count_if(inversion.parts.begin(), inversion.parts.end(), is_settled))
+           << 22;
+  }
+
+  void measure_model_priors(const Inversion &inversion) {
+    const std::vector<double> sd = mixing_.mark_start().sd;
+    for (const Part &part : inversion.parts)
+      for (const size_t i : part.drawn)
+        if (part.user && std::isnormal(sd[i]))
+          population_.set_prior_sd(i, sd[i]);
+  }
+
+  // A model error that follows the mean should be that of the final mean. Weights with sd / mean =
+  // 0.1 shift no mean by more than 0.1 sd, so beta creeps up on 1 until the last step is so small.
+  double choose_beta() {
+    const double beta = progress_.beta();
+    bool has_followed = true;
+    if (model_errors_.are_fixed() || beta == 0)
+      weights_.survey(nullptr);
+    else
+      has_followed = model_errors_.follow(beta, weights_);
+    const bool is_forced = progress_.stages.size() + 1 >= options_.max_stages;
+    const double next = is_forced ? 1 : weights_.next_beta(beta);
+    if (next < 1 || model_errors_.are_fixed())
+      return next;
+
+    const double tolerated_loss = 1 + std::max(0.01, 20 / static_cast<double>(options_.samples));
+    if (beta > 0 && has_followed && weights_.loss(1 - beta) <= tolerated_loss)
+      return 1;
+    progress_.is_anchor_adrift = is_forced || 1 - beta < 1e-14;
+    return progress_.is_anchor_adrift ? 1 : 1 - (1 - beta) / (1 - beta > 0.01 ? 16 : 2);
+  }
+
   // Moves in bursts until the samples have left their start.
   Stage move_population(const Reweighting &reweighting) {
-    move_->begin({reweighting.beta, options_.samples, reweighting.effective_samples,
-                  mixing_.mark_start(),
-                  MoveStreams(options_.seed, options_.replicate, stage_number(), first_sample())});
+    const auto [mean, sd] = mixing_.mark_start();
+    const bool is_shape_unknown = progress_.stages.empty() && target_.background &&
+                                  options_.samples > 8 * population_.parameters();
+    move_->begin({reweighting.beta, options_.samples, reweighting.effective_samples, sd,
+                  MoveStreams(options_.seed, options_.replicate, stage_number(), first_sample()),
+                  mean, is_shape_unknown ? 8 : 1});
     Stage stage{};
     stage.beta = reweighting.beta;
     stage.effective_samples = reweighting.effective_samples;
@@ -118,10 +205,11 @@ private:
   }
 
   // This rank's number of samples, once it is clear that there is room for them.
-  size_t size_that_fits(size_t parameters) const {
+  size_t size_that_fits(const Inversion &inversion) const {
+    const size_t parameters = inversion.prior.size();
     const size_t size = first_sample(1) - first_sample();
-    require_memory<Exec>(bytes_needed(progress_.move, parameters, size), size, " samples of ",
-                         parameters, " parameters");
+    require_memory<Exec>(bytes_needed(progress_.move, parameters, size, inversion.parts.size()),
+                         size, " samples of ", parameters, " parameters");
     return size;
   }
 
@@ -130,7 +218,9 @@ private:
     return options_.samples * (communicator_->rank() + ranks_ahead) / communicator_->size();
   }
 
-  std::uint32_t stage_number() const { return static_cast<std::uint32_t>(progress_.stages.size()); }
+  std::uint32_t stage_number() const {
+    return first_stage_ + static_cast<std::uint32_t>(progress_.stages.size());
+  }
 
   RandomStream stream(Purpose purpose) const {
     return {options_.seed, options_.replicate, stage_number(), purpose};
@@ -152,13 +242,15 @@ private:
   Exec exec_;
   std::shared_ptr<const Communicator> communicator_;
   SamplerOptions options_;
+  std::uint32_t first_stage_;
   size_t non_finite_ = 0;
   bool interrupted_ = false;
-  std::unique_ptr<Model> model_;
+  Target target_;
   Progress progress_;
   Population<Exec> population_;
   Weights<Exec> weights_;
   Mixing<Exec> mixing_;
+  ModelErrors<Exec> model_errors_;
   std::unique_ptr<Move> move_;
 };
 

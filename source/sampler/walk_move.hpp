@@ -23,9 +23,10 @@ public:
   void begin(const StageSetting &stage) override {
     for (const size_t half : {0, 1}) {
       const Fold other = halves_[1 - half];
-      shapes_[half].update(other.of(population_.x()), population_.family_size() + other.first,
-                           stage.effective_samples / 2,
-                           scratch_.matrix(population_.parameters(), other.size));
+      for (int fit = 0; fit < stage.fits; ++fit)
+        shapes_[half].update(other.of(population_.x()), population_.family_size() + other.first,
+                             stage.effective_samples / 2,
+                             scratch_.matrix(population_.parameters(), other.size));
     }
     for (const size_t half : {0, 1})
       walks_[half].begin({stage.beta, shapes_[half].mean(), shapes_[half].factor(), stage.streams});

@@ -14,15 +14,17 @@ struct Reweighting {
   double effective_samples;
 };
 
-// The sums of w and w^2, with w scaled so that the best sample has 1.
-template <class Exec>
-Pair sum_weights(Exec &exec, const double *log_likelihood, size_t size, double best,
-                 double increment) {
-  return exec.reduce(size, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) {
-    const double weight = std::exp(increment * (log_likelihood[j] - best));
-    return Pair{weight, weight * weight};
-  });
-}
+// Scaled so that none exceeds 1. correction is a log weight that a change of the likelihood calls
+// for, or null.
+struct Weight {
+  const double *log_likelihood, *correction;
+  double best, largest_correction, increment;
+
+  GRAFT_HOST_DEVICE double operator()(size_t j) const {
+    const double corrected = correction != nullptr ? correction[j] - largest_correction : 0;
+    return std::exp(increment * (log_likelihood[j] - best) + corrected);
+  }
+};
 
 template <class Exec>
 class Weights {
@@ -34,30 +36,59 @@ public:
     parents_.reserve(population.size());
   }
 
-  // Raises beta until sd(w) / mean(w) = 1 among the samples that the likelihood allows, which is
-  // where their effective number is halved, or until beta = 1. A last stage goes to 1 anyway.
-  Reweighting raise(double beta, bool is_last) {
+  // Call after each change to the likelihoods, before the other members.
+  void survey(const double *correction) {
     const size_t size = population_.size();
     const double *log_likelihood = population_.log_likelihood();
-    const double best = communicator_.max(
-        exec_.reduce(size, -infinity, Greatest{},
-                     [=] GRAFT_HOST_DEVICE(size_t j) { return log_likelihood[j]; }));
-    const Pair counts =
-        communicator_.sum(exec_.reduce(size, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) {
-          return Pair{1, log_likelihood[j] > -infinity ? 1.0 : 0.0};
-        }));
-    if (counts.second == 0)
+    weight_ = {log_likelihood, correction, greatest(log_likelihood),
+               correction != nullptr ? greatest(correction) : 0, 0};
+    counts_ = communicator_.sum(exec_.reduce(size, Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) {
+      return Pair{1, log_likelihood[j] > -infinity ? 1.0 : 0.0};
+    }));
+    if (counts_.second == 0)
       throw Error(GRAFT_NUMERICAL_FAILURE, "the log likelihood is NaN or infinite at all ",
-                  counts.first, " samples");
+                  counts_.first, " samples");
+  }
 
-    const double next = is_last ? 1 : next_beta(beta, best, counts.second);
-    const double increment = next - beta;
-    const Pair sums = sums_at(best, increment);
+  // 1 + (sd(w) / mean(w))^2 among the samples that the likelihood allows: the factor by which their
+  // effective number falls.
+  double loss(double increment) { return counts_.second / effective(sums_at(increment)); }
+
+  // Where the loss is 2, or 1 if it is less there. log(loss) grows as the increment's square if the
+  // log likelihoods are normal, which gives a good guess. Bisection takes over when it does not, on
+  // the logarithm of the increment, since precise data make the first ones tiny.
+  double next_beta(double beta) {
+    constexpr int guesses = 8;
+    const double least = std::max(beta * 0x1p-40, std::numeric_limits<double>::min());
+    double low = least;
+    double high = 1 - beta;
+    if (loss(high) <= 2)
+      return 1;
+    double guess = beta / 4;
+    for (int tries = 0; high > low * (1 + 1e-3); ++tries) {
+      const bool is_useful = tries < guesses && guess > low && guess < high;
+      const double increment = is_useful ? guess : std::sqrt(low) * std::sqrt(high);
+      const double found = std::log2(loss(increment));
+      if (std::abs(found - 1) < 2e-3)
+        return beta + increment;
+      (found < 1 ? low : high) = increment;
+      guess = increment / std::sqrt(found);
+    }
+    if (low == least)
+      throw Error(GRAFT_NUMERICAL_FAILURE, "beta cannot rise above ", beta,
+                  ": the log likelihoods are too far apart");
+    return beta + low;
+  }
+
+  // Sets the weights that resample uses.
+  Reweighting raise(double beta, double next) {
+    const Pair sums = sums_at(next - beta);
+    const Weight weight = weight_;
     double *weights = weights_.data();
-    exec_.for_each(size, [=] GRAFT_HOST_DEVICE(size_t j) {
-      weights[j] = std::exp(increment * (log_likelihood[j] - best)) / sums.first;
-    });
-    return {next, increment * best + std::log(sums.first / counts.first), effective(sums)};
+    exec_.for_each(population_.size(),
+                   [=] GRAFT_HOST_DEVICE(size_t j) { weights[j] = weight(j) / sums.first; });
+    const double log_scale = weight.increment * weight.best + weight.largest_correction;
+    return {next, log_scale + std::log(sums.first / counts_.first), effective(sums)};
   }
 
   // Systematic resampling of this process's samples, with offset in (0, 1). scratch has their
@@ -93,6 +124,24 @@ public:
     exec_.copy(as_row(inherited, size), as_row(log_likelihood, size));
   }
 
+  // The rest is public only because nvcc allows no device lambda in a private member.
+
+  double greatest(const double *values) {
+    return communicator_.max(exec_.reduce(population_.size(), -infinity, Greatest{},
+                                          [=] GRAFT_HOST_DEVICE(size_t j) { return values[j]; }));
+  }
+
+  // Of w and w^2.
+  Pair sums_at(double increment) {
+    weight_.increment = increment;
+    const Weight weight = weight_;
+    return communicator_.sum(
+        exec_.reduce(population_.size(), Pair{}, Plus{}, [=] GRAFT_HOST_DEVICE(size_t j) {
+          const double w = weight(j);
+          return Pair{w, w * w};
+        }));
+  }
+
   GRAFT_HOST_DEVICE static size_t first_above(const std::uint64_t *sorted, size_t size,
                                               std::uint64_t value) {
     size_t low = 0;
@@ -109,43 +158,11 @@ public:
 private:
   static double effective(Pair sums) { return sums.first * sums.first / sums.second; }
 
-  Pair sums_at(double best, double increment) {
-    return communicator_.sum(
-        sum_weights(exec_, population_.log_likelihood(), population_.size(), best, increment));
-  }
-
-  // log(allowed / effective) grows as the increment's square if the log likelihoods are normal,
-  // which gives a good guess. Bisection takes over when it does not, on the logarithm of the
-  // increment, since precise data make the first ones tiny.
-  double next_beta(double beta, double best, double allowed) {
-    constexpr int guesses = 8;
-    const auto excess = [&](double increment) {
-      return std::log2(allowed / effective(sums_at(best, increment)));
-    };
-    const double least = std::max(beta * 0x1p-40, std::numeric_limits<double>::min());
-    double low = least;
-    double high = 1 - beta;
-    if (excess(high) <= 1)
-      return 1;
-    double guess = beta / 4;
-    for (int tries = 0; high > low * (1 + 1e-3); ++tries) {
-      const bool is_useful = tries < guesses && guess > low && guess < high;
-      const double increment = is_useful ? guess : std::sqrt(low) * std::sqrt(high);
-      const double found = excess(increment);
-      if (std::abs(found - 1) < 2e-3)
-        return beta + increment;
-      (found < 1 ? low : high) = increment;
-      guess = increment / std::sqrt(found);
-    }
-    if (low == least)
-      throw Error(GRAFT_NUMERICAL_FAILURE, "beta cannot rise above ", beta,
-                  ": the log likelihoods are too far apart");
-    return beta + low;
-  }
-
   Exec &exec_;
   const Communicator &communicator_;
   Population<Exec> &population_;
+  Weight weight_{};
+  Pair counts_{}; // of all samples, and of those that the likelihood allows
   Buffer<Exec> weights_;
   Buffer<Exec, std::uint64_t> cumulative_;
   Buffer<Exec, size_t> parents_;

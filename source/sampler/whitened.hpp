@@ -14,7 +14,7 @@ namespace graft {
 struct Verdict {
   double probability; // of acceptance
   bool is_accepted;
-  bool is_ruled_out; // by the likelihood
+  bool is_ruled_out; // by the model
 };
 
 template <class Exec>
@@ -59,8 +59,9 @@ public:
                    [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { z(i, j) = map[i].to_z(x(i, j)); });
     for (const size_t half : {0, 1}) {
       const Fold other = halves_[1 - half];
-      shapes_[half].update(other.of(z), population_.family_size() + other.first,
-                           stage.effective_samples / 2, other.of(others_));
+      for (int fit = 0; fit < stage.fits; ++fit)
+        shapes_[half].update(other.of(z), population_.family_size() + other.first,
+                             stage.effective_samples / 2, other.of(others_));
       whiten(shapes_[half], other, others_);
       whiten(shapes_[half], halves_[half], w_);
     }
@@ -77,15 +78,22 @@ public:
   // position keeps a trajectory reversible, so the likelihood's is left out.
   void gradient(Matrix result) {
     map_proposal();
-    population_.model().gradient(x_, result);
+    population_.evaluate_gradient(x_, result);
+    Matrix background;
+    if (Model *factor = population_.background()) {
+      background = background_gradient_.matrix(x_.rows, x_.columns);
+      factor->gradient(x_, background);
+    }
     const SoftBounds *map = maps_.data();
     const Marginal *prior = population_.prior();
     const ConstMatrix x = x_;
     const Matrix z = z_; // becomes the gradient by z
     const double beta = beta_;
     exec_.for_each(z.rows, z.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      const double likelihood = std::fabs(result(i, j)) < infinity ? result(i, j) : 0;
-      z(i, j) = map[i].pull_back(z(i, j), beta * likelihood - prior[i].about(x(i, j)).slope);
+      const auto finite = [](double value) { return std::fabs(value) < infinity ? value : 0; };
+      const double rest = background.data != nullptr ? finite(background(i, j)) : 0;
+      z(i, j) =
+          map[i].pull_back(z(i, j), beta * finite(result(i, j)) + rest - prior[i].slope(x(i, j)));
     });
     for (const size_t half : {0, 1})
       multiply_lower(exec_, 1, transposed(shapes_[half].factor()), halves_[half].of(z_),
@@ -110,7 +118,7 @@ public:
       const double proposed = prior[j] + beta * likelihood[j];
       const double ratio = std::exp(proposed - density[j] + log_factor[j]);
       const bool accept = streams.accept.uniform({streams.first_sample + j, step, 0}) < ratio;
-      verdicts[j] = {ratio > 0 ? std::fmin(ratio, 1.0) : 0, accept, likelihood[j] == -infinity};
+      verdicts[j] = {ratio > 0 ? std::fmin(ratio, 1.0) : 0, accept, proposed == -infinity};
       if (accept) {
         density[j] = proposed;
         log_likelihood[j] = likelihood[j];
@@ -158,6 +166,7 @@ public:
     exec_.sum_columns(z.rows, z.columns, result, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       return prior[i].log_density(x(i, j)) + map[i].log_slope(z(i, j));
     });
+    population_.add_background(x, result);
   }
 
 private:
@@ -174,7 +183,7 @@ private:
   std::array<Buffer<Exec>, 5> arrays_;
   Matrix w_, others_, proposal_;
   Matrix z_, x_; // of the proposal
-  Buffer<Exec> density_, proposed_prior_, proposed_likelihood_;
+  Buffer<Exec> density_, proposed_prior_, proposed_likelihood_, background_gradient_;
   Buffer<Exec, SoftBounds> maps_;
   Buffer<Exec, Verdict> verdicts_;
   MoveStreams streams_;

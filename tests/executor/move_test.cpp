@@ -144,9 +144,9 @@ END_TEST
 
 // Coordinate i is N(i, 1), bounded below at its mean.
 void assert_sweep_draws_each_coordinate(size_t m, size_t samples) {
-  std::vector<double> table(2 * m * line_width(m));
+  std::vector<double> table(2 * m * line_width(m, 1));
   for (size_t k = 0; k < 2 * m; ++k) {
-    const LineRow<double> line{&table[k * line_width(m)], m};
+    const LineRow<double> line{&table[k * line_width(m, 1)], m};
     line.curvature() = line.coupling()[k % m] = 1;
     line.slope() = -static_cast<double>(k % m);
     std::fill_n(line.reciprocal(), m, std::numeric_limits<double>::max());
@@ -163,7 +163,7 @@ void assert_sweep_draws_each_coordinate(size_t m, size_t samples) {
   Buffer<Exec> points;
   Buffer<Exec, Interval> bounds;
   const Matrix y(load(exec, points, start), m, samples);
-  sweep_lines(exec, {{load(exec, lines, table), 2 * m, line_width(m)},
+  sweep_lines(exec, {{load(exec, lines, table), 2 * m, line_width(m, 1)},
                      load(exec, bounds, box),
                      y,
                      MoveStreams(1, 0, 0, 0),

@@ -27,7 +27,9 @@ std::unique_ptr<Sampler> bell_sampler(Fault fault, MoveKind move) {
 // The same likelihood, with its Gaussian form.
 std::unique_ptr<Sampler> linear_sampler(MoveKind move) {
   const LeastSquares reduced{2, {1 / Bell::sigma, 0, 0, 1 / Bell::sigma, 0, 0}, 0};
-  const auto make = [&](Exec &exec) { return std::make_unique<LinearModel<Exec>>(exec, reduced); };
+  const auto make = [&](Exec &exec) {
+    return Target(std::make_shared<LinearModel<Exec>>(exec, reduced));
+  };
   return std::make_unique<Tempering<Exec>>(make, square, options_with(300, move),
                                            std::make_shared<SingleProcess>());
 }

@@ -122,7 +122,7 @@ toy_sampler(Density density, const graft::Prior &prior, const graft::SamplerOpti
             const std::shared_ptr<const graft::Communicator> &communicator =
                 std::make_shared<graft::SingleProcess>()) {
   const auto make = [&](Exec &exec) {
-    return std::make_unique<Toy<Density>>(exec, density, offers_gradient);
+    return graft::Target(std::make_shared<Toy<Density>>(exec, density, offers_gradient));
   };
   return std::make_unique<graft::Tempering<Exec>>(make, prior, options, communicator);
 }

@@ -1,0 +1,119 @@
+#include "io/datasets.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace graft::io {
+namespace {
+
+std::vector<Table> dataset_tables(const Table &root) {
+  std::vector<Table> tables;
+  if (root.has("datasets"))
+    tables = root.tables("datasets");
+  if (!root.has("model") && !tables.empty())
+    return tables;
+  if (!root.has("model"))
+    throw root.wrong("model", "a [model] table or [[datasets]] tables");
+  const Table model = root.table("model", "[model]");
+  const bool is_linear = model.choice("type", {"linear", "plugin", "linked"}) == "linear";
+  if (tables.empty() || !is_linear || model.keys().size() > 1) // or else it only says "linear"
+    tables.insert(tables.begin(), model);
+  return tables;
+}
+
+const ParameterBlock &block_named(const Table &table, const std::string &key,
+                                  const std::string &name, const Problem &problem) {
+  if (const ParameterBlock *block = find_named(problem.blocks, name))
+    return *block;
+  throw input_error(table.place(key), '"', key, "\" names \"", name, "\", expected ",
+                    list(names_of(problem.blocks)));
+}
+
+const ParameterBlock &noise_scale_of(const Table &table, const Problem &problem) {
+  if (!table.has_text("noise_scale"))
+    throw table.wrong("noise_scale", "the name of a [[parameters]] block, in quotes");
+  const ParameterBlock &block =
+      block_named(table, "noise_scale", table.text("noise_scale"), problem);
+  if (block.count != 1)
+    throw input_error(table.place("noise_scale"), "the block \"", block.name, "\" has ",
+                      block.count, " parameters, expected 1 for a noise scale");
+  return block;
+}
+
+std::string type_of(const Table &table) {
+  return table.has("type") ? table.choice("type", {"linear", "plugin", "linked"}) : "linear";
+}
+
+// By default all but the noise scales.
+std::vector<ParameterBlock> covered_blocks(const Table &table, const std::set<std::string> &scales,
+                                           const Problem &problem) {
+  std::vector<ParameterBlock> blocks;
+  if (!table.has("parameters")) {
+    std::copy_if(problem.blocks.begin(), problem.blocks.end(), std::back_inserter(blocks),
+                 [&](const ParameterBlock &block) { return scales.count(block.name) == 0; });
+    if (blocks.empty())
+      throw input_error(table.place(), "every block is a noise scale, expected others too");
+    return blocks;
+  }
+  for (const std::string &name : table.texts("parameters")) {
+    if (find_named(blocks, name) != nullptr)
+      throw input_error(table.place("parameters"), "\"parameters\" names \"", name, "\" twice");
+    if (scales.count(name) != 0 && type_of(table) == "linear")
+      throw input_error(table.place("parameters"), '"', name,
+                        "\" is a noise scale, so it has no column in green");
+    blocks.push_back(block_named(table, "parameters", name, problem));
+  }
+  return blocks;
+}
+
+std::string name_of(const Table &table, const Problem &problem) {
+  if (table.has("name"))
+    return read_new_name(table, names_of(problem.datasets));
+  std::string name = table.name() == "[model]"
+                         ? "model"
+                         : "dataset_" + std::to_string(problem.datasets.size() + 1);
+  if (find_named(problem.datasets, name) != nullptr)
+    throw table.wrong("name", "one, since \"" + name + "\" is taken");
+  return name;
+}
+
+} // namespace
+
+void read_datasets(const Table &root, const graft_model_interface *linked, Problem &problem) {
+  const std::vector<Table> tables = dataset_tables(root);
+  std::set<std::string> scales;
+  for (const Table &table : tables)
+    if (type_of(table) == "linear") {
+      table.allow({"type", "name", "parameters", "green", "data", "covariance", "sigma",
+                   "noise_scale", "model_error"});
+      if (table.has("noise_scale"))
+        scales.insert(noise_scale_of(table, problem).name);
+    }
+
+  std::set<std::string> used = scales;
+  problem.model = allocate(graft_model_alloc_joint, count_parameters(problem.blocks));
+  for (const Table &table : tables) {
+    const std::string name = name_of(table, problem);
+    const std::vector<ParameterBlock> blocks = covered_blocks(table, scales, problem);
+    const std::vector<size_t> parameters = indices_of(blocks);
+    const bool is_linear = type_of(table) == "linear";
+    const Handle<graft_model> part = is_linear
+                                         ? read_linear_dataset(table, parameters.size(), problem)
+                                         : read_user_dataset(table, blocks, linked, problem);
+    check(graft_model_add(problem.model.get(), part.get(), parameters.data()));
+    if (is_linear && table.has("noise_scale"))
+      check(graft_model_set_noise_scale(problem.model.get(), problem.datasets.size(),
+                                        noise_scale_of(table, problem).first));
+    problem.datasets.push_back(
+        {name, is_linear && table.has("model_error") ? parameters.size() : 0});
+    for (const ParameterBlock &block : blocks)
+      used.insert(block.name);
+  }
+
+  for (const Table &table : root.tables("parameters"))
+    if (used.count(table.text("name")) == 0)
+      throw input_error(table.place("name"), "no data set covers the block \"", table.text("name"),
+                        "\", expected it in some \"parameters\" or \"noise_scale\"");
+}
+
+} // namespace graft::io

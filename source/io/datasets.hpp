@@ -1,0 +1,18 @@
+// The tables [model] and [[datasets]].
+#pragma once
+
+#include "io/problem.hpp"
+#include "io/source.hpp"
+
+namespace graft::io {
+
+// Sets the problem's model and data sets. Its blocks must have been read. linked serves the tables
+// whose type is "linked", and may be null.
+void read_datasets(const Table &root, const graft_model_interface *linked, Problem &problem);
+
+// Each gives a model of the blocks that the table covers, one after another.
+Handle<graft_model> read_linear_dataset(const Table &table, size_t parameters, Problem &problem);
+Handle<graft_model> read_user_dataset(const Table &table, const std::vector<ParameterBlock> &blocks,
+                                      const graft_model_interface *linked, Problem &problem);
+
+} // namespace graft::io

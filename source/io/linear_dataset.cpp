@@ -1,0 +1,95 @@
+#include "io/datasets.hpp"
+
+namespace graft::io {
+namespace {
+
+struct ModelError {
+  std::vector<Source> kernels;
+  Source covariance;
+  std::optional<Source> anchor;
+  bool is_held;
+};
+
+ModelError read_model_error(const Table &table, const Array &green, SourceReader &reader) {
+  table.allow({"kernels", "covariance", "anchor", "update"});
+  ModelError error{reader.matrices(table, "kernels"),
+                   reader.matrix(table, "covariance"),
+                   {},
+                   table.has("update") && !table.boolean("update")};
+  for (const Source &kernel : error.kernels)
+    kernel.require_matrix(green.rows, green.columns, ", as green is");
+  error.covariance.require_matrix(error.kernels.size(), error.kernels.size(),
+                                  ", one row for each kernel");
+  if (table.has("anchor") || error.is_held)
+    error.anchor = reader.vector(table, "anchor", green.columns, ", one for each column of green");
+  return error;
+}
+
+Source read_noise(const Table &table, size_t observations, SourceReader &reader) {
+  if (!table.has("covariance"))
+    return reader.vector(table, "sigma", observations, ", one for each row of green");
+  Source covariance = reader.matrix(table, "covariance");
+  covariance.require_matrix(observations, observations,
+                            detail::join(", as green has ", observations, " rows"));
+  return covariance;
+}
+
+// Exactly one of covariance and sd is set.
+graft_status alloc_linear(graft_model **model, const gsl_matrix &green, const gsl_vector &data,
+                          const gsl_matrix *covariance, const gsl_vector *sd,
+                          const std::optional<ModelError> &error) {
+  if (!error)
+    return covariance != nullptr ? graft_model_alloc_linear(model, &green, &data, covariance)
+                                 : graft_model_alloc_linear_sd(model, &green, &data, sd);
+  std::vector<gsl_matrix> views;
+  std::vector<const gsl_matrix *> kernels;
+  views.reserve(error->kernels.size());
+  for (const Source &kernel : error->kernels)
+    kernels.push_back(&views.emplace_back(kernel.matrix()));
+  const gsl_matrix spread = error->covariance.matrix();
+  return graft_model_alloc_linear_error(model, &green, &data, covariance, sd, kernels.data(),
+                                        &spread);
+}
+
+} // namespace
+
+Handle<graft_model> read_linear_dataset(const Table &table, size_t parameters, Problem &problem) {
+  const bool is_full = table.has("covariance");
+  if (is_full == table.has("sigma"))
+    throw input_error(table.place("sigma"),
+                      R"(expected exactly one of "covariance" and "sigma" in )", table.name());
+  if (!is_full && table.node("sigma", "").is_number() && table.number("sigma") <= 0)
+    throw table.wrong("sigma", "a number above 0");
+  SourceReader reader(problem.inputs);
+  const Source green = reader.matrix(table, "green");
+  green.require_matrix(0, parameters,
+                       table.has("parameters") ? ", the sum of the counts of its \"parameters\""
+                                               : ", the sum of the [[parameters]] counts");
+  const Source data = reader.matrix(table, "data");
+  data.require_vector(green.array.rows, ", one for each row of green");
+  std::optional<ModelError> error;
+  if (table.has("model_error"))
+    error = read_model_error(table.table("model_error", "the model error"), green.array, reader);
+  const Source noise = read_noise(table, green.array.rows, reader);
+
+  const gsl_matrix covariance = noise.matrix();
+  const gsl_vector sd = noise.vector();
+  graft_model *made = nullptr;
+  const graft_status status =
+      alloc_linear(&made, green.matrix(), data.vector(), is_full ? &covariance : nullptr,
+                   is_full ? nullptr : &sd, error);
+  Handle<graft_model> model(made);
+  if (status == GRAFT_NOT_POSITIVE_DEFINITE || status == GRAFT_NOT_FINITE) {
+    const std::string cause = graft_last_error();
+    throw(error && cause.find("kernels'") != std::string::npos ? error->covariance : noise)
+        .error(cause);
+  }
+  check(status);
+  if (error && error->anchor) {
+    const gsl_vector anchor = error->anchor->vector();
+    check(graft_model_set_anchor(made, 0, &anchor, static_cast<int>(error->is_held)));
+  }
+  return model;
+}
+
+} // namespace graft::io

@@ -1,0 +1,163 @@
+#include "io/source.hpp"
+
+#include <climits>
+#include <cmath>
+#include <filesystem>
+
+namespace graft::io {
+namespace {
+
+constexpr const char *array_forms = "a file's name in quotes, a number or an array of numbers";
+
+std::string beside(const Place &problem, const std::string &name) {
+  return std::filesystem::path(problem.path).parent_path() / name;
+}
+
+Place place_of(const toml::node &node, const Place &file) {
+  return {file.path, node.source().begin.line};
+}
+
+Array make_array(size_t rows, size_t columns, const std::vector<double> &values) {
+  return {rows, columns, {values.begin(), values.end()}};
+}
+
+double to_number(const toml::node &node, const Place &file, const std::string &name, double open) {
+  const auto whole = node.value_exact<std::int64_t>();
+  const double value =
+      whole ? static_cast<double>(*whole) : node.value_exact<double>().value_or(NAN);
+  if (!std::isfinite(value) && value != open)
+    throw input_error(place_of(node, file), '"', name, "\" has ", describe(node),
+                      ", expected a finite number");
+  return value;
+}
+
+// Numbers, which make a column, or rows of numbers.
+Array from_toml(const toml::array &items, const Place &place, const std::string &name,
+                double open) {
+  if (items.empty())
+    throw input_error(place, '"', name, "\" is empty, expected ", array_forms);
+  const toml::array *first = items.front().as_array();
+  const size_t columns = first != nullptr ? first->size() : 1;
+  std::vector<double> values;
+  for (const toml::node &item : items) {
+    const toml::array *row = item.as_array();
+    if (first == nullptr) {
+      values.push_back(to_number(item, place, name, open));
+      continue;
+    }
+    if (row == nullptr || row->size() != columns || columns == 0)
+      throw input_error(place_of(item, place), '"', name,
+                        "\" is ragged, expected rows of equally many numbers");
+    for (const toml::node &entry : *row)
+      values.push_back(to_number(entry, place, name, open));
+  }
+  return make_array(items.size(), columns, values);
+}
+
+RawLayout read_layout(const Table &table) {
+  table.allow({"file", "shape", "type", "order", "byte_order"});
+  const std::vector<std::int64_t> shape = table.integers("shape", 1, INT_MAX);
+  if (shape.size() > 2)
+    throw input_error(table.place("shape"), "\"shape\" has ", shape.size(),
+                      " sizes, expected [rows, columns] or [size]");
+  return {static_cast<size_t>(shape[0]), static_cast<size_t>(shape.size() > 1 ? shape[1] : 1),
+          table.choice("type", {"float32", "float64"}),
+          table.has("order") && table.choice("order", {"C", "F"}) == "F",
+          table.has("byte_order") && table.choice("byte_order", {"little", "big"}) == "big"};
+}
+
+} // namespace
+
+void Source::require_matrix(size_t rows, size_t columns, const std::string &why) const {
+  const auto fits = [&](size_t found_rows, size_t found_columns) {
+    return (rows == 0 || found_rows == rows) && (columns == 0 || found_columns == columns);
+  };
+  if (fits(array.rows, array.columns))
+    return;
+  const std::string expected = rows == 0      ? detail::join(columns, " columns")
+                               : columns == 0 ? detail::join(rows, " rows")
+                                              : detail::join(rows, " x ", columns);
+  throw input_error(place, description, " is ", array.rows, " x ", array.columns, ", expected ",
+                    expected, why, fits(array.columns, array.rows) ? " (is it transposed?)" : "");
+}
+
+void Source::require_vector(size_t size, const std::string &why) const {
+  if ((size == 0 || array.values.size() == size) && (array.rows == 1 || array.columns == 1))
+    return;
+  throw input_error(place, description, " is ", array.rows, " x ", array.columns,
+                    ", expected one column or row of ", size != 0 ? detail::join(size, ' ') : "",
+                    "numbers", why,
+                    array.rows == size && array.columns == 2
+                        ? " (if those are decimal commas, change them to points)"
+                        : "");
+}
+
+Source SourceReader::read(const toml::node &node, const Place &place, const std::string &name,
+                          double open) {
+  if (const toml::array *items = node.as_array())
+    return {from_toml(*items, place, name, open), place, name};
+  if (node.is_number())
+    return {make_array(1, 1, {to_number(node, place, name, open)}), place, name};
+  if (!node.is_string() && !node.is_table())
+    throw input_error(place, '"', name, "\" is ", describe(node), ", expected ", array_forms);
+
+  std::optional<RawLayout> layout;
+  std::string location;
+  if (node.is_table()) {
+    const Table raw(*node.as_table(), place.path, "the raw array " + name);
+    layout = read_layout(raw);
+    location = beside(place, raw.text("file"));
+  } else {
+    location = beside(place, node.ref<std::string>());
+  }
+  inputs_.push_back(layout ? location : file_of(location));
+  try {
+    return {layout ? read_raw_array(location, *layout) : read_array(location), place,
+            name + " (" + location + ")"};
+  } catch (const Error &error) {
+    throw input_error(place, name, ": ", error.what());
+  }
+}
+
+Source SourceReader::matrix(const Table &table, const std::string &key) {
+  return read(table.node(key, array_forms), table.place(key), key, NAN);
+}
+
+Source SourceReader::read_vector(const Table &table, const std::string &key, size_t size,
+                                 const std::string &why, double open) {
+  const toml::node &node = table.node(key, array_forms);
+  Source source = read(node, table.place(key), key, open);
+  if (node.is_number() && size > 1)
+    source.array = make_array(size, 1, std::vector<double>(size, source.array.values[0]));
+  source.require_vector(size, why);
+  return source;
+}
+
+Source SourceReader::vector(const Table &table, const std::string &key, size_t size,
+                            const std::string &why) {
+  return read_vector(table, key, size, why, NAN);
+}
+
+Source SourceReader::bounds(const Table &table, const std::string &key, size_t size,
+                            const std::string &why, double open) {
+  if (table.has(key))
+    return read_vector(table, key, size, why, open);
+  return {make_array(size, 1, std::vector<double>(size, open)), table.place(), key};
+}
+
+std::vector<Source> SourceReader::matrices(const Table &table, const std::string &key) {
+  const char *expected = R"(a list of arrays, such as ["k.h5:/first", "k.h5:/second"])";
+  const toml::array *items = table.node(key, expected).as_array();
+  if (items == nullptr || items->empty())
+    throw table.wrong(key, expected);
+  std::vector<Source> sources;
+  for (const toml::node &item : *items)
+    sources.push_back(read(item, place_of(item, table.place()), key, NAN));
+  return sources;
+}
+
+std::string SourceReader::path(const Table &table, const std::string &key) {
+  return inputs_.emplace_back(beside(table.place(), table.text(key)));
+}
+
+} // namespace graft::io

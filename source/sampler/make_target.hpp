@@ -1,0 +1,88 @@
+// Builds the Target of an Inversion.
+#pragma once
+
+#include "sampler/composite_models.hpp"
+#include "sampler/linear_model.hpp"
+#include "sampler/target.hpp"
+#include "sampler/user_term.hpp"
+
+#include <map>
+
+namespace graft {
+
+template <class Exec>
+class TargetMaker {
+public:
+  TargetMaker(Exec &exec, const Inversion &inversion, int threads)
+      : exec_(exec), parts_(inversion.parts), prior_(inversion.prior), threads_(threads) {}
+
+  Target make() {
+    Factors background = factors_of(Part::Role::prior);
+    target_.tempered = product_of(exec_, factors_of(Part::Role::tempered));
+    target_.settled = product_of(exec_, factors_of(Part::Role::settled));
+    if (target_.settled)
+      background.push_back(target_.settled);
+    target_.background = product_of(exec_, background);
+    return std::move(target_);
+  }
+
+private:
+  // Linear parts that share a noise scale, or have none, become one unless they change.
+  Factors factors_of(Part::Role role) {
+    Factors factors;
+    std::map<std::optional<size_t>, std::vector<const Part *>> by_scale;
+    for (size_t index = 0; index < parts_.size(); ++index) {
+      const Part &part = parts_[index];
+      if (part.role != role)
+        continue;
+      if (part.user)
+        factors.push_back(std::make_shared<UserTerm<Exec>>(exec_, part, prior_, threads_));
+      else if (part.has_model_error())
+        factors.push_back(anchored(index));
+      else
+        by_scale[part.noise_scale].push_back(&part);
+    }
+    for (const auto &[scale, parts] : by_scale)
+      factors.push_back(in_coordinates(linear(parts), parts));
+    return factors;
+  }
+
+  std::shared_ptr<Model> anchored(size_t index) {
+    const std::vector<const Part *> parts{&parts_[index]};
+    const auto model = linear(parts);
+    const auto apply = [model, &exec = exec_, n = prior_.size()](const Part &moved) {
+      model->assign(combine(exec, {&moved}, n));
+    };
+    target_.anchors.push_back({index, parts_[index], apply});
+    return in_coordinates(model, parts);
+  }
+
+  std::shared_ptr<LinearModel<Exec>> linear(const std::vector<const Part *> &parts) {
+    std::optional<NoiseScale> scale;
+    if (const auto i = parts.front()->noise_scale)
+      scale = NoiseScale{*i, prior_[*i].warp};
+    return std::make_shared<LinearModel<Exec>>(exec_, combine(exec_, parts, prior_.size()), scale);
+  }
+
+  std::shared_ptr<Model> in_coordinates(std::shared_ptr<Model> model,
+                                        const std::vector<const Part *> &parts) {
+    std::vector<Warp> warps(prior_.size());
+    bool is_warped = false;
+    for (const Part *part : parts)
+      for (const size_t i : part->parameters) {
+        warps[i] = prior_[i].warp;
+        is_warped = is_warped || warps[i].kind != Warp::none;
+      }
+    if (!is_warped)
+      return model;
+    return std::make_shared<Warped<Exec>>(exec_, std::move(model), warps);
+  }
+
+  Exec &exec_;
+  const std::vector<Part> &parts_;
+  const Prior &prior_;
+  int threads_;
+  Target target_;
+};
+
+} // namespace graft

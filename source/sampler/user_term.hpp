@@ -1,0 +1,108 @@
+// A user's log likelihood or log prior as a factor of the density.
+#pragma once
+
+#include "sampler/inversion.hpp"
+#include "sampler/model.hpp"
+
+namespace graft {
+
+// Calls a user's model with arrays on the executor: on its device if the model can, or else by way
+// of the host.
+template <class Exec>
+class UserCalls {
+public:
+  using Quantity = UserModel::Quantity;
+
+  UserCalls(Exec &exec, std::shared_ptr<const UserModel> model, int threads)
+      : exec_(exec), model_(std::move(model)), threads_(threads) {}
+
+  bool has(Quantity quantity) const {
+    return runs_on_device(quantity) || model_->has_on_host(quantity);
+  }
+
+  void operator()(Quantity quantity, ConstMatrix x, Matrix result) {
+    if (Exec::is_host) {
+      model_->evaluate_on_host(quantity, x, result, threads_);
+    } else if (runs_on_device(quantity)) {
+      model_->evaluate_on_device(quantity, x, result, exec_.stream());
+    } else {
+      exec_.synchronize(); // the last results may still be on their way
+      const Matrix host_x = host_x_.matrix(x.rows, x.columns);
+      const Matrix host_result = host_result_.matrix(result.rows, result.columns);
+      exec_.copy(x, host_x);
+      exec_.synchronize();
+      model_->evaluate_on_host(quantity, host_x, host_result, threads_);
+      exec_.copy(host_result, result);
+    }
+  }
+
+private:
+  bool runs_on_device(Quantity quantity) const {
+    return !Exec::is_host && model_->has_on_device(quantity);
+  }
+
+  Exec &exec_;
+  std::shared_ptr<const UserModel> model_;
+  int threads_;
+  Buffer<typename Exec::Pinned> host_x_, host_result_;
+};
+
+template <class Exec>
+class UserTerm final : public Model {
+public:
+  using Quantity = UserModel::Quantity;
+
+  struct Source {
+    size_t parameter;
+    Warp warp;
+  };
+
+  UserTerm(Exec &exec, const Part &part, const Prior &prior, int threads)
+      : exec_(exec), call_(exec, part.user, threads), size_(part.parameters.size()),
+        value_(part.role == Part::Role::prior ? Quantity::log_prior : Quantity::log_likelihood),
+        gradient_(part.role == Part::Role::prior ? Quantity::log_prior_gradient
+                                                 : Quantity::gradient) {
+    std::vector<Source> sources;
+    for (const size_t i : part.parameters)
+      sources.push_back({i, prior[i].warp});
+    load(exec, sources_, sources);
+  }
+
+  void log_likelihood(ConstMatrix x, double *result) override {
+    call_(value_, values_of(x), as_column(result, x.columns));
+  }
+
+  bool has_gradient() const override { return call_.has(gradient_); }
+
+  void gradient(ConstMatrix x, Matrix result) override {
+    const Source *sources = sources_.data();
+    const Matrix own = own_gradient_.matrix(x.columns, size_);
+    call_(gradient_, values_of(x), own);
+    if (size_ < x.rows)
+      fill(exec_, result, 0.0);
+    exec_.for_each(size_, x.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
+      const size_t i = sources[k].parameter;
+      result(i, j) = own(j, k) * sources[k].warp.slope(x(i, j));
+    });
+  }
+
+  // One row for each sample. It is public only because nvcc needs that for a device lambda.
+  ConstMatrix values_of(ConstMatrix x) {
+    const Source *sources = sources_.data();
+    const Matrix rows = rows_.matrix(x.columns, size_);
+    exec_.for_each(size_, x.columns, [=] GRAFT_HOST_DEVICE(size_t k, size_t j) {
+      rows(j, k) = sources[k].warp.value(x(sources[k].parameter, j));
+    });
+    return rows;
+  }
+
+private:
+  Exec &exec_;
+  UserCalls<Exec> call_;
+  size_t size_;
+  Quantity value_, gradient_;
+  Buffer<Exec, Source> sources_;
+  Buffer<Exec> rows_, own_gradient_;
+};
+
+} // namespace graft
