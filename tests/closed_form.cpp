@@ -3,6 +3,8 @@
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
 
+#include <numeric>
+
 namespace test {
 namespace {
 
@@ -19,6 +21,35 @@ double factor(Padded &a) {
 double larger(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
 } // namespace
+
+LinearProblem stack(const LinearProblem &first, const LinearProblem &second) {
+  const size_t m = first.green.rows() + second.green.rows();
+  LinearProblem both{{m, first.green.columns()}, {m, 1}, {m, m}, first.prior_mean, first.prior_sd};
+  size_t row = 0;
+  for (const LinearProblem *part : {&first, &second}) {
+    const auto place = [&](const Padded &from, const Padded &to, size_t column) {
+      for (size_t i = 0; i < from.rows(); ++i)
+        std::copy_n(&from(i), from.columns(), &to(row + i, column));
+    };
+    place(part->green, both.green, 0);
+    place(part->data, both.data, 0);
+    place(part->covariance, both.covariance, row);
+    row += part->green.rows();
+  }
+  return both;
+}
+
+LinearProblem with_model_error(LinearProblem problem, const std::vector<Padded> &kernels,
+                               const Padded &covariance, const std::vector<double> &anchor) {
+  Padded k(problem.green.rows(), kernels.size());
+  for (size_t column = 0; column < k.columns(); ++column)
+    for (size_t i = 0; i < k.rows(); ++i)
+      k(i, column) = std::inner_product(anchor.begin(), anchor.end(), &kernels[column](i), 0.0);
+  Padded product = k;
+  gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, k, covariance, 0, product);
+  gsl_blas_dgemm(CblasNoTrans, CblasTrans, 1, product, k, 1, problem.covariance);
+  return problem;
+}
 
 // In units in which the noise and the prior are both N(0, I), the precision is P = I + G^T G and
 // the mean is z = P^-1 G^T d.

@@ -17,6 +17,13 @@ struct Posterior {
 
 Posterior closed_form(const LinearProblem &problem);
 
+// The data of both, with the first one's prior.
+LinearProblem stack(const LinearProblem &first, const LinearProblem &second);
+
+// Adds K C K^T to the covariance, where column i of K is kernel i times the anchor.
+LinearProblem with_model_error(LinearProblem problem, const std::vector<Padded> &kernels,
+                               const Padded &covariance, const std::vector<double> &anchor);
+
 // The marginals of samples x parameters values.
 Posterior describe(const std::vector<double> &samples, size_t parameters, double log_evidence);
 

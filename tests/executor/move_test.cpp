@@ -146,7 +146,7 @@ END_TEST
 void assert_sweep_draws_each_coordinate(size_t m, size_t samples) {
   std::vector<double> table(2 * m * line_width(m, 1));
   for (size_t k = 0; k < 2 * m; ++k) {
-    const LineRow<double> line{&table[k * line_width(m, 1)], m};
+    const LineRow<double> line{&table[k * line_width(m, 1)], m, 1};
     line.curvature() = line.coupling()[k % m] = 1;
     line.slope() = -static_cast<double>(k % m);
     std::fill_n(line.reciprocal(), m, std::numeric_limits<double>::max());
