@@ -37,6 +37,14 @@ GRAFT_LIBRARY([cli11], [CLI11], [], [""],
 GRAFT_LIBRARY([check], [CHECK], [check], ["-lcheck -lm"],
   [#include <check.h>], [suite_create("");])
 
+dnl glibc has iconv, but in a conda environment GNU libiconv's header may hide it.
+if test $have_hdf5 = yes; then
+  graft_save_CPPFLAGS=$CPPFLAGS CPPFLAGS="$HDF5_CFLAGS $TOML_CFLAGS $CPPFLAGS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[iconv_open("", "");]])],
+    [], [HDF5_LIBS="$HDF5_LIBS -liconv"])
+  CPPFLAGS=$graft_save_CPPFLAGS
+fi
+
 dnl A static GSL cannot go into a shared library. libgraft.so then takes GSL from the program.
 GSL_SHARED_LIBS=$GSL_LIBS
 if test $have_gsl = yes; then

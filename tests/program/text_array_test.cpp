@@ -1,7 +1,8 @@
-#include "io/text_array.hpp"
-#include "shell.hpp"
+// Tables of numbers and Matrix Market files.
+#include "arrays.hpp"
 
-#include <graft/error.hpp>
+#include <array>
+#include <random>
 
 #include "harness.hpp"
 
@@ -10,65 +11,189 @@ using namespace std::string_literals;
 
 namespace {
 
-graft::io::Array parse(const std::string &bytes) {
-  const Scratch scratch;
-  scratch.write("a.txt", bytes);
-  return graft::io::read_text_array(scratch.path("a.txt"));
-}
-
-std::string refusal(const std::string &bytes) {
-  try {
-    parse(bytes);
-  } catch (const graft::Error &error) {
-    return error.what();
-  }
-  return "accepted";
+std::string utf16(const std::u16string &text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : u'\uFEFF' + text)
+    for (const bool is_high : {big_endian, !big_endian})
+      bytes += static_cast<char>(is_high ? unit >> 8 : unit);
+  return bytes;
 }
 
 START_TEST(files_as_people_save_them_read_alike) {
   for (const char *text : {
            "1.5 -2\n0.003 4\n",
            "1.5\t-2\r\n0.003\t4",
-           "\xEF\xBB\xBF  1.5   -2  \n\n\n  3e-3 +4.\n\n",
+           "\xEF\xBB\xBF  1.5   -2  \n\n\n  3e-3 +4.\n\n\x1A",
            "1.5,-2\n.003, 4,\n,,\n",
            "1.5 -2\r0.003 4\r",
            "1,5;-2\n0,003;4\n",
+           "1.5;-2;\n0.003;4;\n",
+           "1,5\t-2\n3,0E-03\t4\n",
            "\"1.5\",\"-2\"\n\"0.003\",\"4\"\n",
-           "# made by hand\n% and MATLAB\n1.5D0 -2 # first\n3.0d-03 4\n",
+           "\"1,5\",-2\n\"0,003\",4\n",
+           "1.5 \u22122\n0.003 4\n",
+           "# made by hand\n% and MATLAB\n1.5D0 -2 # first\n! and Fortran\n3.0d-03 0.4+001\n",
            "Green's functions, 2024 run\n\neast,north\n1.5,-2\n0.003,4\n",
-       }) {
-    const graft::io::Array array = parse(text);
-    ck_assert_msg(array.rows == 2 && array.values == (std::vector<double>{1.5, -2, 0.003, 4}), "%s",
-                  text);
-  }
+           "\"Slip; in m\";\n;\neast (m);north (m)\n--------\n1,5;-2\n0,003;4\n",
+       })
+    ASSERT_SAME_TEXT(reading(text), "2 x 2: 1.5 -2 0.003 4");
+  for (const bool big_endian : {false, true})
+    ASSERT_SAME_TEXT(reading(utf16(u"\u0394x\t\u0394y\r\n1,5\t-2\r\n0,003\t4\r\n", big_endian)),
+                     "2 x 2: 1.5 -2 0.003 4");
+}
+END_TEST
+
+START_TEST(commas_are_read_in_the_only_way_that_fits) {
+  for (const auto &[text, outcome] : std::initializer_list<Case>{
+           {"1,5\n0,003\n", "2 x 1: 1.5 0.003"},
+           {"u\n1,5\n-0,25\n", "2 x 1: 1.5 -0.25"},
+           {"1,25E-03\n2,50E+00\n", "2 x 1: 0.00125 2.5"},
+           {"1\n2,5\n3\n", "3 x 1: 1 2.5 3"},
+           {"\"1,5\"\n\"2,5\"\n", "2 x 1: 1.5 2.5"},
+           {"0\t0\n1,200\t0,500\n", "2 x 2: 0 0 1.2 0.5"},
+           {"1,200;3,400\n", "1 x 2: 1.2 3.4"},
+           {"1,5\n2,-5\n", "2 x 2: 1 5 2 -5"},
+           {"1,5\n2,0.5\n", "2 x 2: 1 5 2 0.5"},
+           {"1, 5\n2, 6\n", "2 x 2: 1 5 2 6"},
+           {"east,north\n1,5\n2,6\n", "2 x 2: 1 5 2 6"},
+           {"1,2,3\n", "1 x 3: 1 2 3"},
+       })
+    ASSERT_SAME_TEXT(reading(text), outcome);
+}
+END_TEST
+
+START_TEST(unusual_numbers_and_endings_are_read) {
+  for (const auto &[text, outcome] : std::initializer_list<Case>{
+           {"1.0-100 -2.5+100 1e-999", "1 x 3: 1e-100 -2.5e+100 0"},
+           {"7", "1 x 1: 7"},
+           {"0.5\n1.5\n2.5\n3", "4 x 1: 0.5 1.5 2.5 3"},
+           {"1.00000\n2.00000\n3.00000\n4.5\n", "4 x 1: 1 2 3 4.5"},
+           {"1.00000 1\n2.00000 2\n3.00000 3\n4.00000 4", "4 x 2: 1 1 2 2 3 3 4 4"},
+       })
+    ASSERT_SAME_TEXT(reading(text), outcome);
 }
 END_TEST
 
 START_TEST(faults_name_the_line_and_the_cause) {
-  ASSERT_CONTAINS(refusal("# c\n1 2\n3\n"), "a.txt:3: found 1 numbers, expected 2 as on line 2");
-  ASSERT_CONTAINS(refusal("1 2\n3 x\n"), "a.txt:2: column 2 is \"x\"");
-  ASSERT_CONTAINS(refusal("NaN 2\n"), "a.txt:1: column 1 is \"NaN\"");
-  ASSERT_CONTAINS(refusal("1\n1e999\n"), "a.txt:2: column 1 is \"1e999\"");
-  ASSERT_CONTAINS(refusal("1.2.3\n4\n"), "a.txt:1: column 1 is \"1.2.3\"");
-  ASSERT_CONTAINS(refusal("1,,2\n"), "column 2 is \"\"");
-  ASSERT_CONTAINS(refusal(",1,2\n"), "column 1 is \"\"");
-  ASSERT_CONTAINS(refusal("1,5\t2,5\n"), "decimal commas need semicolons");
-  ASSERT_CONTAINS(refusal("1\r\n1.#INF\r\n"), "a.txt:2: column 1 is \"1.#INF\"");
-  ASSERT_CONTAINS(refusal("#DIV/0!,2\n3,4\n"), "a.txt:1: column 1 is \"#DIV/0!\"");
-  ASSERT_CONTAINS(refusal("1,5;2\n1.200;3\n"), "a.txt:2: found both points and commas");
-  ASSERT_CONTAINS(refusal("0,1\n0.5,2.0\n"), "a.txt:1: 0, 1, ... may be column numbers");
-  ASSERT_CONTAINS(refusal("# nothing\n"), "found none");
-  ASSERT_CONTAINS(refusal("\x89HDF\r\n\x1A\n\0\0"s), "binary");
-  ASSERT_CONTAINS(refusal("\xFF\xFE"
-                          "1\0\n\0"s),
-                  "UTF-16");
-  ASSERT_CONTAINS(refusal("%%MatrixMarket matrix array real general\n2 1\n"), "Matrix Market");
+  for (const auto &[text, cause] : std::initializer_list<Case>{
+           {"# c\n1 2\n3\n", "a:3: found 1 numbers, expected 2 as on line 2"},
+           {"1 2\n3 x\n", "a:2: column 2 is \"x\""},
+           {"NaN 2\n", "a:1: column 1 is \"NaN\""},
+           {"NA\n2\n", "a:1: column 1 is \"NA\""},
+           {"x 1 2\n3 4 5\n", "a:1: column 1 is \"x\""},
+           {"1\n1e999\n", "a:2: column 1 is \"1e999\""},
+           {"1.2.3\n4\n", "a:1: column 1 is \"1.2.3\""},
+           {"1\n+-2\n", "a:2: column 1 is \"+-2\""},
+           {"1.5-2.5\n", "a:1: column 1 is \"1.5-2.5\""},
+           {"0." + std::string(5000, '1'), "a:1: column 1 is \"0.111"},
+           {"1,,2\n", "column 2 is \"\""},
+           {",1,2\n", "column 1 is \"\""},
+           {"1\r\n1.#INF\r\n", "a:2: column 1 is \"1.#INF\""},
+           {"#DIV/0!,2\n3,4\n", "a:1: column 1 is \"#DIV/0!\""},
+           {"1,5;2\n1.200;3\n", "a:2: found both points and commas"},
+           {"1 200;3 400\n", "a:1: found more than one kind of separator"},
+           {"1,200.5\t3.5\n", "a:1: found more than one kind of separator"},
+           {"\n1,5\n2,25\n", "a:2: \"1,5\" may be one number or two"},
+           {"7\t1,200\n8\t3,400\n", "a:1: the comma in \"1,200\" may mark decimals or thousands"},
+           {"0,1\n0.5,2.0\n", "a:1: 0, 1, ... may be column numbers"},
+           {"1 2\n3", "a:2: found 1 numbers, expected 2 as on line 1; the file seems cut short"},
+           {"1.00e-03\n2.00e-03\n3.00e-03\n4.00e-0", "a:4: the file seems cut short"},
+           {"1.0000 2.0000 3.0000 4.0", "a:1: the file seems cut short"},
+           {"# nothing\n", "found none"},
+           {"", "found none"},
+           {"1\0\n\0"s, "binary"},
+           {utf16(u"1\n2\n", false) + '3', "the UTF-16 text is damaged or cut short"},
+       })
+    ASSERT_CONTAINS(reading(text), cause);
 }
 END_TEST
 
-const Registration
-    group({"text-arrays",
-           on_cpu,
-           {files_as_people_save_them_read_alike, faults_name_the_line_and_the_cause}});
+// The files are several times the size of the reader's window.
+START_TEST(long_files_and_lines_keep_every_bit) {
+  std::mt19937_64 generator(1);
+  std::vector<double> values(20000);
+  for (double &value : values)
+    value = std::normal_distribution<>()(generator);
+  const auto table = [&](size_t columns, const char *separator) {
+    std::string text = '#' + std::string(200000, '-') + '\n';
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::array<char, 32> number{};
+      std::snprintf(number.data(), number.size(), "%.17g", values[i]);
+      text.append(number.data()).append((i + 1) % columns == 0 ? "\r\n" : separator);
+    }
+    return text;
+  };
+  for (const size_t columns : {size_t{1}, size_t{100}, values.size()}) {
+    const graft::io::Array array = array_from(table(columns, columns == 100 ? " , " : ","));
+    ck_assert(array.columns == columns && array.values == values);
+    ck_assert_uint_le(array.values.capacity(), values.size() + 2);
+  }
+  const std::string column = table(1, "");
+  ck_assert(array_from(utf16({column.begin(), column.end()}, false)).values == values);
+  ASSERT_CONTAINS(reading(column + "x"), "a:20002: column 1");
+}
+END_TEST
+
+START_TEST(a_pipe_is_read) {
+  FILE *pipe = popen("printf '1 2\\n3 4\\n'", "r");
+  const std::string outcome =
+      outcome_of([&] { return graft::io::read_array("/dev/fd/" + std::to_string(fileno(pipe))); });
+  pclose(pipe);
+  ASSERT_SAME_TEXT(outcome, "2 x 2: 1 2 3 4");
+}
+END_TEST
+
+std::string market(const std::string &text) { return reading("%%MatrixMarket matrix " + text); }
+
+START_TEST(matrix_market_files_are_read) {
+  for (const auto &[text, outcome] : std::initializer_list<Case>{
+           {"array real general\n% note\n\n2 3\n1\n4\n2\n5\n3\n6\n", "2 x 3: 1 2 3 4 5 6"},
+           {"ARRAY Real Symmetric\r\n2 2\r\n1\r\n2D0\r\n3", "2 x 2: 1 2 2 3"},
+           {"array integer skew-symmetric\n3 3\n1\n2\n3\n", "3 x 3: 0 -1 -2 1 0 -3 2 3 0"},
+           {"coordinate real general\n2 3 3\n1 3 1.5\n% note\n2 1 4\n1 3 1\n",
+            "2 x 3: 0 0 2.5 4 0 0"},
+           {"coordinate real symmetric\n2 2 2\n1 1 1\n1 2 5\n", "2 x 2: 1 5 5 0"},
+           {"coordinate integer skew-symmetric\n2 2 1\n2 1 5\n", "2 x 2: 0 -5 5 0"},
+           {"coordinate pattern symmetric\n2 2 2\n2 1\n2 2\n", "2 x 2: 0 1 1 1"},
+           {"coordinate real general\n2 1 0\n", "2 x 1: 0 0"},
+       })
+    ASSERT_SAME_TEXT(market(text), outcome);
+}
+END_TEST
+
+START_TEST(matrix_market_faults_are_named) {
+  const std::string general = "coordinate real general\n";
+  for (const auto &[text, cause] : std::initializer_list<Case>{
+           {"array complex general\n1 1\n1 2\n", "a:1: the Matrix Market header has \"complex\""},
+           {"array real symmetric\n2 3\n", "a:2: a symmetric matrix must be square"},
+           {"array real general\n2 1\n1\n", "a:3: found 1 entries, expected 2"},
+           {"array real general\n1 1\n1\n2\n", "a:4: found more than the 1 entries"},
+           {"array real general\n2 1\n1 2\n", "a:3: found \"2\", expected the end of the line"},
+           {"array real general\n4 1\n1.0000\n2.0000\n3.0000\n4.0",
+            "a:6: the file seems cut short"},
+           {"array real general\n100000 100000\n1\n", "a:2: 10000000000 entries cannot lie in"},
+           {general, "cut short before the matrix's sizes"},
+           {general + "-2 2 1\n", "a:2: the number of rows is \"-2\""},
+           {general + "2 2 1\n0 1 1\n", "a:3: the row is 0, expected 1 to 2"},
+           {general + "2 2 1\n1 3 1\n", "a:3: the column is 3, expected 1 to 2"},
+           {general + "2 2 1\n1 1", "a:3: expected a value, but the file is cut short"},
+           {general + "2 2 1\n1 1 nan\n", "a:3: the value is \"nan\""},
+           {general + "2 2 2\n1 2 1e308\n1 2 1e308\n", "row 1, column 2 is infinite"},
+           {general + "10000000 10000000 0\n", "a:2: 10000000 x 10000000 numbers need"},
+           {general + "4294967296 4294967296 0\n", "too large to address"},
+           {"coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", "a:4: found entries on both sides"},
+           {"coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "a:3: a skew-symmetric matrix"},
+       })
+    ASSERT_CONTAINS(market(text), cause);
+}
+END_TEST
+
+const Registration group({"text-arrays",
+                          on_cpu,
+                          {files_as_people_save_them_read_alike,
+                           commas_are_read_in_the_only_way_that_fits,
+                           unusual_numbers_and_endings_are_read, faults_name_the_line_and_the_cause,
+                           long_files_and_lines_keep_every_bit, a_pipe_is_read,
+                           matrix_market_files_are_read, matrix_market_faults_are_named}});
 
 } // namespace

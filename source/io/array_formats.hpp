@@ -1,0 +1,16 @@
+// The readers among which read_array chooses, besides that of text.
+#pragma once
+
+#include "io/array.hpp"
+#include "io/input_file.hpp"
+
+namespace graft::io {
+
+bool is_npy(InputFile &file);
+Array read_npy_array(InputFile &file);
+
+bool is_hdf5(InputFile &file);
+// Without a name, the file's only dataset.
+Array read_hdf5_array(const InputFile &file, const std::string &name);
+
+} // namespace graft::io
