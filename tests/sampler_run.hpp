@@ -15,7 +15,7 @@ namespace test {
 using graft::io::allocate;
 using graft::io::Handle;
 
-constexpr std::array all_moves{"gibbs", "hmc", "pcn", "metropolis"};
+[[maybe_unused]] constexpr std::array all_moves{"gibbs", "hmc", "pcn", "metropolis"};
 
 // Noise is correlated as 0.6^distance.
 inline LinearProblem make_problem(size_t m, const std::vector<double> &prior_sd, double sigma) {

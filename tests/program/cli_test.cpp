@@ -87,7 +87,7 @@ START_TEST(a_faulty_problem_names_the_file_line_and_expectation) {
                  message);
   };
   refuses(
-      "green =", "gren =", R"(p.toml:3: unknown key "gren" in [model], expected "type", "green")");
+      "green =", "gren =", R"(p.toml:3: unknown key "gren" in [model], expected "type", "name")");
   refuses("[sampler]", "[samplr]", R"(p.toml:16: unknown key "samplr")");
   refuses("sd = 2.0", "sigma = 2.0", R"(p.toml:10: unknown key "sigma" in the prior)");
   refuses("data = \"data.txt\"", "", R"(p.toml:1: [model] has no "data")");
