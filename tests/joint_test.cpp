@@ -126,8 +126,43 @@ START_TEST(noise_scales_and_bounds_go_together) {
   ASSERT_OK(graft_prior_add_truncated_normal(run.prior.get(), 1, 0, 1, 0, HUGE_VAL));
   ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, 0, 1));
   ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, 0.2, 2.2));
-  run.assert_gives(sums.posterior(points * points * points));
+  for (const size_t steps : {0, 12}) { // so many bring in the rescaling
+    ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), steps));
+    run.assert_gives(sums.posterior(points * points * points));
+  }
   ck_assert_str_eq(graft_sampler_move(run.sampler.get()), "gibbs");
+}
+END_TEST
+
+// With fewer data than parameters the scale stays free over decades, and holds a part of the
+// parameters as close as itself. Its logarithm is judged.
+START_TEST(a_funnel_takes_few_steps) {
+  constexpr size_t n = 10;
+  constexpr int points = 200;
+  const LinearProblem problem = make_problem(6, std::vector<double>(n, 1), 1);
+  WeightedSums sums(n + 1);
+  for (int k = 0; k < points; ++k) {
+    const double log_scale = std::log(1e-6) + std::log(1e8) * (k + 0.5) / points;
+    LinearProblem scaled = problem;
+    gsl_matrix_scale(scaled.covariance, std::exp(2 * log_scale));
+    Posterior given = closed_form(scaled);
+    given.mean.push_back(log_scale);
+    sums.add(std::exp(given.log_evidence), given.mean, given.sd);
+  }
+
+  Run run(problem, samples);
+  run.model = allocate(graft_model_alloc_joint, n + 1);
+  ASSERT_OK(graft_model_add(run.model.get(), linear_model(problem).get(), nullptr));
+  ASSERT_OK(graft_model_set_noise_scale(run.model.get(), 0, n));
+  ASSERT_OK(graft_prior_add_log_uniform(run.prior.get(), 1, 1e-6, 100));
+  ASSERT_OK(graft_sampler_options_set_max_steps(run.options.get(), 150));
+  const double log_evidence = run.finish(n + 1).log_evidence;
+  Padded found(samples, n + 1);
+  ASSERT_OK(graft_sampler_test(run.sampler.get()));
+  ASSERT_OK(graft_sampler_samples(run.sampler.get(), found, nullptr));
+  for (size_t j = 0; j < samples; ++j)
+    found(j, n) = std::log(found(j, n));
+  assert_correct(describe(found.values(), n + 1, log_evidence), sums.posterior(points), samples);
 }
 END_TEST
 
@@ -269,12 +304,12 @@ START_TEST(what_does_not_fit_is_refused) {
 }
 END_TEST
 
-const Registration
-    group({"joint",
-           on_both,
-           {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
-            noise_scales_and_bounds_go_together, a_model_error_follows_the_mean,
-            a_model_error_may_start_or_stay_anywhere, a_cascade_gives_the_joint_posterior,
-            cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
+const Registration group(
+    {"joint",
+     on_both,
+     {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
+      noise_scales_and_bounds_go_together, a_funnel_takes_few_steps, a_model_error_follows_the_mean,
+      a_model_error_may_start_or_stay_anywhere, a_cascade_gives_the_joint_posterior,
+      cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
 
 } // namespace

@@ -20,6 +20,18 @@ std::vector<GaussianTerm> gaussian_terms(const Model &model, const Model *backgr
   return terms;
 }
 
+std::vector<ScaledGroup> scaled_groups(const std::vector<GaussianTerm> &terms) {
+  std::vector<ScaledGroup> groups;
+  for (size_t k = 0; k < terms.size(); ++k) {
+    const std::optional<NoiseScale> &scale = terms[k].form->scale;
+    if (scale && (groups.empty() || groups.back().parameter != scale->parameter))
+      groups.push_back({scale->parameter, k, k});
+    if (scale)
+      ++groups.back().last;
+  }
+  return groups;
+}
+
 std::vector<size_t> linear_parameters(const std::vector<GaussianTerm> &terms, size_t parameters) {
   std::vector<size_t> linear;
   for (size_t i = 0; i < parameters; ++i)

@@ -18,6 +18,13 @@ struct GaussianTerm {
 // In the order of their groups. Empty if any factor has another form.
 std::vector<GaussianTerm> gaussian_terms(const Model &model, const Model *background);
 
+// The terms [first, last) that share a noise scale.
+struct ScaledGroup {
+  size_t parameter, first, last;
+};
+
+std::vector<ScaledGroup> scaled_groups(const std::vector<GaussianTerm> &terms);
+
 // All but the noise scales.
 std::vector<size_t> linear_parameters(const std::vector<GaussianTerm> &terms, size_t parameters);
 

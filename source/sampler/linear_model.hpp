@@ -43,7 +43,8 @@ public:
     find_misfits(exec_, form_, x, product_.matrix(x.rows, x.columns), result);
     exec_.for_each(x.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
       const double s = has_scale ? scale.warp.value(x(scale.parameter, j)) : 1;
-      result[j] = constant - result[j] / s / s / 2 - (has_scale ? observations * std::log(s) : 0);
+      const double normalised = constant - (has_scale ? observations * std::log(s) : 0);
+      result[j] = s > 0 ? normalised - result[j] / s / s / 2 : -infinity;
     });
   }
 

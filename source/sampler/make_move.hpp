@@ -18,7 +18,7 @@ std::unique_ptr<Move> make_move(MoveKind kind, Exec &exec, const Communicator &c
                                 Population<Exec> &population) {
   const std::vector<GaussianTerm> terms =
       gaussian_terms(population.model(), population.background());
-  const bool has_scales = !terms.empty() && terms.back().form->scale;
+  const bool has_scales = !scaled_groups(terms).empty();
   if (kind == MoveKind::gibbs && has_scales)
     return std::make_unique<ScaledGibbs<Exec>>(exec, population);
   if (kind == MoveKind::gibbs)

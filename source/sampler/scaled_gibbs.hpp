@@ -3,12 +3,14 @@
 // Given its scales, each sample sees a Gaussian in a box, but one of its own, so nothing can be
 // integrated out for all of them. A step draws every other parameter along the lines of the
 // GaussianFit at the mean scales and along its own axis, with each group of forms weighted by
-// (mean scale / the sample's scale)^2. It then draws the scales given the rest.
+// (mean scale / the sample's scale)^2. Before that it draws the scales given the rest, and in a
+// stage that drags on, tries a Rescaling.
 #pragma once
 
 #include "sampler/gaussian_fit.hpp"
 #include "sampler/line_sweep.hpp"
 #include "sampler/linear_model.hpp"
+#include "sampler/rescaling.hpp"
 
 namespace graft {
 
@@ -45,24 +47,20 @@ template <class Exec>
 class ScaledGibbs final : public Move {
 public:
   ScaledGibbs(Exec &exec, Population<Exec> &population)
-      : exec_(exec), population_(population), fit_(exec, population), n_(fit_.size()),
-        y_(y_buffer_.matrix(n_, population.size())) {
-    const std::vector<GaussianTerm> &terms = fit_.terms();
-    for (size_t k = 0; k < terms.size(); ++k)
-      if (terms[k].group() != (k > 0 ? terms[k - 1].group() : 0))
-        starts_.push_back(k);
-    starts_.push_back(terms.size());
-    lines_ = line_buffer_.matrix(2 * n_, line_width(n_, starts_.size()));
-    weights_ = weight_buffer_.matrix(scales(), population.size());
+      : exec_(exec), population_(population), fit_(exec, population),
+        rescaling_(exec, population, fit_), n_(fit_.size()), scales_(scaled_groups(fit_.terms())),
+        y_(y_buffer_.matrix(n_, population.size())),
+        lines_(line_buffer_.matrix(2 * n_, line_width(n_, scales_.size() + 1))),
+        weights_(weight_buffer_.matrix(scales_.size(), population.size())) {
     fill(exec, lines_, 0.0);
   }
 
   void begin(const StageSetting &stage) override {
     fit_.fit(stage);
     fit_.drop_sites();
-    for (size_t group = 0; group <= scales(); ++group)
-      lay_term(group, group > 0 ? fit_.first_column(starts_[group - 1]) : 0,
-               fit_.first_column(starts_[group]));
+    lay_term(0, 0, fit_.first_column(scales_[0].first));
+    for (size_t k = 0; k < scales_.size(); ++k)
+      lay_term(k + 1, fit_.first_column(scales_[k].first), fit_.first_column(scales_[k].last));
     lay_directions();
     fit_.gather(0, y_);
     stage_ = stage;
@@ -70,8 +68,15 @@ public:
   }
 
   double advance(size_t steps) override {
+    constexpr size_t patience = 5;
     for (const size_t last = step_ + steps; step_ < last; ++step_) {
-      for (size_t scale = 0; scale < scales(); ++scale)
+      if (step_ == patience)
+        rescaling_.begin();
+      for (size_t scale = 0; scale < scales_.size() && step_ >= patience; ++scale) {
+        rescaling_.step(scale, stage_, step_, y_);
+        fit_.gather(0, y_);
+      }
+      for (size_t scale = 0; scale < scales_.size(); ++scale)
         draw_scale(scale);
       sweep_lines(exec_,
                   {lines_, fit_.box(), y_, stage_.streams, stage_.samples, step_, 1, weights_});
@@ -88,7 +93,7 @@ public:
   void lay_directions() {
     const ConstMatrix axes = fit_.axes();
     const Matrix table = lines_;
-    const size_t terms = starts_.size();
+    const size_t terms = scales_.size() + 1;
     exec_.for_each(n_, n_, [=] GRAFT_HOST_DEVICE(size_t k, size_t i) {
       LineRow<double>{table.row(k), axes.rows, terms}.set_direction(i, axes(k, i));
     });
@@ -98,7 +103,7 @@ public:
   // P = [A B; B].
   void lay_term(size_t term, size_t first, size_t last) {
     const size_t n = n_;
-    const size_t terms = starts_.size();
+    const size_t terms = scales_.size() + 1;
     const ConstMatrix b = fit_.system().block(0, first, n, last - first);
     const double *r = fit_.residual() + first;
     const Matrix p = changes_.matrix(2 * n, b.columns);
@@ -127,7 +132,7 @@ public:
     double *misfit = misfit_.reserve(x.columns);
     double count = 0;
     fill(exec_, as_row(total, x.columns), 0.0);
-    for (size_t k = starts_[scale]; k < starts_[scale + 1]; ++k) {
+    for (size_t k = scales_[scale].first; k < scales_[scale].last; ++k) {
       const GaussianTerm term = fit_.terms()[k];
       const double power = term.power(stage_.beta);
       count += power * term.form->observations;
@@ -135,7 +140,7 @@ public:
       exec_.for_each(x.columns, [=] GRAFT_HOST_DEVICE(size_t j) { total[j] += power * misfit[j]; });
     }
 
-    const size_t i = fit_.terms()[starts_[scale]].group() - 1;
+    const size_t i = scales_[scale].parameter;
     const Marginal marginal = population_.host_prior()[i];
     const double typical = marginal.warp.value(stage_.mean[i]);
     const MoveStreams streams = stage_.streams;
@@ -152,13 +157,12 @@ public:
   }
 
 private:
-  size_t scales() const { return starts_.size() - 1; }
-
   Exec &exec_;
   Population<Exec> &population_;
   GaussianFit<Exec> fit_;
+  Rescaling<Exec> rescaling_;
   size_t n_;
-  std::vector<size_t> starts_; // each scale's first term, and then the end
+  std::vector<ScaledGroup> scales_;
   Buffer<Exec> y_buffer_, line_buffer_, weight_buffer_, changes_, product_, misfit_, total_misfit_;
   Matrix y_, lines_, weights_;
   StageSetting stage_{};
