@@ -30,7 +30,9 @@ public:
   GRAFT_HOST_DEVICE double to_z(double x) const {
     if (is_identity())
       return x;
-    const auto nearness = [](double distance) { return std::fmax(-std::expm1(-distance), 1e-18); };
+    const auto nearness = [](double distance) {
+      return distance > 0 ? -std::expm1(-distance) : 1e-18;
+    };
     return x + softness_ * std::log(nearness(above_low(x)) / nearness(below_high(x)));
   }
 
@@ -69,6 +71,27 @@ private:
 
   Interval bounds_{};
   double softness_ = 0, inverse_softness_ = 0, greatest_slope_ = 0;
+};
+
+// From z to a coordinate t. Where t is a logarithm, the soft bounds act on its value. Then z is
+// like log x near 0, as the prior wants, and like x further out, where data would otherwise narrow
+// it into a funnel.
+struct Unbounding {
+  SoftBounds bounds;
+  bool is_logarithm;
+
+  GRAFT_HOST_DEVICE double to_t(double z) const {
+    return is_logarithm ? std::log(bounds.to_x(z)) : bounds.to_x(z);
+  }
+  GRAFT_HOST_DEVICE double to_z(double t) const {
+    return bounds.to_z(is_logarithm ? std::exp(t) : t);
+  }
+  GRAFT_HOST_DEVICE double log_slope(double z, double t) const {
+    return bounds.log_slope(z) - (is_logarithm ? t : 0);
+  }
+  GRAFT_HOST_DEVICE double pull_back(double z, double t, double derivative) const {
+    return bounds.pull_back(z, is_logarithm ? (derivative - 1) * std::exp(-t) : derivative);
+  }
 };
 
 } // namespace graft

@@ -1,11 +1,12 @@
 // The population in coordinates w that have no bounds and are roughly standard normal:
-// x = SoftBounds(z) and z = mean + L w. The density of w is prior * dx/dz * likelihood^beta, so the
+// x = Unbounding(z) and z = mean + L w. The density of w is prior * dx/dz * likelihood^beta, so the
 // Jacobian is not tempered. A move writes proposals for w, and this class scores and accepts them.
 #pragma once
 
 #include "sampler/moments.hpp"
 #include "sampler/move.hpp"
 #include "sampler/population.hpp"
+#include "sampler/row_sums.hpp"
 #include "sampler/soft_bounds.hpp"
 
 namespace graft {
@@ -21,7 +22,7 @@ template <class Exec>
 class Whitened {
 public:
   Whitened(Exec &exec, const Communicator &communicator, Population<Exec> &population)
-      : exec_(exec), population_(population),
+      : exec_(exec), sum_(exec, communicator), population_(population),
         halves_(population.halves()), shapes_{{{exec, communicator, population.host_prior()},
                                                {exec, communicator, population.host_prior()}}} {
     const size_t size = population.size();
@@ -47,12 +48,7 @@ public:
     beta_ = stage.beta;
     streams_ = stage.streams;
     step_ = 0;
-    std::vector<SoftBounds> maps;
-    for (const Marginal &prior : population_.host_prior()) {
-      const double sd = stage.sd[maps.size()];
-      maps.push_back({{prior.low, prior.high}, sd > 0 ? sd : prior.sd});
-    }
-    const SoftBounds *map = load(exec_, maps_, maps);
+    const Unbounding *map = load(exec_, maps_, choose_maps(stage));
     const ConstMatrix x = population_.x();
     const Matrix z = z_;
     exec_.for_each(z.rows, z.columns,
@@ -84,7 +80,7 @@ public:
       background = background_gradient_.matrix(x_.rows, x_.columns);
       factor->gradient(x_, background);
     }
-    const SoftBounds *map = maps_.data();
+    const Unbounding *map = maps_.data();
     const Marginal *prior = population_.prior();
     const ConstMatrix x = x_;
     const Matrix z = z_; // becomes the gradient by z
@@ -92,8 +88,8 @@ public:
     exec_.for_each(z.rows, z.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       const auto finite = [](double value) { return std::fabs(value) < infinity ? value : 0; };
       const double rest = background.data != nullptr ? finite(background(i, j)) : 0;
-      z(i, j) =
-          map[i].pull_back(z(i, j), beta * finite(result(i, j)) + rest - prior[i].slope(x(i, j)));
+      z(i, j) = map[i].pull_back(z(i, j), x(i, j),
+                                 beta * finite(result(i, j)) + rest - prior[i].slope(x(i, j)));
     });
     for (const size_t half : {0, 1})
       multiply_lower(exec_, 1, transposed(shapes_[half].factor()), halves_[half].of(z_),
@@ -142,11 +138,41 @@ public:
 
   // The rest is public only because nvcc allows no device lambda in a private member.
 
+  // A logarithm's softness is sqrt(m4 / (3 m2)) of its values. That is their sd if they are normal,
+  // and nears the largest if they have a heavy tail, which then stays on the logarithmic side.
+  std::vector<Unbounding> choose_maps(const StageSetting &stage) {
+    const Prior &priors = population_.host_prior();
+    const auto is_logarithm = [](const Marginal &m) { return m.warp.kind == Warp::exp; };
+    std::vector<double> moments;
+    if (std::any_of(priors.begin(), priors.end(), is_logarithm)) {
+      const ConstMatrix t = population_.x();
+      const double *mean = load(exec_, mean_, stage.mean);
+      moments = sum_(2 * t.rows, t.columns, [=] GRAFT_HOST_DEVICE(size_t row, size_t j) {
+        const double relative = std::expm1(t(row / 2, j) - mean[row / 2]);
+        return relative * relative * (row % 2 == 0 ? 3 : relative * relative);
+      });
+    }
+    std::vector<Unbounding> maps;
+    for (size_t i = 0; i < priors.size(); ++i) {
+      const Marginal &prior = priors[i];
+      if (!is_logarithm(prior)) {
+        maps.push_back(
+            {{{prior.low, prior.high}, stage.sd[i] > 0 ? stage.sd[i] : prior.sd}, false});
+        continue;
+      }
+      const double spread = std::sqrt(moments[2 * i + 1] / moments[2 * i]);
+      maps.push_back({{{std::exp(prior.low), std::exp(prior.high)},
+                       std::exp(stage.mean[i]) * (std::isnormal(spread) ? spread : 1)},
+                      true});
+    }
+    return maps;
+  }
+
   void map_proposal() {
     for (const size_t half : {0, 1})
       multiply_lower(exec_, 1, shapes_[half].factor(), halves_[half].of(proposal_),
                      halves_[half].of(z_));
-    const SoftBounds *map = maps_.data();
+    const Unbounding *map = maps_.data();
     const double *first_mean = shapes_[0].mean();
     const double *second_mean = shapes_[1].mean();
     const size_t middle = halves_[1].first;
@@ -154,17 +180,17 @@ public:
     const Matrix x = x_;
     exec_.for_each(z.rows, z.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       z(i, j) += j < middle ? first_mean[i] : second_mean[i];
-      x(i, j) = map[i].to_x(z(i, j));
+      x(i, j) = map[i].to_t(z(i, j));
     });
   }
 
   // Of z, which must be the one that gives x.
   void evaluate_prior(ConstMatrix x, double *result) {
-    const SoftBounds *map = maps_.data();
+    const Unbounding *map = maps_.data();
     const Marginal *prior = population_.prior();
     const ConstMatrix z = z_;
     exec_.sum_columns(z.rows, z.columns, result, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      return prior[i].log_density(x(i, j)) + map[i].log_slope(z(i, j));
+      return prior[i].log_density(x(i, j)) + map[i].log_slope(z(i, j), x(i, j));
     });
     population_.add_background(x, result);
   }
@@ -177,14 +203,15 @@ private:
   }
 
   Exec &exec_;
+  RowSums<Exec> sum_;
   Population<Exec> &population_;
   std::array<Fold, 2> halves_;
   std::array<Moments<Exec>, 2> shapes_;
   std::array<Buffer<Exec>, 5> arrays_;
   Matrix w_, others_, proposal_;
   Matrix z_, x_; // of the proposal
-  Buffer<Exec> density_, proposed_prior_, proposed_likelihood_, background_gradient_;
-  Buffer<Exec, SoftBounds> maps_;
+  Buffer<Exec> density_, proposed_prior_, proposed_likelihood_, background_gradient_, mean_;
+  Buffer<Exec, Unbounding> maps_;
   Buffer<Exec, Verdict> verdicts_;
   MoveStreams streams_;
   double beta_ = 0;
