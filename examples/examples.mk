@@ -7,4 +7,25 @@ bin/ionization: $(call objects,examples/ionization/*.c)
 $(examples): lib/libgraft.so
 	$(link) $(rpath) lib/libgraft.so $(gsl_libs) -lm $(LIBS)
 
-all: $(examples)
+# ---- Plugins. They link no part of Graft, and have their CUDA twins if the build has CUDA.
+
+location_objects = $(call objects,$(addprefix examples/earthquake-location/,$(1)))
+kinematic_objects = $(call objects,$(addprefix examples/kinematic-slip/,$(1)))
+kinematic_model := $(call kinematic_objects,fault.cpp waveforms.cpp)
+synthetic_rupture := $(call kinematic_objects,earthquake.cpp full_space.cpp) $(kinematic_model)
+
+with_twins := $(call location_objects,location.c) $(call kinematic_objects,plugin.cpp)
+$(with_twins): public_flags += $(call if_cuda,-DWITH_CUDA)
+$(with_twins): nvcc.choice
+
+example_plugins := lib/earthquake-location.so lib/simple-location.so lib/kinematic-slip.so
+lib/simple-location.so: $(call location_objects,simple.c)
+lib/earthquake-location.so: $(call location_objects,location.c $(call if_cuda,device.cu))
+lib/kinematic-slip.so: $(call kinematic_objects,plugin.cpp $(call if_cuda,device.cu)) $(kinematic_model)
+$(example_plugins):
+	$(link) -shared $(if $(filter %.cu.o,$^),$(filter-out -lcusolver,$(cuda_libs))) $(gsl_shared_libs) -lm
+
+bin/kinematic-slip: $(call kinematic_objects,generate.cpp) $(synthetic_rupture)
+	$(link) $(gsl_libs) -lm $(LIBS)
+
+all: $(examples) $(example_plugins) bin/kinematic-slip
