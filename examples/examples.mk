@@ -29,3 +29,23 @@ bin/kinematic-slip: $(call kinematic_objects,generate.cpp) $(synthetic_rupture)
 	$(link) $(gsl_libs) -lm $(LIBS)
 
 all: $(examples) $(example_plugins) bin/kinematic-slip
+
+# ---- The plugins' tests and benchmark
+
+bin/graft-tests: $(synthetic_rupture) \
+  $(call if_cuda,$(call location_objects,device.cu) $(call kinematic_objects,device.cu))
+
+ifneq ($(have_program),)
+$(call objects,bench/kinematic.cpp): public_flags += $(io_flags)
+bin/bench-kinematic: $(call objects,bench/kinematic.cpp bench/bench.cpp tests/closed_form.cpp \
+  tests/shell.cpp) $(synthetic_rupture) lib/libgraft_io.so \
+  | bin/graft bin/kinematic-slip lib/kinematic-slip.so
+	$(link) $(rpath) lib/libgraft_io.so lib/libgraft.so $(gsl_libs) -ldl $(LIBS)
+
+.PHONY: bench-kinematic
+benchmarks: bin/bench-kinematic
+bench: bench-kinematic
+# It waits for the other benchmarks to be built, so that no compiler runs beside it.
+bench-kinematic: benchmarks
+	bin/bench-kinematic
+endif
