@@ -70,19 +70,17 @@ void check_recovery(const Result &result) {
     const double *first = &values[index * patches];
     return std::vector<double>(first, first + patches);
   };
-  const auto middle = [](Range prior) {
-    return std::vector<double>(patches, (prior.low + prior.high) / 2);
-  };
-  const auto report_block = [&](const char *name, size_t block, Range prior) {
+  const auto everywhere = [](double value) { return std::vector<double>(patches, value); };
+  const auto report_block = [&](const char *name, size_t block, double prior_mean) {
     const std::vector<double> truth = row(quake.truth, block);
     report_recovery(name, result.posterior[block].values, truth,
-                    rms_difference(truth, middle(prior)));
+                    rms_difference(truth, everywhere(prior_mean)));
   };
-  std::printf("\n%-24s %9s %17s %14s\n", "The cascade's", "RMS error", "of prior's middle",
+  std::printf("\n%-24s %9s %17s %14s\n", "The cascade's", "RMS error", "of prior's mean",
               "within 2 sd");
-  report_block("slip (m)", 0, slip_prior);
-  report_block("rise time (s)", 1, rise_time_prior);
-  report_block("rupture velocity (km/s)", 2, velocity_prior);
+  report_block("slip (m)", 0, greatest_slip / 2);
+  report_block("rise time (s)", 1, rise_time_prior.mean);
+  report_block("rupture velocity (km/s)", 2, velocity_prior.mean);
 
   const Fault &fault = quake.waveforms.fault;
   std::vector<double> onsets;
@@ -91,7 +89,7 @@ void check_recovery(const Result &result) {
       onsets.push_back(onset);
   const std::vector<double> truth = fault.onsets(row(quake.truth, 2));
   report_recovery("onset (s)", onsets, truth,
-                  rms_difference(truth, fault.onsets(middle(velocity_prior))));
+                  rms_difference(truth, fault.onsets(everywhere(velocity_prior.mean))));
 }
 
 // The worst difference between two posteriors' means, in sds.

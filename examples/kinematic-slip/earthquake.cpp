@@ -145,6 +145,19 @@ Waveforms observe_waveforms(Plane plane, const std::vector<Patch> &patches, cons
 
 } // namespace
 
+// Matern's, of order 3/2.
+std::vector<double> covariance(SmoothPrior prior, const std::vector<Patch> &patches) {
+  constexpr double correlation_length = 25;
+  std::vector<double> values;
+  for (const Patch &a : patches)
+    for (const Patch &b : patches) {
+      const double u = std::sqrt(3) / correlation_length *
+                       std::hypot(a.centre.along - b.centre.along, a.centre.down - b.centre.down);
+      values.push_back(prior.sd * prior.sd * (1 + u) * std::exp(-u));
+    }
+  return values;
+}
+
 Earthquake make_earthquake(int count) {
   const std::unique_ptr<gsl_rng, void (*)(gsl_rng *)> r(gsl_rng_alloc(gsl_rng_mt19937),
                                                         gsl_rng_free);

@@ -6,12 +6,18 @@
 
 namespace kinematic {
 
-struct Range {
-  double low, high;
+// Slip's prior is uniform from 0 to this.
+constexpr double greatest_slip = 20;
+
+// A normal prior under which neighbouring patches are alike, cut off below.
+struct SmoothPrior {
+  double mean, sd, low;
 };
 
-// Uniform priors. The rupture is slower than S waves.
-constexpr Range slip_prior{0, 20}, rise_time_prior{2, 12}, velocity_prior{2, 3.4};
+constexpr SmoothPrior rise_time_prior{6, 2, 0}, velocity_prior{2.7, 0.3, 1};
+
+// patches x patches
+std::vector<double> covariance(SmoothPrior prior, const std::vector<Patch> &patches);
 
 // Static displacements: three components at each station.
 struct Offsets {
@@ -28,7 +34,7 @@ struct Earthquake {
   Waveforms waveforms; // spectra of ground velocity
 };
 
-// Patches are about 10 km square, so the fault and the networks grow with their number.
-Earthquake make_earthquake(int patches);
+// With this many patches. They are about 10 km square, so the fault and the networks grow with it.
+Earthquake make_earthquake(int count);
 
 } // namespace kinematic

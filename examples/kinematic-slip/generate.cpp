@@ -82,11 +82,22 @@ void write_observations(const fs::path &directory, const Earthquake &quake) {
             table(waveforms.data, channels));
 }
 
-std::string block(const char *name, size_t count, Range prior) {
+std::string slip_block(size_t count) {
   std::ostringstream text;
-  text << "[[parameters]]\nname = \"" << name << "\"\ncount = " << count
-       << "\nprior = { type = \"uniform\", low = " << prior.low << ", high = " << prior.high
-       << " }\n\n";
+  text << "[[parameters]]\nname = \"slip\"\ncount = " << count
+       << "\nprior = { type = \"uniform\", low = 0, high = " << greatest_slip << " }\n\n";
+  return text.str();
+}
+
+// Writes the prior's covariance too.
+std::string smooth_block(const fs::path &directory, const std::string &name, SmoothPrior prior,
+                         const std::vector<Patch> &patches) {
+  const std::string file = name + "_prior.txt";
+  write(directory / file, table(covariance(prior, patches), patches.size()));
+  std::ostringstream text;
+  text << "[[parameters]]\nname = \"" << name << "\"\ncount = " << patches.size()
+       << "\nprior = { type = \"multivariate_normal\", mean = " << prior.mean << ", covariance = \""
+       << file << "\", low = " << prior.low << " }\n\n";
   return text.str();
 }
 
@@ -109,8 +120,7 @@ data = "waveform_data.txt"
 }
 
 void write_problems(const fs::path &directory, const Earthquake &quake) {
-  const size_t count = quake.patches.size();
-  const std::string slip = block("slip", count, slip_prior);
+  const std::string slip = slip_block(quake.patches.size());
   const std::string gnss = R"([[datasets]]
 name = "gnss"
 parameters = ["slip"]
@@ -120,9 +130,10 @@ sigma = "gnss_sigma.txt"
 
 )";
   const std::string sampler = "[sampler]\nreplicates = 2\n";
-  const std::string joint = slip + block("rise_time", count, rise_time_prior) +
-                            block("rupture_velocity", count, velocity_prior) + gnss +
-                            waveform_table(quake);
+  const std::string joint =
+      slip + smooth_block(directory, "rise_time", rise_time_prior, quake.patches) +
+      smooth_block(directory, "rupture_velocity", velocity_prior, quake.patches) + gnss +
+      waveform_table(quake);
   write(directory / "static.toml", slip + gnss + sampler);
   write(directory / "kinematic.toml", joint + "[cascade]\nfrom = \"static.nc\"\n\n" + sampler);
   write(directory / "direct.toml", joint + sampler);

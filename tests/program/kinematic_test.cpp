@@ -122,6 +122,34 @@ START_TEST(the_waves_obey_the_equation_of_motion) {
 }
 END_TEST
 
+// Far along the normal there is only an S wave, shaped like the slip rate and arriving late.
+START_TEST(the_far_field_travels_outwards) {
+  constexpr double omega = 2, r = 1e5;
+  const Motion u = full_space(rock, oblique, moved({}, oblique.normal, r), omega);
+  const std::complex<double> wave =
+      std::polar(omega / (4 * M_PI * rock.s_velocity * r), M_PI / 2 - omega * r / rock.s_velocity);
+  for (size_t i = 0; i < 3; ++i)
+    ASSERT_NEAR(std::abs(u[i] / (wave * oblique.slip[i]) - 1.0), 0, 1e-4);
+}
+END_TEST
+
+START_TEST(a_pulse_is_the_transform_of_a_triangle) {
+  constexpr double onset = 3, rise = 5;
+  constexpr int steps = 2000;
+  for (const double omega : {0.0, 0.3, 1.7}) {
+    std::complex<double> integral = 0;
+    for (int k = 0; k < steps; ++k) {
+      const double share = (k + 0.5) / steps;
+      integral +=
+          std::polar(4 * std::min(share, 1 - share) / steps, -omega * (onset + share * rise));
+    }
+    const Pulse found = pulse(omega, onset, rise);
+    ASSERT_NEAR(found.size * found.phase.real, integral.real(), 1e-6);
+    ASSERT_NEAR(found.size * found.phase.imaginary, integral.imag(), 1e-6);
+  }
+}
+END_TEST
+
 // The velocities vary enough for fronts to run round slow patches and meet.
 START_TEST(the_gradient_matches_finite_differences) {
   std::mt19937 generator(1);
@@ -191,7 +219,7 @@ START_TEST(a_cascade_recovers_the_rupture) {
     ASSERT_NEAR(found.mean.at(i), quake.truth[i], 3.5 * found.sd[i]);
   for (size_t k = 0; k < patches; ++k) {
     ck_assert_double_lt(found.sd[k], 0.1);
-    ck_assert_double_lt(found.sd[patches + k], 2); // the rise time's prior has 2.9
+    ck_assert_double_lt(found.sd[patches + k], 0.6 * rise_time_prior.sd);
   }
 
   // The plugin reads the files as the generator meant them.
@@ -214,7 +242,8 @@ const Registration
              on_cpu,
              {a_constant_velocity_gives_exact_times, a_velocity_gradient_bends_the_rays,
               the_static_limit_is_a_double_couple_of_kelvin_forces,
-              the_waves_obey_the_equation_of_motion, the_gradient_matches_finite_differences,
+              the_waves_obey_the_equation_of_motion, the_far_field_travels_outwards,
+              a_pulse_is_the_transform_of_a_triangle, the_gradient_matches_finite_differences,
               an_impossible_rupture_is_rejected, bad_input_is_refused}});
 const Registration sampling({"kinematic", on_both, {a_cascade_recovers_the_rupture}});
 
