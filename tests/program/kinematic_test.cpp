@@ -185,13 +185,22 @@ START_TEST(an_impossible_rupture_is_rejected) {
 }
 END_TEST
 
+// The generated problems, with the plugin beside them.
+class Project : public Scratch {
+public:
+  explicit Project(size_t patches) {
+    ASSERT_EXITS(run(R"(ln -s "$GRAFT_BIN"/../lib/kinematic-slip.so . && kinematic-slip . )" +
+                     std::to_string(patches)),
+                 0, "Wrote");
+  }
+};
+
 START_TEST(bad_input_is_refused) {
-  const Scratch scratch;
-  ASSERT_EXITS(scratch.run("kinematic-slip . 0"), 2, "usage");
-  ASSERT_EXITS(scratch.run("kinematic-slip . 2"), 0, "2 patches");
-  ASSERT_EXITS(scratch.run("kinematic-slip patches.txt 2"), 2, "patches.txt");
+  const Project project(2);
+  ASSERT_EXITS(project.run("kinematic-slip . 0"), 2, "usage");
+  ASSERT_EXITS(project.run("kinematic-slip patches.txt 2"), 2, "patches.txt");
   const auto edited = [&](const std::string &edit) {
-    return scratch.run("sed '" + edit + "' direct.toml >p.toml; graft sample p.toml");
+    return project.run("sed '" + edit + "' direct.toml >p.toml; graft sample p.toml");
   };
   const auto with_patches = [&](const std::string &rows) {
     return edited(R"(s/"patches.txt"/[[5, 5, 10, 10], )" + rows + "]/");
@@ -208,11 +217,11 @@ END_TEST
 
 START_TEST(a_cascade_recovers_the_rupture) {
   constexpr size_t patches = 3;
-  const Scratch scratch;
-  ASSERT_EXITS(scratch.run("kinematic-slip . 3 && graft sample static.toml --samples 400 && "
+  const Project project(patches);
+  ASSERT_EXITS(project.run("graft sample static.toml --samples 400 && "
                            "graft sample kinematic.toml --samples 400"),
                0, "moved by hmc");
-  const graft::io::Result result = graft::io::read_result(scratch.path("kinematic.nc"));
+  const graft::io::Result result = graft::io::read_result(project.path("kinematic.nc"));
   const Posterior found = describe(result);
   const Earthquake quake = make_earthquake(patches);
   for (size_t i = 0; i < quake.truth.size(); ++i)

@@ -11,10 +11,14 @@ using namespace test;
 
 namespace {
 
-// A copy of the example.
+// A copy of the example, with its plugins beside it.
 class Project : public Scratch {
 public:
-  Project() { ASSERT_EXITS(run(R"(cp "$GRAFT_SOURCE"/examples/earthquake-location/* .)"), 0, ""); }
+  Project() {
+    ASSERT_EXITS(run(R"(cp "$GRAFT_SOURCE"/examples/earthquake-location/* . &&
+                        ln -s "$GRAFT_BIN"/../lib/*-location.so .)"),
+                 0, "");
+  }
 
   std::vector<pick> read_picks() const {
     std::istringstream lines(run("grep -v '#' picks.txt").output);
