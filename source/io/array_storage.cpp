@@ -5,9 +5,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <sys/mman.h>
 
 namespace graft::io {
 namespace {
+
+// Faults on small pages would take most of the time of reading a large binary file.
+void ask_for_huge_pages(void *start, size_t bytes) {
+  constexpr size_t huge_page = size_t{1} << 21;
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes - (bytes % huge_page), MADV_HUGEPAGE);
+}
 
 // In tiles that stay in the cache.
 void transpose_square(double *values, size_t n) {
@@ -61,6 +70,7 @@ std::vector<double> reserve_values(Shape shape, const Place &place) {
   } catch (const std::bad_alloc &) {
     throw input_error(place, what, " need more memory than is left");
   }
+  ask_for_huge_pages(values.data(), values.capacity() * sizeof(double));
   return values;
 }
 
