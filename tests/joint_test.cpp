@@ -1,4 +1,5 @@
 // Several data sets, noise scales, model errors and cascades, against closed forms.
+#include "api/handles.hpp"
 #include "weighted_sums.hpp"
 
 #include "sampler_run.hpp"
@@ -221,6 +222,25 @@ START_TEST(a_model_error_may_start_or_stay_anywhere) {
 }
 END_TEST
 
+START_TEST(a_restored_run_keeps_its_model_error) {
+  const Uncertain uncertain;
+  std::array runs{Run(uncertain.problem, 300), Run(uncertain.problem, 300)};
+  for (Run &run : runs) {
+    run.model = uncertain.model();
+    run.start();
+  }
+  graft::Sampler &first = *runs[0].sampler->sampler;
+  graft::Sampler &second = *runs[1].sampler->sampler;
+  for (int stage = 0; stage < 3; ++stage)
+    first.iterate();
+  second.restore(first.export_state());
+  first.iterate();
+  second.iterate();
+  ck_assert(first.anchor(0) == second.anchor(0) &&
+            first.export_state().samples == second.export_state().samples);
+}
+END_TEST
+
 START_TEST(a_cascade_gives_the_joint_posterior) {
   const TwoSets sets;
   Run earlier(sets.first, 3000);
@@ -304,12 +324,13 @@ START_TEST(what_does_not_fit_is_refused) {
 }
 END_TEST
 
-const Registration group(
-    {"joint",
-     on_both,
-     {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
-      noise_scales_and_bounds_go_together, a_funnel_takes_few_steps, a_model_error_follows_the_mean,
-      a_model_error_may_start_or_stay_anywhere, a_cascade_gives_the_joint_posterior,
-      cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
+const Registration
+    group({"joint",
+           on_both,
+           {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
+            noise_scales_and_bounds_go_together, a_funnel_takes_few_steps,
+            a_model_error_follows_the_mean, a_model_error_may_start_or_stay_anywhere,
+            a_restored_run_keeps_its_model_error, a_cascade_gives_the_joint_posterior,
+            cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
 
 } // namespace

@@ -165,6 +165,34 @@ START_TEST(memory_is_as_foretold_and_does_not_grow_with_stages) {
 }
 END_TEST
 
+// A data set with a noise scale, one without, and a multivariate prior.
+START_TEST(a_joint_problem_needs_no_more_than_foretold) {
+  for (const auto &[n, samples] : {std::pair<size_t, size_t>{40, 1000}, {120, 40}})
+    for (const char *move : {"gibbs", "hmc"}) {
+      const Handle<graft_model> part = linear_model(make_problem(3, std::vector<double>(n, 1), 1));
+      Run run;
+      run.model = allocate(graft_model_alloc_joint, n + 1);
+      ASSERT_OK(graft_model_add(run.model.get(), part.get(), nullptr));
+      ASSERT_OK(graft_model_add(run.model.get(), part.get(), nullptr));
+      ASSERT_OK(graft_model_set_noise_scale(run.model.get(), 0, n));
+      ASSERT_OK(graft_prior_add_multivariate_normal(run.prior.get(), Padded(n, 1).vector(),
+                                                    Padded(n, n, scaled_identity(n, 1)), nullptr,
+                                                    nullptr));
+      ASSERT_OK(graft_prior_add_log_uniform(run.prior.get(), 1, 1, 2));
+      ASSERT_OK(graft_sampler_options_set_samples(run.options.get(), samples));
+      ASSERT_OK(graft_sampler_options_set_steps(run.options.get(), 6));
+      run.use(move);
+      const size_t before = heap_bytes();
+      run.start();
+      ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
+      const auto used = static_cast<double>(heap_bytes() - before);
+      const double foretold = graft::bytes_needed(*graft::parse_move(move), n + 1, samples, 5);
+      ck_assert_msg(used <= foretold && used > foretold / 2, "%s uses %g of %g", move, used,
+                    foretold);
+    }
+}
+END_TEST
+
 START_TEST(threads_do_not_change_the_result) {
   Run run(make_problem(3, std::vector<double>(70, 1), 3), 4000);
   run.prior = graft::io::allocate(graft_prior_alloc);
@@ -194,11 +222,15 @@ START_TEST(bad_models_are_refused) {
   };
   ASSERT_REFUSED(with_covariance({1, 2, 2, 1}), GRAFT_NOT_POSITIVE_DEFINITE, "leading 2 x 2");
   ASSERT_REFUSED(with_covariance({1, 0, 0.5, 1}), GRAFT_NOT_POSITIVE_DEFINITE, "not symmetric");
+  ASSERT_REFUSED(with_covariance({1, 0.333, 0.335, 1}), GRAFT_NOT_POSITIVE_DEFINITE, "(0, 1)");
+  ASSERT_REFUSED(with_covariance({1, 0.3, 0.4, 1}), GRAFT_NOT_POSITIVE_DEFINITE, "not symmetric");
   ASSERT_REFUSED(with_covariance({1, 0, 0, NAN}), GRAFT_NOT_FINITE, "covariance is NaN");
   ASSERT_REFUSED(with_sd(green, data, {2, 1, {1, 0}}), GRAFT_NOT_POSITIVE_DEFINITE, "row 1");
   ASSERT_REFUSED(with_sd(green, {3, 1}, green), GRAFT_SHAPE_MISMATCH, "data has 3 entries");
   ASSERT_REFUSED(with_sd({2, 1, {NAN}}, data, green), GRAFT_NOT_FINITE, "green is NaN");
   ck_assert_ptr_null(model);
+  ASSERT_OK(with_covariance({2.5e-5, 1.23e-5, 1.24e-5, 2.5e-5}));
+  graft_model_free(model);
   ASSERT_OK(with_covariance({1, 0.33333, 0.33334, 1}));
   graft_model_free(model);
 }
@@ -244,7 +276,8 @@ const Registration group({"sampler",
 const Registration threads({"threads", on_cpu, {threads_do_not_change_the_result}});
 const Registration memory({"sampler-memory",
                            on_cpu,
-                           {memory_is_as_foretold_and_does_not_grow_with_stages},
+                           {memory_is_as_foretold_and_does_not_grow_with_stages,
+                            a_joint_problem_needs_no_more_than_foretold},
                            needs_heap_figures});
 
 } // namespace

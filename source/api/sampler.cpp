@@ -30,6 +30,8 @@ Inversion describe(const graft_model &model, const graft_prior &prior,
   if (prior.parameters != model.parameters)
     throw Error(GRAFT_SHAPE_MISMATCH, "the prior has ", prior.parameters,
                 " parameters, but the model has ", model.parameters);
+  const auto n = static_cast<double>(model.parameters);
+  require_memory<Cpu>(3 * sizeof(double) * n * n, model.parameters, " parameters"); // to set up
   Inversion inversion(Prior{});
   std::vector<size_t> from_model;
   for (const auto &[count, marginal, is_from_model] : prior.blocks)

@@ -73,11 +73,12 @@ ExitStatus sample(const SampleArguments &arguments) {
   write_result(output, result);
   print_evidence(result);
   std::printf(". Wrote %s\n", output.c_str());
-  if (result.warning.empty())
-    return success;
   std::fflush(stdout);
-  std::fprintf(stderr, "graft: not converged: %s\n", result.warning.c_str());
-  return not_converged;
+  if (!result.warning.empty())
+    std::fprintf(stderr, "graft: not converged: %s\n", result.warning.c_str());
+  if (!result.prediction_failure.empty())
+    throw Error(GRAFT_MODEL_FAILURE, result.prediction_failure);
+  return result.warning.empty() ? success : not_converged;
 }
 
 } // namespace graft::cli

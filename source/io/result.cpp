@@ -13,22 +13,26 @@
 namespace graft::io {
 namespace {
 
-// From evenly spaced samples, since a prediction may be long and costly.
-void add_predictions(const graft_model *model, size_t dataset, gsl_matrix samples, Fit &fit) {
-  constexpr size_t most_samples = 512;
+// From evenly spaced samples, since a prediction may be long and costly. A failure must not cost
+// the samples, so it gives NaN and returns its cause.
+std::string add_predictions(const graft_model *model, size_t dataset, gsl_matrix samples,
+                            Fit &fit) {
   const size_t size = graft_model_predictions(model, dataset);
   if (size == 0)
-    return;
+    return "";
+  const size_t most_samples = std::clamp<size_t>((size_t{1} << 26) / size, 16, 512);
   const size_t spacing = (samples.size1 - 1) / most_samples + 1;
   samples.size1 /= spacing;
   samples.tda *= spacing;
   std::vector<double> values(samples.size1 * size);
   gsl_matrix predictions = gsl_matrix_view_array(values.data(), samples.size1, size).matrix;
-  check(graft_model_predict(model, dataset, &samples, &predictions));
+  if (graft_model_predict(model, dataset, &samples, &predictions) != GRAFT_SUCCESS)
+    std::fill(values.begin(), values.end(), NAN);
   for (size_t i = 0; i < size; ++i) {
     fit.mean.push_back(gsl_stats_mean(&values[i], size, samples.size1));
     fit.sd.push_back(gsl_stats_sd_m(&values[i], size, samples.size1, fit.mean.back()));
   }
+  return graft_last_error();
 }
 
 void add_anchor(const graft_sampler *sampler, size_t dataset, size_t size, Fit &fit) {
@@ -73,7 +77,9 @@ void Result::add_replicate(const Problem &problem, const graft_sampler *finished
     }
 
   for (size_t k = 0; k < fits.size(); ++k) {
-    add_predictions(problem.model.get(), k, rows, fits[k]);
+    if (const std::string cause = add_predictions(problem.model.get(), k, rows, fits[k]);
+        !cause.empty())
+      prediction_failure = fits[k].name + " has no predictions: " + cause;
     add_anchor(finished, k, problem.datasets[k].anchor_size, fits[k]);
   }
 

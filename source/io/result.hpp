@@ -45,7 +45,8 @@ struct Result {
   std::string problem, build, device, move;
   std::int64_t seed = 0;
   std::size_t samples = 0;
-  std::string warning; // why the run has not converged, or empty
+  std::string warning;            // why the run has not converged, or empty
+  std::string prediction_failure; // not stored
   std::vector<Draws> posterior;
   std::vector<Fit> fits;
   std::vector<double> log_likelihood;           // replicates x samples

@@ -69,6 +69,17 @@ void Inversion::delegate_priors(const std::vector<size_t> &parameters) {
   parts.insert(parts.end(), priors.begin(), priors.end());
 }
 
+size_t Inversion::bulk() const {
+  const auto is_warped = [&](size_t i) { return prior[i].warp.kind != Warp::none; };
+  size_t bulk = 0;
+  for (const Part &part : parts) {
+    const bool has_copy =
+        part.user || std::any_of(part.parameters.begin(), part.parameters.end(), is_warped);
+    bulk += 1 + (has_copy ? 1 : 0) + (part.noise_scale ? 2 : 0);
+  }
+  return bulk;
+}
+
 bool Inversion::inherits(const Part &part) const {
   return cascade && std::any_of(part.drawn.begin(), part.drawn.end(),
                                 [&](size_t i) { return contains(cascade->parameters, i); });

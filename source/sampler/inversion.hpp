@@ -54,6 +54,8 @@ struct Inversion {
   void delegate_priors(const std::vector<size_t> &parameters);
   // Throws unless noise scales and the cascade fit the rest.
   void require_consistent() const;
+  // As how many plain linear data sets the parts count, for memory.
+  size_t bulk() const;
   // Whether the cascade gives what a prior would draw.
   bool inherits(const Part &part) const;
 

@@ -17,17 +17,26 @@ struct LinearData {
   ConstMatrix kernel_covariance{};
 };
 
-// A file that was printed to five digits is still symmetric. Averages the two triangles into the
-// lower one.
+// Whether two entries may be one number that was printed twice: to five digits or more, or to fewer
+// with one unit between them in the last. scale is the largest that either could be.
+GRAFT_HOST_DEVICE inline bool differ_by_rounding(double a, double b, double scale) {
+  const double gap = std::fabs(a - b);
+  if (gap <= 2e-4 * scale)
+    return true;
+  const double unit = std::pow(10.0, std::round(std::log10(gap)));
+  return gap < 0.0099 * scale && std::fabs(gap / unit - 1) < 0.01 &&
+         std::fabs(a / unit - std::round(a / unit)) < 0.01;
+}
+
+// Averages the two triangles into the lower one.
 template <class Exec>
 void symmetrise(Exec &exec, const char *name, Matrix a) {
-  constexpr double tolerance = 2e-4;
   const size_t n = a.rows;
   const size_t k = exec.reduce(n * n, n * n, Least{}, [=] GRAFT_HOST_DEVICE(size_t entry) {
     const size_t i = entry / n;
     const size_t j = entry % n;
     const double scale = std::sqrt(std::fabs(a(i, i))) * std::sqrt(std::fabs(a(j, j)));
-    return std::fabs(a(i, j) - a(j, i)) > tolerance * scale ? entry : n * n;
+    return j <= i || differ_by_rounding(a(i, j), a(j, i), scale) ? n * n : entry;
   });
   if (k < n * n)
     throw Error(GRAFT_NOT_POSITIVE_DEFINITE, "the ", name, " is not symmetric: entries (", k / n,

@@ -27,7 +27,7 @@ std::optional<MoveKind> parse_move(const std::string &name);
 MoveKind choose_move(std::optional<MoveKind> wanted, const Model &model, const Model *background,
                      const Prior &prior);
 
-// parts counts the data sets, and the priors that couple parameters.
+// parts is Inversion::bulk().
 double bytes_needed(MoveKind move, size_t parameters, size_t samples, size_t parts = 1);
 
 } // namespace graft

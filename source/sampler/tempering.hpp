@@ -208,8 +208,8 @@ private:
   size_t size_that_fits(const Inversion &inversion) const {
     const size_t parameters = inversion.prior.size();
     const size_t size = first_sample(1) - first_sample();
-    require_memory<Exec>(bytes_needed(progress_.move, parameters, size, inversion.parts.size()),
-                         size, " samples of ", parameters, " parameters");
+    require_memory<Exec>(bytes_needed(progress_.move, parameters, size, inversion.bulk()), size,
+                         " samples of ", parameters, " parameters");
     return size;
   }
 

@@ -61,6 +61,8 @@ static int log_likelihood(void *self, const graft_batch *batch, double *result) 
 
 static int predict(void *self, const graft_batch *batch, double *result) {
   const struct line *line = self;
+  if (getenv("LINE_CANNOT_PREDICT") != NULL)
+    return graft_fatal(batch->message, "the future is dark");
   for (size_t j = 0; j < batch->samples; ++j)
     for (size_t i = 0; i < line->points->size1; ++i)
       *result++ = height(line, batch->x + j * batch->parameters, i);

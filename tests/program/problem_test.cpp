@@ -103,6 +103,11 @@ START_TEST(a_plugin_gives_its_posterior_and_predictions) {
   ASSERT_NEAR(result.fits[0].mean[3], exact.mean[1], 0.2 * exact.sd[1]);
   ASSERT_NEAR(result.fits[0].sd[3], exact.sd[1], 0.15 * exact.sd[1]);
 
+  ASSERT_EXITS(project.run("rm p.nc; LINE_CANNOT_PREDICT=1 graft sample p.toml"), 1,
+               "line has no predictions: the model failed: the future is dark");
+  const Result kept = read_result(project.path("p.nc"));
+  ck_assert(kept.log_likelihood == result.log_likelihood && all_nan(kept.fits[0].mean));
+
   const Result own_prior =
       project.result(line_alone + "slope_sd = 2\npredicts = false\nunits = 'm'",
                      R"("normal", mean = 0, sd = 2)", "'model'");
