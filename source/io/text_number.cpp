@@ -12,8 +12,8 @@ namespace {
 std::optional<double> parse_plain([[maybe_unused]] std::string_view text) {
 #ifdef __cpp_lib_to_chars
   double value = 0;
-  const char *const last = text.data() + text.size();
-  if (const auto [end, error] = std::from_chars(text.data(), last, value);
+  const char *const first = text.data(), *const last = first + text.size();
+  if (const auto [end, error] = std::from_chars(first, last, value);
       error == std::errc() && end == last)
     return value;
 #endif

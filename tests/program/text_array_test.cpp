@@ -136,6 +136,7 @@ END_TEST
 
 START_TEST(a_pipe_is_read) {
   FILE *pipe = popen("printf '1 2\\n3 4\\n'", "r");
+  ck_assert(pipe != nullptr);
   const std::string outcome =
       outcome_of([&] { return graft::io::read_array("/dev/fd/" + std::to_string(fileno(pipe))); });
   pclose(pipe);
