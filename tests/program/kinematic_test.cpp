@@ -122,6 +122,34 @@ START_TEST(the_waves_obey_the_equation_of_motion) {
 }
 END_TEST
 
+// Far along the normal there is only an S wave, shaped like the slip rate and arriving late.
+START_TEST(the_far_field_travels_outwards) {
+  constexpr double omega = 2, r = 1e5;
+  const Motion u = full_space(rock, oblique, moved({}, oblique.normal, r), omega);
+  const std::complex<double> wave =
+      std::polar(omega / (4 * M_PI * rock.s_velocity * r), M_PI / 2 - omega * r / rock.s_velocity);
+  for (size_t i = 0; i < 3; ++i)
+    ASSERT_NEAR(std::abs(u[i] / (wave * oblique.slip[i]) - 1.0), 0, 1e-4);
+}
+END_TEST
+
+START_TEST(a_pulse_is_the_transform_of_a_triangle) {
+  constexpr double onset = 3, rise = 5;
+  constexpr int steps = 2000;
+  for (const double omega : {0.0, 0.3, 1.7}) {
+    std::complex<double> integral = 0;
+    for (int k = 0; k < steps; ++k) {
+      const double share = (k + 0.5) / steps;
+      integral +=
+          std::polar(4 * std::min(share, 1 - share) / steps, -omega * (onset + share * rise));
+    }
+    const Pulse found = pulse(omega, onset, rise);
+    ASSERT_NEAR(found.size * found.phase.real, integral.real(), 1e-6);
+    ASSERT_NEAR(found.size * found.phase.imaginary, integral.imag(), 1e-6);
+  }
+}
+END_TEST
+
 // The velocities vary enough for fronts to run round slow patches and meet.
 START_TEST(the_gradient_matches_finite_differences) {
   std::mt19937 generator(1);
@@ -157,13 +185,22 @@ START_TEST(an_impossible_rupture_is_rejected) {
 }
 END_TEST
 
+// The generated problems, with the plugin beside them.
+class Project : public Scratch {
+public:
+  explicit Project(size_t patches) {
+    ASSERT_EXITS(run(R"(ln -s "$GRAFT_BIN"/../lib/kinematic-slip.so . && kinematic-slip . )" +
+                     std::to_string(patches)),
+                 0, "Wrote");
+  }
+};
+
 START_TEST(bad_input_is_refused) {
-  const Scratch scratch;
-  ASSERT_EXITS(scratch.run("kinematic-slip . 0"), 2, "usage");
-  ASSERT_EXITS(scratch.run("kinematic-slip . 2"), 0, "2 patches");
-  ASSERT_EXITS(scratch.run("kinematic-slip patches.txt 2"), 2, "patches.txt");
+  const Project project(2);
+  ASSERT_EXITS(project.run("kinematic-slip . 0"), 2, "usage");
+  ASSERT_EXITS(project.run("kinematic-slip patches.txt 2"), 2, "patches.txt");
   const auto edited = [&](const std::string &edit) {
-    return scratch.run("sed '" + edit + "' direct.toml >p.toml; graft sample p.toml");
+    return project.run("sed '" + edit + "' direct.toml >p.toml; graft sample p.toml");
   };
   const auto with_patches = [&](const std::string &rows) {
     return edited(R"(s/"patches.txt"/[[5, 5, 10, 10], )" + rows + "]/");
@@ -180,18 +217,18 @@ END_TEST
 
 START_TEST(a_cascade_recovers_the_rupture) {
   constexpr size_t patches = 3;
-  const Scratch scratch;
-  ASSERT_EXITS(scratch.run("kinematic-slip . 3 && graft sample static.toml --samples 400 && "
+  const Project project(patches);
+  ASSERT_EXITS(project.run("graft sample static.toml --samples 400 && "
                            "graft sample kinematic.toml --samples 400"),
                0, "moved by hmc");
-  const graft::io::Result result = graft::io::read_result(scratch.path("kinematic.nc"));
+  const graft::io::Result result = graft::io::read_result(project.path("kinematic.nc"));
   const Posterior found = describe(result);
   const Earthquake quake = make_earthquake(patches);
   for (size_t i = 0; i < quake.truth.size(); ++i)
     ASSERT_NEAR(found.mean.at(i), quake.truth[i], 3.5 * found.sd[i]);
   for (size_t k = 0; k < patches; ++k) {
     ck_assert_double_lt(found.sd[k], 0.1);
-    ck_assert_double_lt(found.sd[patches + k], 2); // the rise time's prior has 2.9
+    ck_assert_double_lt(found.sd[patches + k], 0.6 * rise_time_prior.sd);
   }
 
   // The plugin reads the files as the generator meant them.
@@ -214,7 +251,8 @@ const Registration
              on_cpu,
              {a_constant_velocity_gives_exact_times, a_velocity_gradient_bends_the_rays,
               the_static_limit_is_a_double_couple_of_kelvin_forces,
-              the_waves_obey_the_equation_of_motion, the_gradient_matches_finite_differences,
+              the_waves_obey_the_equation_of_motion, the_far_field_travels_outwards,
+              a_pulse_is_the_transform_of_a_triangle, the_gradient_matches_finite_differences,
               an_impossible_rupture_is_rejected, bad_input_is_refused}});
 const Registration sampling({"kinematic", on_both, {a_cascade_recovers_the_rupture}});
 
