@@ -222,6 +222,21 @@ START_TEST(a_model_error_may_start_or_stay_anywhere) {
 }
 END_TEST
 
+// An error as large as the signal.
+START_TEST(a_large_model_error_settles) {
+  Uncertain uncertain;
+  gsl_matrix_scale(uncertain.covariance, 40);
+  Run run(uncertain.problem, samples);
+  run.model = uncertain.model();
+  const Posterior found = run.finish(3);
+  ASSERT_OK(graft_sampler_test(run.sampler.get()));
+  assert_correct(found,
+                 closed_form(with_model_error(uncertain.problem, uncertain.kernels,
+                                              uncertain.covariance, found.mean)),
+                 samples / 4);
+}
+END_TEST
+
 START_TEST(a_restored_run_keeps_its_model_error) {
   const Uncertain uncertain;
   std::array runs{Run(uncertain.problem, 300), Run(uncertain.problem, 300)};
@@ -324,13 +339,13 @@ START_TEST(what_does_not_fit_is_refused) {
 }
 END_TEST
 
-const Registration
-    group({"joint",
-           on_both,
-           {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
-            noise_scales_and_bounds_go_together, a_funnel_takes_few_steps,
-            a_model_error_follows_the_mean, a_model_error_may_start_or_stay_anywhere,
-            a_restored_run_keeps_its_model_error, a_cascade_gives_the_joint_posterior,
-            cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
+const Registration group(
+    {"joint",
+     on_both,
+     {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
+      noise_scales_and_bounds_go_together, a_funnel_takes_few_steps, a_model_error_follows_the_mean,
+      a_model_error_may_start_or_stay_anywhere, a_large_model_error_settles,
+      a_restored_run_keeps_its_model_error, a_cascade_gives_the_joint_posterior,
+      cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
 
 } // namespace

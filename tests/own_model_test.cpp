@@ -181,6 +181,11 @@ START_TEST(a_model_may_supply_a_prior) {
         return 0;
       };
     Run run = run_of(functions, record, false);
+    if (has_gradient) { // the same prior of x0, drawn in another way
+      run.prior = allocate(graft_prior_alloc);
+      ASSERT_OK(graft_prior_add_multivariate_normal(run.prior.get(), Padded(1, 1).vector(),
+                                                    Padded(1, 1, {1}), nullptr, nullptr));
+    }
     ASSERT_OK(graft_prior_add_from_model(run.prior.get(), 1, -HUGE_VAL, HUGE_VAL));
     run.assert_gives(exact);
     ck_assert_str_eq(graft_sampler_move(run.sampler.get()), has_gradient ? "hmc" : "pcn");
@@ -212,6 +217,12 @@ START_TEST(a_faulty_model_is_refused) {
   };
   refuses(start(batch_functions()), "needs one model with draw_prior");
   refuses(start(with_own_prior()), "which its prior rules out");
+  functions = with_own_prior();
+  functions.draw_prior = [](void *, const gsl_rng *, gsl_vector *x, char *) {
+    gsl_vector_set_all(x, 1);
+    return 0;
+  };
+  refuses(start(functions), "sets parameter 0, counting from 0, which has a prior of its own");
 }
 END_TEST
 

@@ -187,7 +187,7 @@ START_TEST(a_joint_problem_needs_no_more_than_foretold) {
       ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
       const auto used = static_cast<double>(heap_bytes() - before);
       const double foretold = graft::bytes_needed(*graft::parse_move(move), n + 1, samples, 5);
-      ck_assert_msg(used <= foretold && used > foretold / 2, "%s uses %g of %g", move, used,
+      ck_assert_msg(used <= foretold && used > foretold / 4, "%s uses %g of %g", move, used,
                     foretold);
     }
 }

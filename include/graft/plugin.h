@@ -93,7 +93,8 @@ typedef struct graft_model_interface {
   graft_batch_fn device_log_likelihood, device_gradient, device_predict;
 
   /* The prior of the blocks that leave theirs to the model. draw_prior fills in their entries of x,
-   * whose others have been drawn. log_prior is its density up to a constant. */
+   * which are NaN, and must not change the others, which have been drawn. log_prior is its density
+   * up to a constant. */
   int (*draw_prior)(void *self, const gsl_rng *r, gsl_vector *x, char *message);
   graft_batch_fn log_prior, log_prior_gradient;
   graft_batch_fn device_log_prior, device_log_prior_gradient;

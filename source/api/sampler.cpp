@@ -20,7 +20,10 @@ void settle(Inversion &inversion, const graft_cascade &cascade) {
   for (const auto &[dataset, anchor] : cascade.anchors) {
     Part &part = dataset_of(inversion.parts, dataset);
     part.role = Part::Role::settled;
-    if (!anchor.empty() || (part.has_model_error() && !part.is_held))
+    if (part.is_held && !anchor.empty() && anchor != part.anchor)
+      throw Error(GRAFT_INVALID_ARGUMENT, "the model error of data set ", dataset,
+                  ", counting from 0, is held at another anchor than the earlier run's");
+    if (!part.is_held && (part.has_model_error() || !anchor.empty()))
       part.set_anchor(anchor, true);
   }
 }
@@ -43,8 +46,8 @@ Inversion describe(const graft_model &model, const graft_prior &prior,
   inversion.parts = model.parts;
   if (cascade != nullptr)
     settle(inversion, *cascade);
-  inversion.delegate_priors(from_model);
   inversion.parts.insert(inversion.parts.end(), prior.parts.begin(), prior.parts.end());
+  inversion.delegate_priors(from_model); // last, since their draws may depend on the others
   inversion.require_consistent();
   return inversion;
 }

@@ -1,8 +1,6 @@
 #include "cli/commands.hpp"
 
-#include "io/input_error.hpp"
-#include "io/output_file.hpp"
-#include "io/result.hpp"
+#include "io/run.hpp"
 
 #include <cstdio>
 #include <filesystem>
@@ -17,13 +15,8 @@ std::string choose_output(const SampleArguments &arguments, const Problem &probl
   std::string output = arguments.output.empty()
                            ? fs::path(arguments.problem).replace_extension(".nc").string()
                            : arguments.output;
-  require_writable(output);
-  if (!fs::exists(output))
-    return output;
-  for (const std::string &input : problem.inputs)
-    if (fs::exists(input) && fs::equivalent(input, output))
-      throw input_error({output}, "is an input of this problem; choose another name with -o");
-  if (!arguments.force)
+  require_output(problem, output);
+  if (fs::exists(output) && !arguments.force)
     throw input_error({output}, "exists; replace it with --force, or choose another name with -o");
   return output;
 }
@@ -58,19 +51,12 @@ ExitStatus sample(const SampleArguments &arguments) {
   if (arguments.samples)
     check(graft_sampler_options_set_samples(problem.options.get(), *arguments.samples));
 
-  require_room_for_result(problem);
-  Result result(problem);
-  for (size_t replicate = 0; replicate < problem.replicates; ++replicate) {
-    const Handle<graft_sampler> sampler = problem.start(replicate);
+  const Result result = run(problem, output, [&](graft_sampler *sampler, size_t replicate) {
     std::printf("Replicate %zu of %zu: %zu samples on the %s, moved by %s\n", replicate + 1,
-                problem.replicates, graft_sampler_size(sampler.get()),
-                graft_sampler_device(sampler.get()), graft_sampler_move(sampler.get()));
-    run_to_the_end(sampler.get());
-    result.add_replicate(problem, sampler.get());
-  }
-
-  result.compare_replicates();
-  write_result(output, result);
+                problem.replicates, graft_sampler_size(sampler), graft_sampler_device(sampler),
+                graft_sampler_move(sampler));
+    run_to_the_end(sampler);
+  });
   print_evidence(result);
   std::printf(". Wrote %s\n", output.c_str());
   std::fflush(stdout);

@@ -55,11 +55,11 @@ std::string file_of(const std::string &location) {
   return location.substr(0, location.rfind(":/"));
 }
 
-Array read_array(const std::string &location) {
+Array read_array(const std::string &location, const ShapeCheck &check) {
   InputFile file(file_of(location));
   const std::string name = location.substr(std::min(file.path().size() + 1, location.size()));
   if (is_hdf5(file))
-    return read_hdf5_array(file, name);
+    return read_hdf5_array(file, name, check);
   refuse_known_formats(file);
   if (!name.empty())
     throw input_error({file.path()}, "the file is not HDF5, so it has no dataset ", name);
@@ -67,6 +67,7 @@ Array read_array(const std::string &location) {
     return read_npy_array(file);
   if (is_matrix_market(file)) {
     MatrixMarket source(file);
+    check(source.shape().rows, source.shape().columns);
     return densify(source);
   }
   return read_text_array(file);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <fstream>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,12 @@ struct Array {
   std::vector<double> values; // row-major
 };
 
+// May throw. It sees a shape that the file's size does not vouch for, before memory is taken.
+using ShapeCheck = std::function<void(std::size_t rows, std::size_t columns)>;
+
 // location is a path, or file.h5:/name. The format is told from the content.
-Array read_array(const std::string &location);
+Array read_array(
+    const std::string &location, const ShapeCheck &check = [](std::size_t, std::size_t) {});
 
 // The file that a location names. An existing file whose name has a colon wins.
 std::string file_of(const std::string &location);

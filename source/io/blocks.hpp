@@ -7,11 +7,16 @@
 
 namespace graft::io {
 
+struct PriorFacts {
+  std::int64_t digest = 0; // of its type and numbers, by which a cascade knows that it is unchanged
+  bool may_be_negative = true, is_from_model = false;
+};
+
 struct ParameterBlock {
   std::string name;
   std::size_t count;
   std::size_t first = 0; // among all parameters
-  std::int64_t prior_digest = 0;
+  PriorFacts prior{};
 };
 
 inline std::size_t count_parameters(const std::vector<ParameterBlock> &blocks) {

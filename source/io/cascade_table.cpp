@@ -23,7 +23,7 @@ std::vector<ParameterBlock> match_blocks(const Place &place, const Result &earli
     if (now == nullptr || now->count != then.count)
       throw input_error(place, "the earlier result has the block \"", then.name,
                         "\" with count = ", then.count, ", expected the same in this problem");
-    if (now->prior_digest != then.prior_digest)
+    if (now->prior.digest != then.prior.digest)
       throw input_error(place, "the prior of \"", then.name,
                         "\" is not the one that the earlier result was sampled with");
     blocks.push_back(*now);
@@ -78,6 +78,7 @@ Handle<graft_cascade> make_cascade(const Result &earlier, size_t replicate,
 
 void read_cascade(const Table &table, Problem &problem) {
   const Place place = table.allow({"from", "datasets"}).place("from");
+  problem.place = place;
   const std::string path = SourceReader(problem.inputs).path(table, "from");
   const Result earlier = read_earlier(place, path);
   const std::vector<size_t> parameters = indices_of(match_blocks(place, earlier, problem));

@@ -4,6 +4,8 @@
 #include "io/problem.hpp"
 #include "io/source.hpp"
 
+#include <set>
+
 namespace graft::io {
 
 // Sets the problem's model and data sets. Its blocks must have been read. linked serves the tables
@@ -12,7 +14,9 @@ void read_datasets(const Table &root, const graft_model_interface *linked, Probl
 
 // Each gives a model of the blocks that the table covers, one after another.
 Handle<graft_model> read_linear_dataset(const Table &table, size_t parameters, Problem &problem);
+// Adds the blocks whose prior it supplies to with_prior.
 Handle<graft_model> read_user_dataset(const Table &table, const std::vector<ParameterBlock> &blocks,
-                                      const graft_model_interface *linked, Problem &problem);
+                                      const graft_model_interface *linked, Problem &problem,
+                                      std::multiset<std::string> &with_prior);
 
 } // namespace graft::io

@@ -102,6 +102,31 @@ Error read_failure(const Object &dataset) {
   return refusal("HDF5 cannot read the values: the file is damaged or cut short");
 }
 
+// Its values lie in other datasets or files.
+bool is_virtual(const Object &dataset) {
+  const Object properties(H5Dget_create_plist(dataset), "read the dataset's properties");
+  return H5Pget_layout(properties) == H5D_VIRTUAL || H5Pget_external_count(properties) > 0;
+}
+
+// netCDF marks missing values, and packs the others as (value - add_offset) / scale_factor.
+void unpack(const Object &dataset, Array &array) {
+  constexpr double default_fill = 9.9692099683868690e+36;
+  const auto attribute = [&](const char *name, double otherwise) {
+    return has_attribute(dataset, name) ? hdf5::read_number(dataset, name) : otherwise;
+  };
+  const double fill = attribute("_FillValue", default_fill);
+  const double missing = attribute("missing_value", fill);
+  const double factor = attribute("scale_factor", 1);
+  const double offset = attribute("add_offset", 0);
+  for (size_t k = 0; k < array.values.size(); ++k) {
+    double &value = array.values[k];
+    if (value == fill || value == missing)
+      throw refusal("row ", (k / array.columns) + 1, ", column ", (k % array.columns) + 1, " is ",
+                    value, ", which marks a missing value");
+    value = value * factor + offset;
+  }
+}
+
 template <class Action>
 auto at_place(const Place &place, const Action &action) {
   try {
@@ -121,7 +146,7 @@ bool is_hdf5(InputFile &file) {
   return false;
 }
 
-Array read_hdf5_array(const InputFile &input, const std::string &name) {
+Array read_hdf5_array(const InputFile &input, const std::string &name, const ShapeCheck &check) {
   const std::string &path = input.path();
   const Object file = at_place({path}, [&] { return hdf5::open_file(path); });
   const std::string chosen =
@@ -150,11 +175,16 @@ Array read_hdf5_array(const InputFile &input, const std::string &name) {
       shape.count() * static_cast<double>(value_size) > static_cast<double>(input.size()))
     throw input_error(place, shape.rows, " x ", shape.columns, " numbers cannot lie in ",
                       input.size(), " bytes; the file is damaged or cut short");
-  Array array = zero_array(shape, place);
+  check(shape.rows, shape.columns);
+  Array array{shape.rows, shape.columns, reserve_values(shape, place)};
+  if (H5Dget_storage_size(dataset) == 0 && !is_virtual(dataset))
+    throw input_error(place, "the dataset was created, but no values were written to it");
+  array.values.resize(shape.rows * shape.columns);
   if (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()) < 0)
     throw input_error(place, read_failure(dataset).what());
   if (column_major)
     reorder_from_columns(array);
+  at_place(place, [&] { unpack(dataset, array); });
   require_finite(array, place);
   return array;
 }

@@ -12,14 +12,14 @@ struct ModelError {
 
 ModelError read_model_error(const Table &table, const Array &green, SourceReader &reader) {
   table.allow({"kernels", "covariance", "anchor", "update"});
-  ModelError error{reader.matrices(table, "kernels"),
-                   reader.matrix(table, "covariance"),
+  std::vector<Source> kernels =
+      reader.matrices(table, "kernels", green.rows, green.columns, ", as green is");
+  Source covariance = reader.matrix(table, "covariance", kernels.size(), kernels.size(),
+                                    ", one row for each kernel");
+  ModelError error{std::move(kernels),
+                   std::move(covariance),
                    {},
                    table.has("update") && !table.boolean("update")};
-  for (const Source &kernel : error.kernels)
-    kernel.require_matrix(green.rows, green.columns, ", as green is");
-  error.covariance.require_matrix(error.kernels.size(), error.kernels.size(),
-                                  ", one row for each kernel");
   if (table.has("anchor") || error.is_held)
     error.anchor = reader.vector(table, "anchor", green.columns, ", one for each column of green");
   return error;
@@ -28,10 +28,8 @@ ModelError read_model_error(const Table &table, const Array &green, SourceReader
 Source read_noise(const Table &table, size_t observations, SourceReader &reader) {
   if (!table.has("covariance"))
     return reader.vector(table, "sigma", observations, ", one for each row of green");
-  Source covariance = reader.matrix(table, "covariance");
-  covariance.require_matrix(observations, observations,
-                            detail::join(", as green has ", observations, " rows"));
-  return covariance;
+  return reader.matrix(table, "covariance", observations, observations,
+                       detail::join(", as green has ", observations, " rows"));
 }
 
 // Exactly one of covariance and sd is set.
@@ -61,12 +59,12 @@ Handle<graft_model> read_linear_dataset(const Table &table, size_t parameters, P
   if (!is_full && table.node("sigma", "").is_number() && table.number("sigma") <= 0)
     throw table.wrong("sigma", "a number above 0");
   SourceReader reader(problem.inputs);
-  const Source green = reader.matrix(table, "green");
-  green.require_matrix(0, parameters,
-                       table.has("parameters") ? ", the sum of the counts of its \"parameters\""
-                                               : ", the sum of the [[parameters]] counts");
-  const Source data = reader.matrix(table, "data");
-  data.require_vector(green.array.rows, ", one for each row of green");
+  const Source green =
+      reader.matrix(table, "green", 0, parameters,
+                    table.has("parameters") ? ", the sum of the counts of its \"parameters\""
+                                            : ", the sum of the [[parameters]] counts");
+  const Source data =
+      reader.vector(table, "data", green.array.rows, ", one for each row of green", true);
   std::optional<ModelError> error;
   if (table.has("model_error"))
     error = read_model_error(table.table("model_error", "the model error"), green.array, reader);

@@ -115,7 +115,7 @@ void add_multivariate(const Table &table, const std::vector<Source> &sources, gr
 
 } // namespace
 
-std::int64_t add_prior(const Table &table, size_t count, SourceReader &reader, graft_prior *prior) {
+PriorFacts add_prior(const Table &table, size_t count, SourceReader &reader, graft_prior *prior) {
   const std::string why = ", as count is " + std::to_string(count);
   const Family &family = family_of(table);
   std::vector<Source> sources;
@@ -128,8 +128,7 @@ std::int64_t add_prior(const Table &table, size_t count, SourceReader &reader, g
   if (family.add != nullptr) {
     add_independent(table, family, sources, prior);
   } else {
-    sources.push_back(reader.matrix(table, "covariance"));
-    sources.back().require_matrix(count, count, why);
+    sources.push_back(reader.matrix(table, "covariance", count, count, why));
     add_multivariate(table, sources, prior);
   }
 
@@ -138,7 +137,12 @@ std::int64_t add_prior(const Table &table, size_t count, SourceReader &reader, g
     digest.add(static_cast<unsigned char>(letter));
   for (const Source &source : sources)
     digest.add(source);
-  return digest.value();
+  const std::string_view type = family.type;
+  const Source &low = sources[family.may_be_bounded ? family.keys.size() : 0];
+  const bool is_positive =
+      type == "lognormal" || (type != "normal" && *std::min_element(low.array.values.begin(),
+                                                                    low.array.values.end()) >= 0);
+  return {digest.value(), !is_positive, type == "model"};
 }
 
 } // namespace graft::io

@@ -76,26 +76,9 @@ std::string read_new_name(const Table &table, const std::vector<std::string> &ta
   return name;
 }
 
-Handle<graft_sampler> Problem::start(size_t replicate) const {
-  if (replicate >= replicates)
-    throw Error(GRAFT_INVALID_ARGUMENT, "there is no replicate ", replicate, " among ", replicates);
-  check(graft_sampler_options_set_seed(options.get(), seed));
-  check(graft_sampler_options_set_replicate(options.get(), replicate));
-  try {
-    if (cascades.empty())
-      return allocate(graft_sampler_alloc, model.get(), prior.get(), options.get());
-    return allocate(graft_sampler_alloc_cascade, model.get(), prior.get(), options.get(),
-                    cascades[replicate].get());
-  } catch (const Error &error) {
-    if (error.status() == GRAFT_INVALID_ARGUMENT || error.status() == GRAFT_SHAPE_MISMATCH)
-      throw input_error({path}, error.what());
-    throw;
-  }
-}
-
 Problem read_problem(const std::string &path, const graft_model_interface *linked) {
   Problem problem;
-  problem.path = path;
+  problem.place = {path};
   problem.text = read_text(path);
   problem.inputs = {path};
   problem.prior = allocate(graft_prior_alloc);

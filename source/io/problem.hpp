@@ -3,6 +3,7 @@
 
 #include "io/blocks.hpp"
 #include "io/handle.hpp"
+#include "io/input_error.hpp"
 
 namespace graft::io {
 
@@ -14,7 +15,8 @@ struct Dataset {
 };
 
 struct Problem {
-  std::string path, text;
+  std::string text;
+  Place place; // for faults that show when sampling starts: the cascade's line, or the whole file
   std::vector<std::string> inputs; // the paths of all files read
   std::vector<ParameterBlock> blocks;
   std::vector<Dataset> datasets;
@@ -26,8 +28,6 @@ struct Problem {
   Handle<graft_sampler_options> options;       // without the seed
   std::int64_t seed = 1;
   std::size_t replicates = 1;
-
-  Handle<graft_sampler> start(std::size_t replicate) const;
 };
 
 // linked serves the data sets whose type is "linked".

@@ -2,7 +2,9 @@
 
 #include "api/arguments.hpp"
 #include "api/guard.hpp"
-#include "io/problem.hpp"
+#include "io/run.hpp"
+
+#include <filesystem>
 
 using namespace graft;
 
@@ -18,19 +20,19 @@ graft_status graft_problem_read(graft_problem **problem, const char *path,
   });
 }
 
-size_t graft_problem_replicates(const graft_problem *problem) {
-  return problem != nullptr ? problem->problem.replicates : 0;
-}
-
-const graft_model *graft_problem_model(const graft_problem *problem) {
-  return problem != nullptr ? problem->problem.model.get() : nullptr;
-}
-
-graft_status graft_problem_start(graft_sampler **sampler, graft_problem *problem,
-                                 size_t replicate) {
+graft_status graft_problem_sample(graft_problem *problem, const char *output) {
   return guard([&] {
-    require("sampler", sampler) = nullptr;
-    *sampler = require("problem", problem).problem.start(replicate).release();
+    io::require_output(require("problem", problem).problem, &require("output", output));
+    if (std::filesystem::exists(output))
+      throw io::input_error({output}, "exists; remove it, or choose another name");
+    const io::Result result = io::run(problem->problem, output, [](graft_sampler *sampler, size_t) {
+      while (graft_sampler_done(sampler) == 0)
+        io::check(graft_sampler_iterate(sampler));
+    });
+    if (!result.prediction_failure.empty())
+      throw Error(GRAFT_MODEL_FAILURE, result.prediction_failure);
+    if (!result.warning.empty())
+      throw Error(GRAFT_NOT_CONVERGED, result.warning);
   });
 }
 

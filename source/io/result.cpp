@@ -26,7 +26,10 @@ std::string add_predictions(const graft_model *model, size_t dataset, gsl_matrix
   samples.tda *= spacing;
   std::vector<double> values(samples.size1 * size);
   gsl_matrix predictions = gsl_matrix_view_array(values.data(), samples.size1, size).matrix;
-  if (graft_model_predict(model, dataset, &samples, &predictions) != GRAFT_SUCCESS)
+  const graft_status status = graft_model_predict(model, dataset, &samples, &predictions);
+  if (status == GRAFT_INVALID_ARGUMENT) // it predicts only on a GPU, and this run has none
+    return "";
+  if (status != GRAFT_SUCCESS)
     std::fill(values.begin(), values.end(), NAN);
   for (size_t i = 0; i < size; ++i) {
     fit.mean.push_back(gsl_stats_mean(&values[i], size, samples.size1));

@@ -124,7 +124,7 @@ Result read_contents(const Object &file) {
     if (is_valid_name(name)) {
       hdf5::Dataset draws = read_shaped(posterior, name, {result.replicates(), result.samples, 0});
       result.posterior.push_back(
-          {{name, draws.shape[2], 0, read_integer(open(posterior, name), "prior_digest")},
+          {{name, draws.shape[2], 0, {read_integer(open(posterior, name), "prior_digest")}},
            std::move(draws.values)});
     }
   return result;
@@ -152,7 +152,7 @@ void write_result(const std::string &path, const Result &result) {
   for (const auto &[block, values] : result.posterior) {
     write_dataset(posterior, block.name, {chain, draw, {block.name + "_dim_0", block.count}},
                   values);
-    write_attribute(open(posterior, block.name), "prior_digest", block.prior_digest);
+    write_attribute(open(posterior, block.name), "prior_digest", block.prior.digest);
   }
   write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
                 result.log_likelihood);

@@ -17,10 +17,6 @@ Place place_of(const toml::node &node, const Place &file) {
   return {file.path, node.source().begin.line};
 }
 
-Array make_array(size_t rows, size_t columns, const std::vector<double> &values) {
-  return {rows, columns, {values.begin(), values.end()}};
-}
-
 double to_number(const toml::node &node, const Place &file, const std::string &name, double open) {
   const auto whole = node.value_exact<std::int64_t>();
   const double value =
@@ -51,7 +47,7 @@ Array from_toml(const toml::array &items, const Place &place, const std::string 
     for (const toml::node &entry : *row)
       values.push_back(to_number(entry, place, name, open));
   }
-  return make_array(items.size(), columns, values);
+  return {items.size(), columns, std::move(values)};
 }
 
 RawLayout read_layout(const Table &table) {
@@ -66,38 +62,54 @@ RawLayout read_layout(const Table &table) {
           table.has("byte_order") && table.choice("byte_order", {"little", "big"}) == "big"};
 }
 
+auto unless_matrix(size_t rows, size_t columns, const std::string &why) {
+  return [=](size_t found_rows, size_t found_columns) -> std::string {
+    const auto fits = [&](size_t height, size_t width) {
+      return (rows == 0 || height == rows) && (columns == 0 || width == columns);
+    };
+    if (fits(found_rows, found_columns))
+      return "";
+    const std::string expected = rows == 0      ? detail::join(columns, " columns")
+                                 : columns == 0 ? detail::join(rows, " rows")
+                                                : detail::join(rows, " x ", columns);
+    return expected + why + (fits(found_columns, found_rows) ? " (is it transposed?)" : "");
+  };
+}
+
+auto unless_vector(size_t size, const std::string &why) {
+  return [=](size_t rows, size_t columns) -> std::string {
+    if ((rows == 1 || columns == 1) && (size == 0 || rows * columns == size))
+      return "";
+    return detail::join(
+        "one column or row of ", size != 0 ? detail::join(size, ' ') : "", "numbers", why,
+        rows == size && columns == 2 ? " (if those are decimal commas, change them to points)"
+                                     : "");
+  };
+}
+
+// Thrown through a reader, whose own errors get the problem file's line put before them.
+struct WrongShape : Error {
+  explicit WrongShape(const Error &error) : Error(error) {}
+};
+
 } // namespace
 
-void Source::require_matrix(size_t rows, size_t columns, const std::string &why) const {
-  const auto fits = [&](size_t found_rows, size_t found_columns) {
-    return (rows == 0 || found_rows == rows) && (columns == 0 || found_columns == columns);
-  };
-  if (fits(array.rows, array.columns))
-    return;
-  const std::string expected = rows == 0      ? detail::join(columns, " columns")
-                               : columns == 0 ? detail::join(rows, " rows")
-                                              : detail::join(rows, " x ", columns);
-  throw input_error(place, description, " is ", array.rows, " x ", array.columns, ", expected ",
-                    expected, why, fits(array.columns, array.rows) ? " (is it transposed?)" : "");
-}
-
-void Source::require_vector(size_t size, const std::string &why) const {
-  if ((size == 0 || array.values.size() == size) && (array.rows == 1 || array.columns == 1))
-    return;
-  throw input_error(place, description, " is ", array.rows, " x ", array.columns,
-                    ", expected one column or row of ", size != 0 ? detail::join(size, ' ') : "",
-                    "numbers", why,
-                    array.rows == size && array.columns == 2
-                        ? " (if those are decimal commas, change them to points)"
-                        : "");
-}
-
 Source SourceReader::read(const toml::node &node, const Place &place, const std::string &name,
-                          double open) {
+                          double open, const Objection &objection) {
+  std::string description = name;
+  const auto check_shape = [&](size_t rows, size_t columns) {
+    if (const std::string expected = objection(rows, columns); !expected.empty())
+      throw WrongShape(
+          input_error(place, description, " is ", rows, " x ", columns, ", expected ", expected));
+  };
+  const auto checked = [&](Array array) {
+    check_shape(array.rows, array.columns);
+    return Source{std::move(array), place, description};
+  };
   if (const toml::array *items = node.as_array())
-    return {from_toml(*items, place, name, open), place, name};
+    return checked(from_toml(*items, place, name, open));
   if (node.is_number())
-    return {make_array(1, 1, {to_number(node, place, name, open)}), place, name};
+    return checked({1, 1, {to_number(node, place, name, open)}});
   if (!node.is_string() && !node.is_table())
     throw input_error(place, '"', name, "\" is ", describe(node), ", expected ", array_forms);
 
@@ -111,48 +123,53 @@ Source SourceReader::read(const toml::node &node, const Place &place, const std:
     location = beside(place, node.ref<std::string>());
   }
   inputs_.push_back(layout ? location : file_of(location));
+  description += " (" + location + ")";
   try {
-    return {layout ? read_raw_array(location, *layout) : read_array(location), place,
-            name + " (" + location + ")"};
+    return checked(layout ? read_raw_array(location, *layout) : read_array(location, check_shape));
+  } catch (const WrongShape &) {
+    throw;
   } catch (const Error &error) {
     throw input_error(place, name, ": ", error.what());
   }
 }
 
-Source SourceReader::matrix(const Table &table, const std::string &key) {
-  return read(table.node(key, array_forms), table.place(key), key, NAN);
+Source SourceReader::matrix(const Table &table, const std::string &key, size_t rows, size_t columns,
+                            const std::string &why) {
+  return read(table.node(key, array_forms), table.place(key), key, NAN,
+              unless_matrix(rows, columns, why));
 }
 
 Source SourceReader::read_vector(const Table &table, const std::string &key, size_t size,
-                                 const std::string &why, double open) {
+                                 const std::string &why, double open, bool is_strict) {
   const toml::node &node = table.node(key, array_forms);
-  Source source = read(node, table.place(key), key, open);
-  if (node.is_number() && size > 1)
-    source.array = make_array(size, 1, std::vector<double>(size, source.array.values[0]));
-  source.require_vector(size, why);
-  return source;
+  const Place place = table.place(key);
+  if (node.is_number() && size > 1 && !is_strict)
+    return {{size, 1, std::vector<double>(size, to_number(node, place, key, open))}, place, key};
+  return read(node, place, key, open, unless_vector(size, why));
 }
 
 Source SourceReader::vector(const Table &table, const std::string &key, size_t size,
-                            const std::string &why) {
-  return read_vector(table, key, size, why, NAN);
+                            const std::string &why, bool is_strict) {
+  return read_vector(table, key, size, why, NAN, is_strict);
 }
 
 Source SourceReader::bounds(const Table &table, const std::string &key, size_t size,
                             const std::string &why, double open) {
   if (table.has(key))
-    return read_vector(table, key, size, why, open);
-  return {make_array(size, 1, std::vector<double>(size, open)), table.place(), key};
+    return read_vector(table, key, size, why, open, false);
+  return {{size, 1, std::vector<double>(size, open)}, table.place(), key};
 }
 
-std::vector<Source> SourceReader::matrices(const Table &table, const std::string &key) {
+std::vector<Source> SourceReader::matrices(const Table &table, const std::string &key, size_t rows,
+                                           size_t columns, const std::string &why) {
   const char *expected = R"(a list of arrays, such as ["k.h5:/first", "k.h5:/second"])";
   const toml::array *items = table.node(key, expected).as_array();
   if (items == nullptr || items->empty())
     throw table.wrong(key, expected);
   std::vector<Source> sources;
   for (const toml::node &item : *items)
-    sources.push_back(read(item, place_of(item, table.place()), key, NAN));
+    sources.push_back(
+        read(item, place_of(item, table.place()), key, NAN, unless_matrix(rows, columns, why)));
   return sources;
 }
 

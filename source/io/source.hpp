@@ -25,32 +25,36 @@ struct Source {
   Error error(const Parts &...cause) const {
     return input_error(place, description, ": ", cause...);
   }
-
-  // A size of 0 stands for any. why follows the expected size in the message.
-  void require_matrix(size_t rows, size_t columns, const std::string &why) const;
-  void require_vector(size_t size, const std::string &why) const;
 };
 
-// Notes every file that it reads.
+// Notes every file that it reads. A size of 0 stands for any, and in a message, why follows the
+// expected size.
 class SourceReader {
 public:
   explicit SourceReader(std::vector<std::string> &inputs) : inputs_(inputs) {}
 
-  Source matrix(const Table &table, const std::string &key);
-  // One number stands for a whole vector.
-  Source vector(const Table &table, const std::string &key, size_t size, const std::string &why);
+  Source matrix(const Table &table, const std::string &key, size_t rows, size_t columns,
+                const std::string &why);
+  // One number stands for a whole vector, unless is_strict.
+  Source vector(const Table &table, const std::string &key, size_t size, const std::string &why,
+                bool is_strict = false);
   // As vector. Its entries may be the infinity open, which is also what a missing key gives.
   Source bounds(const Table &table, const std::string &key, size_t size, const std::string &why,
                 double open);
   // A TOML array of them.
-  std::vector<Source> matrices(const Table &table, const std::string &key);
+  std::vector<Source> matrices(const Table &table, const std::string &key, size_t rows,
+                               size_t columns, const std::string &why);
   // A file's name, made relative to the problem file.
   std::string path(const Table &table, const std::string &key);
 
 private:
-  Source read(const toml::node &node, const Place &place, const std::string &name, double open);
+  // Says what is wrong with a shape, or gives "".
+  using Objection = std::function<std::string(size_t rows, size_t columns)>;
+
+  Source read(const toml::node &node, const Place &place, const std::string &name, double open,
+              const Objection &objection);
   Source read_vector(const Table &table, const std::string &key, size_t size,
-                     const std::string &why, double open);
+                     const std::string &why, double open, bool is_strict);
 
   std::vector<std::string> &inputs_;
 };

@@ -111,8 +111,7 @@ private:
   static int get_matrix(graft_setup *setup, const char *key, size_t rows, size_t columns,
                         const gsl_matrix **value) {
     return attempt(setup, key, [&](Setup &self) {
-      const Source &source = self.keep(self.reader_.matrix(self.table_, key));
-      source.require_matrix(rows, columns, "");
+      const Source &source = self.keep(self.reader_.matrix(self.table_, key, rows, columns, ""));
       *value = &self.keep(source.matrix());
     });
   }
@@ -153,7 +152,8 @@ private:
 } // namespace
 
 Handle<graft_model> read_user_dataset(const Table &table, const std::vector<ParameterBlock> &blocks,
-                                      const graft_model_interface *linked, Problem &problem) {
+                                      const graft_model_interface *linked, Problem &problem,
+                                      std::multiset<std::string> &with_prior) {
   SourceReader reader(problem.inputs);
   const bool is_plugin = table.text("type") == "plugin";
   const graft_model_interface *functions = is_plugin ? load_plugin(table, reader) : linked;
@@ -164,6 +164,10 @@ Handle<graft_model> read_user_dataset(const Table &table, const std::vector<Para
     throw input_error(place, "the model's interface has version ", functions->version,
                       ", expected 1 to ", GRAFT_INTERFACE_VERSION,
                       "; compile it against this Graft");
+
+  if (functions->draw_prior != nullptr)
+    for (const ParameterBlock &block : blocks)
+      with_prior.insert(block.name);
 
   Setup setup(table, blocks, problem);
   void *self = nullptr;

@@ -115,7 +115,7 @@ void require_converged(const Progress &progress, const SamplerOptions &options) 
   require_steady(progress, options);
   if (progress.is_anchor_adrift)
     throw not_converged("the model error and the mean that it depends on did not settle on each "
-                        "other; raise samples, or hold the model error at one model");
+                        "other; hold it at one anchor, or check the kernels and their covariance");
 }
 
 } // namespace graft

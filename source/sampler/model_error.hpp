@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sampler/row_sums.hpp"
+#include "sampler/sampler.hpp"
 #include "sampler/target.hpp"
 #include "sampler/weights.hpp"
 
@@ -32,30 +33,55 @@ public:
       }
   }
 
-  // Moves the anchors to the mean, or as far as the weights bear, and has the weights survey the
-  // result. Returns whether they went all the way.
-  bool follow(double beta, Weights<Exec> &weights) {
-    constexpr double bearable_loss = 1.25;
-    constexpr int most_halvings = 60;
+  // Moves the anchors towards the mean, has the weights survey the result, and returns the next
+  // beta. The last anchors should be the last mean, and weights with sd / mean = 0.1 shift no mean
+  // by more than 0.1 sd. So beta waits for anchors that are far off, and creeps up on 1 until the
+  // last step is that small.
+  double next_beta(Progress &progress, Weights<Exec> &weights, bool must_finish) {
+    constexpr size_t most_waits = 6;
+    const double beta = progress.beta();
+    const auto at_beta = [&](const Stage &stage) { return stage.beta == beta; };
+    const size_t tries = std::count_if(progress.stages.begin(), progress.stages.end(), at_beta);
+    double lag = 1;
+    if (beta > 0)
+      lag = follow(beta, weights, 1 / static_cast<double>(1 + tries));
+    else
+      weights.survey(nullptr);
+    if (lag > bearable_loss() && tries <= most_waits && !must_finish)
+      return beta;
+    if (const double next = must_finish ? 1 : weights.next_beta(beta); next < 1)
+      return next;
+    if (beta > 0 && lag <= settled_loss() && weights.loss(1 - beta) <= settled_loss())
+      return 1;
+    progress.is_anchor_adrift = must_finish || 1 - beta < 1e-14;
+    return progress.is_anchor_adrift ? 1 : 1 - (1 - beta) / (1 - beta > 0.01 ? 16 : 2);
+  }
+
+  // The rest is public only because nvcc allows no device lambda in a private member.
+
+  // Returns the loss of going all the way. Unless that is tiny they go only a share of it, since
+  // whole steps can swing to and fro, and less if the weights would not bear that.
+  double follow(double beta, Weights<Exec> &weights, double share) {
     const size_t size = population_.size();
     const double *before = load(exec_, before_, as_row(population_.log_likelihood(), size)).data;
     const double *after = population_.log_likelihood();
     double *correction = correction_.reserve(size);
     const std::vector<double> mean = mean_values();
     const std::vector<std::vector<double>> from = positions();
-
-    for (int halvings = 0;; ++halvings) {
-      move(from, mean, std::ldexp(1.0, -halvings));
+    double whole_loss = 0;
+    for (double step = 1;; step = std::min(step / 2, share)) {
+      move(from, mean, step);
       population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
       exec_.for_each(
           size, [=] GRAFT_HOST_DEVICE(size_t j) { correction[j] = beta * (after[j] - before[j]); });
       weights.survey(correction);
-      if (weights.loss(0) <= bearable_loss || halvings == most_halvings)
-        return halvings == 0;
+      const double loss = weights.loss(0);
+      whole_loss = step == 1 ? loss : whole_loss;
+      if (loss <= (step == 1 ? settled_loss() : bearable_loss()) || step < 1e-18)
+        return whole_loss;
     }
   }
 
-  // It is public only because nvcc needs that for a device lambda.
   std::vector<double> mean_values() {
     const ConstMatrix x = population_.x();
     const Marginal *prior = population_.prior();
@@ -66,6 +92,10 @@ public:
   }
 
 private:
+  // Few samples make the mean itself noisy.
+  double settled_loss() const { return 1 + std::clamp(20 / samples_, 0.01, 0.5); }
+  double bearable_loss() const { return std::max(settled_loss(), 1.25); }
+
   std::vector<std::vector<double>> positions() const {
     std::vector<std::vector<double>> all;
     for (const Anchor *anchor : moving_)

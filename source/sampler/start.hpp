@@ -8,6 +8,8 @@
 #include "sampler/sampler.hpp"
 #include "sampler/target.hpp"
 
+#include <set>
+
 namespace graft {
 
 template <class Exec>
@@ -23,6 +25,9 @@ public:
     population_.draw_from_prior(stream(Purpose::prior), first_sample_);
     if (inversion.cascade)
       inherit(*inversion.cascade, target.settled.get());
+    for (const Part &part : inversion.parts)
+      if (part.user && !inversion.inherits(part))
+        undrawn_.insert(part.drawn.begin(), part.drawn.end());
     for (const Part &part : inversion.parts) {
       if (part.role != Part::Role::prior || inversion.inherits(part))
         continue;
@@ -125,21 +130,29 @@ private:
     const size_t n = part.parameters.size();
     std::vector<double> values(population_.size() * n);
     const Matrix rows(values.data(), population_.size(), n);
-    const auto is_drawn = [&](size_t i) {
-      return std::count(part.drawn.begin(), part.drawn.end(), i) != 0;
-    };
     for (size_t k = 0; k < n; ++k) {
       const size_t i = part.parameters[k];
       const std::vector<double> coordinates = to_host(exec_, row(i));
-      const bool is_wanted = is_drawn(i);
+      const Warp warp = population_.host_prior()[i].warp;
+      const bool is_undrawn = undrawn_.count(i) != 0;
       for (size_t j = 0; j < rows.rows; ++j)
-        rows(j, k) =
-            is_wanted ? not_a_number : population_.host_prior()[i].warp.value(coordinates[j]);
+        rows(j, k) = is_undrawn ? not_a_number : warp.value(coordinates[j]);
     }
+    const std::vector<double> before = values;
     part.user->draw_prior(stream(Purpose::model_prior), first_sample_, rows);
-    for (size_t k = 0; k < n; ++k)
-      if (is_drawn(part.parameters[k]))
-        set_row(part.parameters[k], "the model's draw_prior", [&](size_t j) { return rows(j, k); });
+    for (size_t k = 0; k < n; ++k) {
+      const size_t i = part.parameters[k];
+      if (std::count(part.drawn.begin(), part.drawn.end(), i) != 0) {
+        set_row(i, "the model's draw_prior", [&](size_t j) { return rows(j, k); });
+        undrawn_.erase(i);
+        continue;
+      }
+      for (size_t j = 0; j < rows.rows; ++j)
+        if (rows(j, k) != before[j * n + k] && !std::isnan(rows(j, k)))
+          throw Error(
+              GRAFT_INVALID_ARGUMENT, "the model's draw_prior sets parameter ", i,
+              ", counting from 0, which has a prior of its own; leave that one to the model too");
+    }
   }
 
   void require_possible() {
@@ -157,6 +170,7 @@ private:
   const SamplerOptions &options_;
   std::uint32_t stage_;
   size_t first_sample_;
+  std::set<size_t> undrawn_; // left to a model
 };
 
 } // namespace graft

@@ -57,7 +57,8 @@ public:
     const auto started = std::chrono::steady_clock::now();
     exec_.activate();
 
-    const Reweighting reweighting = weights_.raise(progress_.beta(), choose_beta());
+    const double next_beta = choose_beta();
+    const Reweighting reweighting = weights_.raise(progress_.beta(), next_beta);
     weights_.resample(stream(Purpose::resample).uniform({0, 0, 0}), mixing_.scratch());
     Stage stage = move_population(reweighting);
 
@@ -160,25 +161,12 @@ private:
           population_.set_prior_sd(i, sd[i]);
   }
 
-  // A model error that follows the mean should be that of the final mean. Weights with sd / mean =
-  // 0.1 shift no mean by more than 0.1 sd, so beta creeps up on 1 until the last step is so small.
   double choose_beta() {
-    const double beta = progress_.beta();
-    bool has_followed = true;
-    if (model_errors_.are_fixed() || beta == 0)
-      weights_.survey(nullptr);
-    else
-      has_followed = model_errors_.follow(beta, weights_);
-    const bool is_forced = progress_.stages.size() + 1 >= options_.max_stages;
-    const double next = is_forced ? 1 : weights_.next_beta(beta);
-    if (next < 1 || model_errors_.are_fixed())
-      return next;
-
-    const double tolerated_loss = 1 + std::max(0.01, 20 / static_cast<double>(options_.samples));
-    if (beta > 0 && has_followed && weights_.loss(1 - beta) <= tolerated_loss)
-      return 1;
-    progress_.is_anchor_adrift = is_forced || 1 - beta < 1e-14;
-    return progress_.is_anchor_adrift ? 1 : 1 - (1 - beta) / (1 - beta > 0.01 ? 16 : 2);
+    const bool must_finish = progress_.stages.size() + 1 >= options_.max_stages;
+    if (!model_errors_.are_fixed())
+      return model_errors_.next_beta(progress_, weights_, must_finish);
+    weights_.survey(nullptr);
+    return must_finish ? 1 : weights_.next_beta(progress_.beta());
   }
 
   // Moves in bursts until the samples have left their start.

@@ -24,6 +24,8 @@ public:
     if (Exec::is_host) {
       model_->evaluate_on_host(quantity, x, result, threads_);
     } else if (runs_on_device(quantity)) {
+      if (result.columns == 1) // as on the host, what is left unwritten has failed
+        fill(exec_, result, not_a_number);
       model_->evaluate_on_device(quantity, x, result, exec_.stream());
     } else {
       exec_.synchronize(); // the last results may still be on their way

@@ -140,6 +140,7 @@ public:
 
   // A logarithm's softness is sqrt(m4 / (3 m2)) of its values. That is their sd if they are normal,
   // and nears the largest if they have a heavy tail, which then stays on the logarithmic side.
+  // Values that span many decades keep their logarithm, since those moments would overflow.
   std::vector<Unbounding> choose_maps(const StageSetting &stage) {
     const Prior &priors = population_.host_prior();
     const auto is_logarithm = [](const Marginal &m) { return m.warp.kind == Warp::exp; };
@@ -155,7 +156,7 @@ public:
     std::vector<Unbounding> maps;
     for (size_t i = 0; i < priors.size(); ++i) {
       const Marginal &prior = priors[i];
-      if (!is_logarithm(prior)) {
+      if (!is_logarithm(prior) || stage.sd[i] > 4 || std::abs(stage.mean[i]) > 200) {
         maps.push_back(
             {{{prior.low, prior.high}, stage.sd[i] > 0 ? stage.sd[i] : prior.sd}, false});
         continue;

@@ -186,6 +186,23 @@ START_TEST(hdf5_faults_are_named) {
 }
 END_TEST
 
+START_TEST(netcdf_values_are_unpacked) {
+  const auto with = [](const char *name, double value) {
+    const Scratch scratch;
+    const std::string path = scratch.path("a.nc");
+    write_hdf5(path, {{"g", {2}, {1500, -9999}, H5T_STD_I16LE}});
+    H5LTset_attribute_double(Object(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "open"), "g",
+                             name, &value, 1);
+    return outcome_of([&] { return read_array(path); });
+  };
+  ASSERT_SAME_TEXT(with("scale_factor", 1e-3), "2 x 1: 1.5 -9.999");
+  ASSERT_SAME_TEXT(with("add_offset", -1), "2 x 1: 1499 -10000");
+  for (const char *name : {"_FillValue", "missing_value"})
+    ASSERT_CONTAINS(with(name, -9999), "row 2, column 1 is -9999, which marks a missing value");
+  ASSERT_CONTAINS(hdf5({{"g", {3, 3}, {}}}), "no values were written");
+}
+END_TEST
+
 START_TEST(a_colon_may_belong_to_the_path) {
   using graft::io::file_of;
   const Scratch scratch;
@@ -217,7 +234,8 @@ const Registration group({"binary-arrays",
                           {raw_files_are_read_or_their_size_explained, npy_files_are_read,
                            large_arrays_in_fortran_order_are_reordered,
                            npy_faults_and_other_formats_are_named, hdf5_files_are_read,
-                           hdf5_faults_are_named, a_colon_may_belong_to_the_path}});
+                           hdf5_faults_are_named, netcdf_values_are_unpacked,
+                           a_colon_may_belong_to_the_path}});
 const Registration real({"altar-files", on_cpu, {altar_files_are_read}, needs_data});
 
 } // namespace

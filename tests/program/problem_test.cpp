@@ -124,17 +124,12 @@ START_TEST(a_linked_model_is_set_up_from_its_table) {
   const auto *functions =
       reinterpret_cast<decltype(&graft_plugin)>(dlsym(library, "graft_plugin"))();
   graft_problem *problem = nullptr;
-  graft_sampler *sampler = nullptr;
-  double log_evidence = 0;
+  const std::string output = project.path("linked.nc");
   ASSERT_OK(graft_problem_read(&problem, project.path("p.toml").c_str(), functions));
-  ck_assert(graft_problem_replicates(problem) == 2 &&
-            graft_model_predictions(graft_problem_model(problem), 0) == 3);
-  ASSERT_OK(graft_problem_start(&sampler, problem, 1));
-  while (graft_sampler_done(sampler) == 0)
-    ASSERT_OK(graft_sampler_iterate(sampler));
-  ASSERT_OK(graft_sampler_log_evidence(sampler, &log_evidence));
-  ASSERT_NEAR(log_evidence, exact_line().log_evidence, 0.3);
-  graft_sampler_free(sampler);
+  ASSERT_OK(graft_problem_sample(problem, output.c_str()));
+  assert_correct(describe(read_result(output)), exact_line(), 2000);
+  ASSERT_FAILS(graft_problem_sample(problem, output.c_str()), GRAFT_INVALID_ARGUMENT,
+               GRAFT_INVALID_ARGUMENT, "exists");
   graft_problem_free(problem);
 }
 END_TEST
@@ -176,7 +171,7 @@ START_TEST(a_cascade_and_a_direct_run_give_the_joint_posterior) {
     ASSERT_EXITS(project.sample(cascade, from, to), 2, message);
   };
   refuses("sd = 3", "sd = 3.1", R"(p.toml:28: the prior of "offset" is not the one)");
-  refuses("2.5", "2.6", "p.toml: the data sets of the earlier run have changed");
+  refuses("2.5", "2.6", "p.toml:28: the data sets of the earlier run have changed");
   refuses(R"("line")", "'fit'", R"(p.toml:28: this problem has no data set "line")");
   refuses("replicates = 2", "replicates = 3", "earlier.nc has 2 replicates, expected 3 or more");
   refuses("earlier.nc", "sd.txt", "p.toml:28: from: sd.txt: expected a result");
@@ -201,7 +196,13 @@ START_TEST(a_faulty_data_set_names_the_cause) {
   refuses(R"("tie")", "'line'", R"(p.toml:22: "name" is "line" again)");
   refuses("[[1, 0, 1], [0, 1, 1]]", "[[1, 0], [0, 1], [1, 1]]", "(is it transposed?)");
   refuses("", "noise_scale = 'bias'", R"(p.toml:27: the block "bias" has 2 parameters)");
-  refuses("", "noise_scale = 'slope'", "a noise scale needs a prior that rules out negative");
+  refuses("", "noise_scale = 'slope'", R"(p.toml:27: the prior of "slope" allows negative)");
+  refuses(R"("normal", mean = [0, 1], sd = "sd.txt")", "'model'",
+          R"(p.toml:20: 0 models that cover "bias" supply a prior)");
+  project.write("vast.mtx",
+                "%%MatrixMarket matrix coordinate real general\n90000 90000 1\n1 1 1\n");
+  refuses("[[1, 0, 1], [0, 1, 1]]", "'vast.mtx'",
+          "p.toml:24: green (vast.mtx) is 90000 x 90000, expected 3 columns");
   refuses("", "[[parameters]]\nname = 'spare'\nprior = { type = 'uniform', low = 0, high = 1 }",
           R"(p.toml:28: no data set covers the block "spare")");
   refuses("[0, 1], sd", "[0, 1, 2], sd",
@@ -246,15 +247,33 @@ START_TEST(a_cascade_keeps_the_earlier_model_error) {
       earlier +
       "[[datasets]]\ngreen = [[1, 0]]\ndata = 3\nsigma = 0.3\n[cascade]\nfrom = 'earlier.nc'");
   ck_assert(anchors.size() == 4 && later.fits[0].anchor == anchors);
+  ASSERT_EXITS(project.sample(later.problem, "0.3 }", "0.3, anchor = 0, update = false }"), 2,
+               "held at another anchor");
 }
 END_TEST
 
-const Registration
-    group({"problems",
-           on_both,
-           {a_plugin_gives_its_posterior_and_predictions, a_linked_model_is_set_up_from_its_table,
-            a_faulty_plugin_or_table_names_the_cause,
-            a_cascade_and_a_direct_run_give_the_joint_posterior, a_faulty_data_set_names_the_cause,
-            each_prior_reads_its_keys, a_cascade_keeps_the_earlier_model_error}});
+// Its noise scales are 1 and 1.8, and the program and the problem file state the same problem.
+START_TEST(the_joint_example_finds_its_noise_scales) {
+  const Scratch scratch;
+  const Outcome outcome = scratch.run("slip --joint . 2 400 16");
+  ASSERT_EXITS(outcome, 0, "moved by gibbs");
+  const auto number_after = [](const std::string &text, const std::string &label) {
+    return std::stod(text.substr(text.rfind(label) + label.size()));
+  };
+  const Outcome from_file = scratch.run("graft sample joint.toml --samples 400");
+  ASSERT_NEAR(number_after(outcome.output, "  1.000 "), 1, 0.15);
+  ASSERT_NEAR(number_after(outcome.output, "  1.800 "), 1.8, 0.3);
+  ASSERT_NEAR(number_after(from_file.output, "Log evidence "),
+              number_after(outcome.output, "Log evidence: "), 0.01);
+}
+END_TEST
+
+const Registration group(
+    {"problems",
+     on_both,
+     {a_plugin_gives_its_posterior_and_predictions, a_linked_model_is_set_up_from_its_table,
+      a_faulty_plugin_or_table_names_the_cause, a_cascade_and_a_direct_run_give_the_joint_posterior,
+      a_faulty_data_set_names_the_cause, each_prior_reads_its_keys,
+      a_cascade_keeps_the_earlier_model_error, the_joint_example_finds_its_noise_scales}});
 
 } // namespace
