@@ -156,6 +156,7 @@ START_TEST(memory_is_as_foretold_and_does_not_grow_with_stages) {
         ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
         bytes = static_cast<double>(heap_bytes() - before);
       }
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the run has accepted the name
       const double foretold = graft::bytes_needed(*graft::parse_move(move), parameters, samples);
       ck_assert_msg(used[2] <= foretold && used[2] < 1.01 * used[0], "%s uses %g, %g of %g", move,
                     used[0], used[2], foretold);

@@ -32,7 +32,7 @@ private:
 
 #define ASSERT_EXITS(outcome, expected, part)                                                      \
   do {                                                                                             \
-    const test::Outcome ended = (outcome);                                                         \
+    const test::Outcome &ended = (outcome);                                                        \
     ck_assert_msg(ended.status == (expected), "exit %d: %.1500s", ended.status,                    \
                   ended.output.c_str());                                                           \
     ASSERT_CONTAINS(ended.output, part);                                                           \

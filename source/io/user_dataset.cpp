@@ -58,17 +58,23 @@ public:
 private:
   // No exception may pass through the model's C frames.
   template <class Action>
-  static int attempt(graft_setup *setup, const char *key, Action action) noexcept {
+  static int attempt(graft_setup *setup, Action action) noexcept {
     auto &self = static_cast<Setup &>(*setup);
     try {
-      if (key != nullptr)
-        self.asked_.insert(key);
       action(self);
       return 0;
     } catch (...) {
       self.failure_ = self.failure_ ? self.failure_ : std::current_exception();
       return 1;
     }
+  }
+
+  template <class Action>
+  static int attempt(graft_setup *setup, const char *key, Action action) noexcept {
+    return attempt(setup, [&](Setup &self) {
+      self.asked_.insert(key);
+      action(self);
+    });
   }
 
   template <class T>
@@ -124,7 +130,7 @@ private:
   }
 
   static int get_block(graft_setup *setup, const char *name, size_t *first, size_t *count) {
-    return attempt(setup, nullptr, [&](Setup &self) {
+    return attempt(setup, [&](Setup &self) {
       const ParameterBlock *block = find_named(self.blocks_, name);
       if (block == nullptr)
         throw input_error(self.table_.place("parameters"), "the model needs a block named \"", name,

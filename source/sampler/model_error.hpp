@@ -98,6 +98,7 @@ private:
 
   std::vector<std::vector<double>> positions() const {
     std::vector<std::vector<double>> all;
+    all.reserve(moving_.size());
     for (const Anchor *anchor : moving_)
       all.push_back(anchor->part.anchor);
     return all;

@@ -16,7 +16,7 @@ void report_failure(Action action) {
                 message[0] != '\0' ? message.data() : detail::join("it returned ", code));
 }
 
-const graft_model_interface &of_known_version(const graft_model_interface &functions) {
+graft_model_interface of_known_version(const graft_model_interface &functions) {
   if (functions.version < 1 || functions.version > GRAFT_INTERFACE_VERSION)
     throw Error(GRAFT_INVALID_ARGUMENT, "the model's interface has version ", functions.version,
                 ", and this Graft takes 1 to ", GRAFT_INTERFACE_VERSION);

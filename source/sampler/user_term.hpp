@@ -65,6 +65,7 @@ public:
         gradient_(part.role == Part::Role::prior ? Quantity::log_prior_gradient
                                                  : Quantity::gradient) {
     std::vector<Source> sources;
+    sources.reserve(part.parameters.size());
     for (const size_t i : part.parameters)
       sources.push_back({i, prior[i].warp});
     load(exec, sources_, sources);

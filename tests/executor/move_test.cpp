@@ -207,6 +207,7 @@ START_TEST(points_outside_the_bounds_are_marked) {
     const std::vector<double> rows = random.normals(limits * size);
     const std::vector<double> points = random.normals(count * width);
     std::vector<Interval> allowed;
+    allowed.reserve(limits);
     for (size_t k = 0; k < limits; ++k)
       allowed.push_back({-(2.6 + random.normal() / 9) * std::sqrt(size), 2.2 * std::sqrt(size)});
 
