@@ -1,4 +1,5 @@
 // The sampler's settings, records and refusals, through the C API.
+#include "api/handles.hpp"
 #include "sampler/move_kinds.hpp"
 
 #include <cstdlib>
@@ -156,8 +157,8 @@ START_TEST(memory_is_as_foretold_and_does_not_grow_with_stages) {
         ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
         bytes = static_cast<double>(heap_bytes() - before);
       }
-      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the run has accepted the name
-      const double foretold = graft::bytes_needed(*graft::parse_move(move), parameters, samples);
+      const double foretold =
+          graft::bytes_needed(run.sampler->sampler->progress().move, parameters, samples);
       ck_assert_msg(used[2] <= foretold && used[2] < 1.01 * used[0], "%s uses %g, %g of %g", move,
                     used[0], used[2], foretold);
       ck_assert_msg(used[2] > foretold / 2 || move == std::string("metropolis"), "%s uses %g of %g",
@@ -187,7 +188,8 @@ START_TEST(a_joint_problem_needs_no_more_than_foretold) {
       run.start();
       ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
       const auto used = static_cast<double>(heap_bytes() - before);
-      const double foretold = graft::bytes_needed(*graft::parse_move(move), n + 1, samples, 5);
+      const double foretold =
+          graft::bytes_needed(run.sampler->sampler->progress().move, n + 1, samples, 5);
       ck_assert_msg(used <= foretold && used > foretold / 4, "%s uses %g of %g", move, used,
                     foretold);
     }

@@ -141,7 +141,7 @@ private:
   }
 
   static int refuse_key(graft_setup *setup, const char *key, const char *cause) {
-    return attempt(setup, key, [&](Setup &self) {
+    return attempt(setup, [&](Setup &self) {
       throw input_error(self.table_.place(key != nullptr ? key : ""),
                         cause != nullptr ? cause : "");
     });
