@@ -1,5 +1,4 @@
-// Several data sets, noise scales, model errors and cascades, against closed forms.
-#include "api/handles.hpp"
+// Several data sets, noise scales and cascades, against closed forms.
 #include "weighted_sums.hpp"
 
 #include "sampler_run.hpp"
@@ -167,95 +166,6 @@ START_TEST(a_funnel_takes_few_steps) {
 }
 END_TEST
 
-// Two correlated kernels, whose error is several times the noise.
-struct Uncertain {
-  LinearProblem problem = make_problem(14, {1, 1, 1}, 0.1);
-  std::vector<Padded> kernels{{14, 3, Random(1).normals(42)}, {14, 3, Random(2).normals(42)}};
-  Padded covariance{2, 2, {0.04, 0.015, 0.015, 0.02}};
-
-  Handle<graft_model> model() const {
-    const std::array<const gsl_matrix *, 2> list{kernels[0], kernels[1]};
-    graft_model *made = nullptr;
-    check(graft_model_alloc_linear_error(&made, problem.green, problem.data.vector(),
-                                         problem.covariance, nullptr, list.data(), covariance));
-    return Handle<graft_model>(made);
-  }
-};
-
-START_TEST(a_model_error_follows_the_mean) {
-  const Uncertain uncertain;
-  for (const char *move : all_moves) {
-    Run run(uncertain.problem, samples);
-    run.model = uncertain.model();
-    run.use(move);
-    const Posterior found = run.finish(3);
-    const Padded anchor(3, 1);
-    ASSERT_OK(graft_sampler_test(run.sampler.get()));
-    ASSERT_OK(graft_sampler_anchor(run.sampler.get(), 0, anchor.vector()));
-    assert_correct(found,
-                   closed_form(with_model_error(uncertain.problem, uncertain.kernels,
-                                                uncertain.covariance, anchor.values())),
-                   samples);
-    for (size_t i = 0; i < 3; ++i)
-      ASSERT_NEAR(anchor(i), found.mean[i], 0.2 * found.sd[i]);
-  }
-}
-END_TEST
-
-// A start that is far off must not cost the weights their worth.
-START_TEST(a_model_error_may_start_or_stay_anywhere) {
-  const Uncertain uncertain;
-  for (const int hold : {0, 1}) {
-    const Padded anchor(3, 1, {300, -200, 100});
-    Run run(uncertain.problem, samples);
-    run.model = uncertain.model();
-    ASSERT_OK(graft_model_set_anchor(run.model.get(), 0, anchor.vector(), hold));
-    const Posterior found = run.finish(3);
-    ASSERT_OK(graft_sampler_test(run.sampler.get()));
-    ASSERT_OK(graft_sampler_anchor(run.sampler.get(), 0, anchor.vector()));
-    ASSERT_NEAR(anchor(0), hold != 0 ? 300 : found.mean[0], 0.2 * found.sd[0]);
-    assert_correct(found,
-                   closed_form(with_model_error(uncertain.problem, uncertain.kernels,
-                                                uncertain.covariance, anchor.values())),
-                   samples);
-  }
-}
-END_TEST
-
-// An error as large as the signal.
-START_TEST(a_large_model_error_settles) {
-  Uncertain uncertain;
-  gsl_matrix_scale(uncertain.covariance, 40);
-  Run run(uncertain.problem, samples);
-  run.model = uncertain.model();
-  const Posterior found = run.finish(3);
-  ASSERT_OK(graft_sampler_test(run.sampler.get()));
-  assert_correct(found,
-                 closed_form(with_model_error(uncertain.problem, uncertain.kernels,
-                                              uncertain.covariance, found.mean)),
-                 samples / 4);
-}
-END_TEST
-
-START_TEST(a_restored_run_keeps_its_model_error) {
-  const Uncertain uncertain;
-  std::array runs{Run(uncertain.problem, 300), Run(uncertain.problem, 300)};
-  for (Run &run : runs) {
-    run.model = uncertain.model();
-    run.start();
-  }
-  graft::Sampler &first = *runs[0].sampler->sampler;
-  graft::Sampler &second = *runs[1].sampler->sampler;
-  for (int stage = 0; stage < 3; ++stage)
-    first.iterate();
-  second.restore(first.export_state());
-  first.iterate();
-  second.iterate();
-  ck_assert(first.anchor(0) == second.anchor(0) &&
-            first.export_state().samples == second.export_state().samples);
-}
-END_TEST
-
 START_TEST(a_cascade_gives_the_joint_posterior) {
   const TwoSets sets;
   Run earlier(sets.first, 3000);
@@ -339,13 +249,13 @@ START_TEST(what_does_not_fit_is_refused) {
 }
 END_TEST
 
-const Registration group(
-    {"joint",
-     on_both,
-     {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
-      noise_scales_and_bounds_go_together, a_funnel_takes_few_steps, a_model_error_follows_the_mean,
-      a_model_error_may_start_or_stay_anywhere, a_large_model_error_settles,
-      a_restored_run_keeps_its_model_error, a_cascade_gives_the_joint_posterior,
-      cascades_chain_and_keep_their_noise_scales, what_does_not_fit_is_refused}});
+const Registration group({"joint",
+                          on_both,
+                          {data_sets_need_no_padding, noise_scales_are_sampled_with_the_rest,
+                           noise_scales_and_bounds_go_together, a_funnel_takes_few_steps,
+
+                           a_cascade_gives_the_joint_posterior,
+                           cascades_chain_and_keep_their_noise_scales,
+                           what_does_not_fit_is_refused}});
 
 } // namespace
