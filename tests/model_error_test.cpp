@@ -80,6 +80,25 @@ START_TEST(a_large_model_error_settles) {
 }
 END_TEST
 
+// With weak data the first stage reaches a large beta, under an error that is far too large. Its
+// determinant is then part of the evidence, and only the weights' correction takes it out again.
+START_TEST(earlier_model_errors_leave_no_trace_in_the_evidence) {
+  Uncertain uncertain;
+  gsl_matrix_scale(uncertain.problem.covariance, 1e4);
+  const Padded anchor(3, 1, {3e4, -2e4, 1e4});
+  Run run(uncertain.problem, samples);
+  run.model = uncertain.model();
+  ASSERT_OK(graft_model_set_anchor(run.model.get(), 0, anchor.vector(), 0));
+  const double log_evidence = run.finish(3).log_evidence;
+  ASSERT_OK(graft_sampler_anchor(run.sampler.get(), 0, anchor.vector()));
+  ASSERT_NEAR(log_evidence,
+              closed_form(with_model_error(uncertain.problem, uncertain.kernels,
+                                           uncertain.covariance, anchor.values()))
+                  .log_evidence,
+              0.2);
+}
+END_TEST
+
 START_TEST(a_restored_run_keeps_its_model_error) {
   const Uncertain uncertain;
   std::array runs{Run(uncertain.problem, 300), Run(uncertain.problem, 300)};
@@ -102,6 +121,8 @@ END_TEST
 const Registration group({"model-error",
                           on_both,
                           {a_model_error_follows_the_mean, a_model_error_may_start_or_stay_anywhere,
-                           a_large_model_error_settles, a_restored_run_keeps_its_model_error}});
+                           a_large_model_error_settles,
+                           earlier_model_errors_leave_no_trace_in_the_evidence,
+                           a_restored_run_keeps_its_model_error}});
 
 } // namespace
