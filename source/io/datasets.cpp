@@ -6,6 +6,11 @@
 namespace graft::io {
 namespace {
 
+bool is_linear(const Table &table) {
+  const bool has_default = table.name() != "[model]" && !table.has("type");
+  return has_default || table.choice("type", {"linear", "plugin", "linked"}) == "linear";
+}
+
 std::vector<Table> dataset_tables(const Table &root) {
   std::vector<Table> tables;
   if (root.has("datasets"))
@@ -15,8 +20,8 @@ std::vector<Table> dataset_tables(const Table &root) {
   if (!root.has("model"))
     throw root.wrong("model", "a [model] table or [[datasets]] tables");
   const Table model = root.table("model", "[model]");
-  const bool is_linear = model.choice("type", {"linear", "plugin", "linked"}) == "linear";
-  if (tables.empty() || !is_linear || model.keys().size() > 1) // or else it only says "linear"
+  if (!is_linear(model) || tables.empty() ||
+      model.keys().size() > 1) // or else it only says "linear"
     tables.insert(tables.begin(), model);
   return tables;
 }
@@ -43,10 +48,6 @@ const ParameterBlock &noise_scale_of(const Table &table, const Problem &problem)
   return block;
 }
 
-std::string type_of(const Table &table) {
-  return table.has("type") ? table.choice("type", {"linear", "plugin", "linked"}) : "linear";
-}
-
 // By default all but the noise scales.
 std::vector<ParameterBlock> covered_blocks(const Table &table, const std::set<std::string> &scales,
                                            const Problem &problem) {
@@ -61,7 +62,7 @@ std::vector<ParameterBlock> covered_blocks(const Table &table, const std::set<st
   for (const std::string &name : table.texts("parameters")) {
     if (find_named(blocks, name) != nullptr)
       throw input_error(table.place("parameters"), "\"parameters\" names \"", name, "\" twice");
-    if (scales.count(name) != 0 && type_of(table) == "linear")
+    if (scales.count(name) != 0 && is_linear(table))
       throw input_error(table.place("parameters"), '"', name,
                         "\" is a noise scale, so it has no column in green");
     blocks.push_back(block_named(table, "parameters", name, problem));
@@ -86,7 +87,7 @@ void read_datasets(const Table &root, const graft_model_interface *linked, Probl
   const std::vector<Table> tables = dataset_tables(root);
   std::set<std::string> scales;
   for (const Table &table : tables)
-    if (type_of(table) == "linear") {
+    if (is_linear(table)) {
       table.allow({"type", "name", "parameters", "green", "data", "covariance", "sigma",
                    "noise_scale", "model_error"});
       if (table.has("noise_scale"))
@@ -100,16 +101,15 @@ void read_datasets(const Table &root, const graft_model_interface *linked, Probl
     const std::string name = name_of(table, problem);
     const std::vector<ParameterBlock> blocks = covered_blocks(table, scales, problem);
     const std::vector<size_t> parameters = indices_of(blocks);
-    const bool is_linear = type_of(table) == "linear";
     const Handle<graft_model> part =
-        is_linear ? read_linear_dataset(table, parameters.size(), problem)
-                  : read_user_dataset(table, blocks, linked, problem, with_prior);
+        is_linear(table) ? read_linear_dataset(table, parameters.size(), problem)
+                         : read_user_dataset(table, blocks, linked, problem, with_prior);
     check(graft_model_add(problem.model.get(), part.get(), parameters.data()));
-    if (is_linear && table.has("noise_scale"))
+    if (is_linear(table) && table.has("noise_scale"))
       check(graft_model_set_noise_scale(problem.model.get(), problem.datasets.size(),
                                         noise_scale_of(table, problem).first));
     problem.datasets.push_back(
-        {name, is_linear && table.has("model_error") ? parameters.size() : 0});
+        {name, is_linear(table) && table.has("model_error") ? parameters.size() : 0});
     for (const ParameterBlock &block : blocks)
       used.insert(block.name);
   }
