@@ -8,7 +8,7 @@ AC_PROG_CC
 AC_PROG_CXX
 AC_CHECK_PROG([AR], [ar], [ar], [false])
 AC_CHECK_PROG([PKG_CONFIG], [pkg-config], [pkg-config], [false])
-AC_ARG_VAR([PYTHON], [a Python with ArviZ, for one test])
+AC_ARG_VAR([PYTHON], [a Python with ArviZ, for the tests of results])
 : "${PYTHON=python3}"
 AC_LANG([C++])
 
@@ -65,10 +65,28 @@ if test "$with_mpi" != no; then
   AC_PATH_PROG([MPICC], [mpicc], [], [$graft_path])
   AC_PATH_PROGS([MPIRUN], [mpirun mpiexec], [], [$graft_path])
 fi
+AC_ARG_VAR([MPI_CFLAGS], [compiler flags for MPI, in place of those that mpicc shows])
+AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, in place of those that mpicc shows])
+if test -n "$MPICC" && test -z "$MPI_CFLAGS$MPI_LIBS"; then
+  for graft_flag in `"$MPICC" -show`; do
+    AS_CASE([$graft_flag], [-I*], [MPI_CFLAGS="$MPI_CFLAGS $graft_flag"],
+      [-L*|-l*], [MPI_LIBS="$MPI_LIBS $graft_flag"])
+  done
+fi
 have_mpi=no
-test -n "$MPICC" && test -n "$MPIRUN" && have_mpi=yes
-AS_CASE([$have_mpi:$with_mpi], [yes:*|*:auto|*:no], [],
-  [AC_MSG_ERROR([--with-mpi=$with_mpi was given, but mpicc and mpirun were not found])])
+if test "$with_mpi" != no; then
+  AC_MSG_CHECKING([for MPI])
+  MPI_CFLAGS="`graft_as_system_headers $MPI_CFLAGS`-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX"
+  MPI_LIBS=`graft_with_rpath $MPI_LIBS`
+  graft_save_CPPFLAGS=$CPPFLAGS graft_save_LIBS=$LIBS
+  CPPFLAGS="$MPI_CFLAGS $CPPFLAGS" LIBS="$MPI_LIBS $LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[MPI_Finalize();]])], [have_mpi=yes])
+  CPPFLAGS=$graft_save_CPPFLAGS LIBS=$graft_save_LIBS
+  AC_MSG_RESULT([$have_mpi $MPI_LIBS])
+fi
+AS_CASE([$have_mpi:$with_mpi], [yes:*], [], [*:auto|*:no], [MPI_CFLAGS= MPI_LIBS= MPIRUN=],
+  [AC_MSG_ERROR([--with-mpi=$with_mpi was given, but MPI does not link; see config.log])])
+AC_SUBST([have_mpi])
 
 AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@],
   [build the GPU executor, with the CUDA toolkit under DIR])], [], [with_cuda=no])
@@ -110,5 +128,5 @@ graft_report $have_tomlplusplus toml++ "for libgraft_io and the graft program" \
   libtomlplusplus-dev tomlplusplus
 graft_report $have_cli11 CLI11 "for the graft program" libcli11-dev cli11
 graft_report $have_check Check "for the unit tests" check check
-graft_report $have_mpi MPI "for the test of several ranks" libopenmpi-dev openmpi
+graft_report $have_mpi MPI "for libgraft_mpi and graft under mpirun" libopenmpi-dev openmpi
 test $have_gsl$have_blas = yesyes || AC_MSG_ERROR([libgraft needs GSL and BLAS])

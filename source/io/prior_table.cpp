@@ -1,37 +1,14 @@
 #include "io/prior_table.hpp"
 
+#include "io/digest.hpp"
 #include "io/handle.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <functional>
 
 namespace graft::io {
 namespace {
-
-// FNV-1a over 64-bit words, with a shift that carries high bits down. Results store it.
-class Digest {
-public:
-  void add(std::uint64_t word) {
-    state_ = (state_ ^ word) * 0x100000001B3;
-    state_ ^= state_ >> 32;
-  }
-
-  void add(const Source &source) {
-    for (double value : source.array.values) {
-      std::uint64_t bits = 0;
-      value += 0.0; // -0 becomes 0
-      std::memcpy(&bits, &value, sizeof bits);
-      add(bits);
-    }
-  }
-
-  std::int64_t value() const { return static_cast<std::int64_t>(state_ >> 1); }
-
-private:
-  std::uint64_t state_ = 0xCBF29CE484222325;
-};
 
 struct Family {
   const char *type;
@@ -136,7 +113,7 @@ PriorFacts add_prior(const Table &table, size_t count, SourceReader &reader, gra
   for (const char letter : std::string_view(family.type))
     digest.add(static_cast<unsigned char>(letter));
   for (const Source &source : sources)
-    digest.add(source);
+    digest.add_numbers(source.array.values);
   const std::string_view type = family.type;
   const Source &low = sources[family.may_be_bounded ? family.keys.size() : 0];
   const bool is_positive =

@@ -80,7 +80,7 @@ Problem read_problem(const std::string &path, const graft_model_interface *linke
   Problem problem;
   problem.place = {path};
   problem.text = read_text(path);
-  problem.inputs = {path};
+  problem.inputs = {{path}};
   problem.prior = allocate(graft_prior_alloc);
   problem.options = allocate(graft_sampler_options_alloc);
 

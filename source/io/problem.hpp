@@ -3,6 +3,7 @@
 
 #include "io/blocks.hpp"
 #include "io/handle.hpp"
+#include "io/input.hpp"
 #include "io/input_error.hpp"
 
 namespace graft::io {
@@ -17,7 +18,7 @@ struct Dataset {
 struct Problem {
   std::string text;
   Place place; // for faults that show when sampling starts: the cascade's line, or the whole file
-  std::vector<std::string> inputs; // the paths of all files read
+  std::vector<Input> inputs;
   std::vector<ParameterBlock> blocks;
   std::vector<Dataset> datasets;
   std::vector<std::shared_ptr<void>> lent; // to users' models, which it must outlive

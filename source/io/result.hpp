@@ -43,7 +43,8 @@ struct Fit {
 
 struct Result {
   std::string problem, build, device, move;
-  std::int64_t seed = 0;
+  std::string identity; // see io/identity.hpp
+  std::int64_t seed = 0, ranks = 1;
   std::size_t samples = 0;
   std::string warning;            // why the run has not converged, or empty
   std::string prediction_failure; // not stored
@@ -81,7 +82,13 @@ constexpr const char *name_rule =
     R"(text that starts with a letter or "_", has no "/", "_dim_" or control character, and is not )"
     R"("chain" or "draw")";
 
-void write_result(const std::string &path, const Result &result);
+namespace hdf5 {
+class Object;
+}
+
+// At the root of a result file, or in a group of a checkpoint.
+void write_result(const hdf5::Object &file, const Result &result);
+Result read_result(const hdf5::Object &file);
 Result read_result(const std::string &path);
 
 } // namespace graft::io

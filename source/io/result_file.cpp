@@ -3,7 +3,6 @@
 #include "io/array.hpp"
 #include "io/hdf5.hpp"
 #include "io/input_error.hpp"
-#include "io/output_file.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -100,7 +99,9 @@ void read_fits(const Object &file, Result &result) {
   }
 }
 
-Result read_contents(const Object &file) {
+} // namespace
+
+Result read_result(const Object &file) {
   if (const std::int64_t version = read_integer(file, "format_version");
       version != result_format_version)
     throw Error(GRAFT_INVALID_ARGUMENT, "its format_version is ", version,
@@ -111,7 +112,9 @@ Result read_contents(const Object &file) {
   result.device = read_text(file, "device");
   result.move = read_text(file, "move");
   result.warning = read_text(file, "warning");
+  result.identity = read_text(file, "identity");
   result.seed = read_integer(file, "seed");
+  result.ranks = read_integer(file, "ranks");
   read_stages(open(file, "stages"), result);
   read_fits(file, result);
 
@@ -130,10 +133,7 @@ Result read_contents(const Object &file) {
   return result;
 }
 
-} // namespace
-
-void write_result(const std::string &path, const Result &result) {
-  const Object file = hdf5::create_in_memory();
+void write_result(const Object &file, const Result &result) {
   write_attribute(file, "format_version", result_format_version);
   write_attribute(file, "log_evidence", result.log_evidence());
   write_attribute(file, "log_evidence_error", result.log_evidence_error());
@@ -141,7 +141,9 @@ void write_result(const std::string &path, const Result &result) {
   write_attribute(file, "converged", std::int64_t{result.warning.empty() ? 1 : 0});
   write_attribute(file, "warning", result.warning);
   write_attribute(file, "seed", result.seed);
+  write_attribute(file, "ranks", result.ranks);
   write_attribute(file, "problem", result.problem);
+  write_attribute(file, "identity", result.identity);
   write_attribute(file, "build", result.build);
   write_attribute(file, "device", result.device);
   write_attribute(file, "move", result.move);
@@ -158,13 +160,12 @@ void write_result(const std::string &path, const Result &result) {
                 result.log_likelihood);
   write_stages(create_group(file, "stages"), result);
   write_fits(file, result);
-  write_atomically(path, image_of(file));
 }
 
 Result read_result(const std::string &path) {
   open_for_reading(path);
   try {
-    return read_contents(hdf5::open_file(path));
+    return read_result(hdf5::open_file(path));
   } catch (const Error &error) {
     throw input_error({path}, "expected a result of graft sample, but ", error.what());
   }

@@ -1,5 +1,6 @@
 #include "io/run.hpp"
 
+#include "io/hdf5.hpp"
 #include "io/input_error.hpp"
 #include "io/output_file.hpp"
 
@@ -30,8 +31,8 @@ Handle<graft_sampler> start(const Problem &problem, size_t replicate) {
 void require_output(const Problem &problem, const std::string &path) {
   namespace fs = std::filesystem;
   require_writable(path);
-  for (const std::string &input : problem.inputs)
-    if (fs::exists(path) && fs::exists(input) && fs::equivalent(input, path))
+  for (const Input &input : problem.inputs)
+    if (fs::exists(path) && fs::exists(input.path) && fs::equivalent(input.path, path))
       throw input_error({path}, "is an input of this problem; choose another name");
 }
 
@@ -45,7 +46,9 @@ Result run(const Problem &problem, const std::string &output,
     result.add_replicate(problem, sampler.get());
   }
   result.compare_replicates();
-  write_result(output, result);
+  const hdf5::Object file = hdf5::create_in_memory();
+  write_result(file, result);
+  write_atomically(output, image_of(file));
   return result;
 }
 

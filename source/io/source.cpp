@@ -122,7 +122,7 @@ Source SourceReader::read(const toml::node &node, const Place &place, const std:
   } else {
     location = beside(place, node.ref<std::string>());
   }
-  inputs_.push_back(layout ? location : file_of(location));
+  inputs_.push_back({layout ? location : file_of(location)});
   description += " (" + location + ")";
   try {
     return checked(layout ? read_raw_array(location, *layout) : read_array(location, check_shape));
@@ -174,7 +174,7 @@ std::vector<Source> SourceReader::matrices(const Table &table, const std::string
 }
 
 std::string SourceReader::path(const Table &table, const std::string &key) {
-  return inputs_.emplace_back(beside(table.place(), table.text(key)));
+  return inputs_.emplace_back(Input{beside(table.place(), table.text(key))}).path;
 }
 
 } // namespace graft::io

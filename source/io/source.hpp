@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/array.hpp"
+#include "io/input.hpp"
 #include "io/toml_table.hpp"
 
 #include <gsl/gsl_matrix.h>
@@ -31,7 +32,7 @@ struct Source {
 // expected size.
 class SourceReader {
 public:
-  explicit SourceReader(std::vector<std::string> &inputs) : inputs_(inputs) {}
+  explicit SourceReader(std::vector<Input> &inputs) : inputs_(inputs) {}
 
   Source matrix(const Table &table, const std::string &key, size_t rows, size_t columns,
                 const std::string &why);
@@ -56,7 +57,7 @@ private:
   Source read_vector(const Table &table, const std::string &key, size_t size,
                      const std::string &why, double open, bool is_strict);
 
-  std::vector<std::string> &inputs_;
+  std::vector<Input> &inputs_;
 };
 
 } // namespace graft::io

@@ -21,6 +21,7 @@ struct SamplerOptions {
   std::optional<std::size_t> max_steps; // or else the move's own limit
   std::size_t max_stages = 10000;
   int threads = 1;
+  bool skips_first_likelihoods = false; // for one that will be restored, or only draws the prior
 };
 
 struct Stage {

@@ -43,7 +43,9 @@ public:
       progress_.log_evidence = inversion.cascade->log_evidence;
     move_ = make_move(progress_.move, exec_, *communicator_, population_);
     model_errors_.place();
-    population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
+    fill(exec_, likelihoods(), 0.0);
+    if (!options.skips_first_likelihoods)
+      population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
     population_.take_evaluation_count();
     non_finite_ = take_non_finite_count();
   }
