@@ -1,7 +1,5 @@
 #include "io/result.hpp"
 
-#include <graft/buffer.hpp>
-#include <graft/cpu.hpp>
 #include <graft/device.h>
 
 #include <gsl/gsl_statistics_double.h>
@@ -107,16 +105,6 @@ double Result::log_evidence() const {
   for (const double value : log_evidences)
     sum += std::exp(value - largest);
   return largest + std::log(sum / static_cast<double>(replicates()));
-}
-
-// The draws, the file that HDF5 builds, and its image.
-void require_room_for_result(const Problem &problem) {
-  const size_t samples = graft_sampler_options_samples(problem.options.get());
-  const size_t parameters = count_parameters(problem.blocks);
-  const double values =
-      static_cast<double>(problem.replicates * samples) * static_cast<double>(parameters + 1);
-  require_memory<Cpu>(3 * sizeof(double) * values, "the results of ", problem.replicates, " x ",
-                      samples, " samples of ", parameters, " parameters");
 }
 
 // netCDF's rules, less the names that the axes take. Bytes past ASCII are UTF-8 letters.

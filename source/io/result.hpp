@@ -47,7 +47,7 @@ struct Result {
   std::int64_t seed = 0, ranks = 1;
   std::size_t samples = 0;
   std::string warning;            // why the run has not converged, or empty
-  std::string prediction_failure; // not stored
+  std::string prediction_failure; // why a data set has no predictions, or empty
   std::vector<Draws> posterior;
   std::vector<Fit> fits;
   std::vector<double> log_likelihood;           // replicates x samples
@@ -73,6 +73,8 @@ struct Result {
   void compare_replicates();
 };
 
+// An upper bound of the result file's size, for a run of up to 100,000 stages.
+double result_bytes(const Problem &problem);
 // Refuses a problem whose result would not fit in memory while it is being written.
 void require_room_for_result(const Problem &problem);
 
@@ -90,5 +92,13 @@ class Object;
 void write_result(const hdf5::Object &file, const Result &result);
 Result read_result(const hdf5::Object &file);
 Result read_result(const std::string &path);
+
+// How a finished run ended, as in Result.
+struct Verdict {
+  std::string identity, warning, prediction_failure;
+};
+
+// Reads no samples.
+Verdict read_verdict(const std::string &path);
 
 } // namespace graft::io

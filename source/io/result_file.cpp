@@ -99,20 +99,37 @@ void read_fits(const Object &file, Result &result) {
   }
 }
 
-} // namespace
-
-Result read_result(const Object &file) {
+Verdict verdict_of(const Object &file) {
   if (const std::int64_t version = read_integer(file, "format_version");
       version != result_format_version)
     throw Error(GRAFT_INVALID_ARGUMENT, "its format_version is ", version,
                 ", and this Graft reads ", result_format_version);
+  return {read_text(file, "identity"), read_text(file, "warning"),
+          read_text(file, "prediction_failure")};
+}
+
+template <class Read>
+auto read_file(const std::string &path, Read read) {
+  open_for_reading(path);
+  try {
+    return read(hdf5::open_file(path));
+  } catch (const Error &error) {
+    throw input_error({path}, "expected a result of graft sample, but ", error.what());
+  }
+}
+
+} // namespace
+
+Result read_result(const Object &file) {
+  const Verdict verdict = verdict_of(file);
   Result result;
+  result.identity = verdict.identity;
+  result.warning = verdict.warning;
+  result.prediction_failure = verdict.prediction_failure;
   result.problem = read_text(file, "problem");
   result.build = read_text(file, "build");
   result.device = read_text(file, "device");
   result.move = read_text(file, "move");
-  result.warning = read_text(file, "warning");
-  result.identity = read_text(file, "identity");
   result.seed = read_integer(file, "seed");
   result.ranks = read_integer(file, "ranks");
   read_stages(open(file, "stages"), result);
@@ -140,6 +157,7 @@ void write_result(const Object &file, const Result &result) {
   write_attribute(file, "r_hat", result.worst_r_hat().first);
   write_attribute(file, "converged", std::int64_t{result.warning.empty() ? 1 : 0});
   write_attribute(file, "warning", result.warning);
+  write_attribute(file, "prediction_failure", result.prediction_failure);
   write_attribute(file, "seed", result.seed);
   write_attribute(file, "ranks", result.ranks);
   write_attribute(file, "problem", result.problem);
@@ -163,12 +181,9 @@ void write_result(const Object &file, const Result &result) {
 }
 
 Result read_result(const std::string &path) {
-  open_for_reading(path);
-  try {
-    return read_result(hdf5::open_file(path));
-  } catch (const Error &error) {
-    throw input_error({path}, "expected a result of graft sample, but ", error.what());
-  }
+  return read_file(path, [](const Object &file) { return read_result(file); });
 }
+
+Verdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }
 
 } // namespace graft::io

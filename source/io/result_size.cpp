@@ -1,0 +1,48 @@
+// What a result takes on disk and in memory.
+#include "io/result.hpp"
+
+#include "api/handles.hpp"
+
+#include <graft/buffer.hpp>
+#include <graft/cpu.hpp>
+
+#include <algorithm>
+
+namespace graft::io {
+
+double result_bytes(const Problem &problem) {
+  const auto number = [](size_t count) { return static_cast<double>(count); };
+  // HDF5's records of an array and its axis, both of which repeat the name.
+  const auto records = [&](const std::string &name) { return 4096 + 16 * number(name.size()); };
+  const SamplerOptions &options = problem.options->values;
+  const double replicates = number(problem.replicates);
+  const double stages = number(std::min<size_t>(options.max_stages, 100000));
+
+  // Each axis is stored too, as one more row.
+  double values = (replicates + 1) * (stages * stage_columns.size() + 8);
+  values += (replicates + 2) * number(options.samples);
+  double bytes = 131072 + number(problem.text.size() + problem.warning.size());
+  for (const ParameterBlock &block : problem.blocks) {
+    values += (replicates * number(options.samples) + 1) * number(block.count);
+    bytes += records(block.name);
+  }
+  for (size_t k = 0; k < problem.datasets.size(); ++k) {
+    const Dataset &dataset = problem.datasets[k];
+    const double predictions = number(graft_model_predictions(problem.model.get(), k));
+    values += (replicates + 1) * (2 * predictions + number(dataset.anchor_size));
+    bytes += 3 * records(dataset.name);
+  }
+  return bytes + sizeof(double) * values;
+}
+
+// The draws, the file that HDF5 builds, and its image.
+void require_room_for_result(const Problem &problem) {
+  const size_t samples = graft_sampler_options_samples(problem.options.get());
+  const size_t parameters = count_parameters(problem.blocks);
+  const double values =
+      static_cast<double>(problem.replicates * samples) * static_cast<double>(parameters + 1);
+  require_memory<Cpu>(3 * sizeof(double) * values, "the results of ", problem.replicates, " x ",
+                      samples, " samples of ", parameters, " parameters");
+}
+
+} // namespace graft::io
