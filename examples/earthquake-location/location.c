@@ -30,8 +30,10 @@ static int set_up(graft_setup *setup, void **self) {
     picks->list[k] = pick;
     picks->log_normaliser -= log(pick.sigma * sqrt(2 * M_PI));
   }
+  const gsl_vector_const_view times = gsl_matrix_const_column(table, 4);
+  const gsl_vector_const_view sigmas = gsl_matrix_const_column(table, 5);
   setup->predictions = picks->count;
-  return 0;
+  return setup->observed(setup, &times.vector, &sigmas.vector);
 }
 
 static void release(void *self) {

@@ -5,6 +5,7 @@
 #include <graft/plugin.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <string>
 
@@ -100,12 +101,24 @@ Waveforms read_waveforms(graft_setup *setup) {
   return {std::move(fault), layout, omega, as_complex(green), as_complex(data), weight};
 }
 
+// In the order of the predictions: real and imaginary parts in turn.
+int hand_over_data(graft_setup *setup, const Waveforms &waveforms) {
+  std::vector<double> parts, sds;
+  for (size_t k = 0; k < waveforms.data.size(); ++k) {
+    parts.insert(parts.end(), {waveforms.data[k].real, waveforms.data[k].imaginary});
+    sds.insert(sds.end(), 2, 1 / std::sqrt(waveforms.weight[k]));
+  }
+  const gsl_vector data = gsl_vector_view_array(parts.data(), parts.size()).vector;
+  const gsl_vector sd = gsl_vector_view_array(sds.data(), sds.size()).vector;
+  setup->predictions = parts.size();
+  return setup->observed(setup, &data, &sd);
+}
+
 int set_up(graft_setup *setup, void **self) {
   try {
     auto *plugin = new Plugin(read_waveforms(setup));
-    setup->predictions = 2 * plugin->waveforms.data.size();
     *self = plugin;
-    return 0;
+    return hand_over_data(setup, plugin->waveforms);
   } catch (const Refused &) {
     return 1;
   } catch (const std::exception &error) {

@@ -113,11 +113,26 @@ static int write_problem(const char *directory, size_t patches) {
   return finish_file(file);
 }
 
+static int write_patches(const char *directory, size_t patches) {
+  FILE *file = create_file(directory, "patches.txt");
+  if (file == NULL)
+    return -1;
+  fprintf(file, "# centre along strike, centre down dip, length, width (km)\n");
+  for (size_t index = 0; index < patches; ++index) {
+    const struct patch patch = locate(index, patches);
+    fprintf(file, "%.10g %.10g %.10g %.10g\n", (patch.along + patch.length / 2) * fault_length,
+            (1 - patch.up - patch.width / 2) * fault_width, patch.length * fault_length,
+            patch.width * fault_width);
+  }
+  return finish_file(file);
+}
+
 int thrust_write(struct thrust thrust, const char *directory) {
   if (write_text_matrix(directory, "green.txt", thrust.green) != 0 ||
       write_text_vector(directory, "data.txt", thrust.data) != 0 ||
       write_text_vector(directory, "sigma.txt", thrust.sd) != 0 ||
-      write_text_vector(directory, "true_slip.txt", thrust.true_slip) != 0)
+      write_text_vector(directory, "true_slip.txt", thrust.true_slip) != 0 ||
+      write_patches(directory, thrust.patches) != 0)
     return -1;
   return write_problem(directory, thrust.patches);
 }

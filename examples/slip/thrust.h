@@ -28,8 +28,8 @@ struct displacement thrust_displacement(size_t index, size_t patches, double alo
 /* Between the centres of two patches, in kilometres. */
 double thrust_distance(size_t a, size_t b, size_t patches);
 
-/* Writes problem.toml, its arrays and true_slip.txt into the directory. Returns 0, or -1 with errno
- * set. */
+/* Writes problem.toml, its arrays, true_slip.txt and patches.txt into the directory. Returns 0, or
+ * -1 with errno set. */
 int thrust_write(struct thrust thrust, const char *directory);
 
 #endif

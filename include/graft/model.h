@@ -58,6 +58,12 @@ graft_status graft_model_set_noise_scale(graft_model *model, size_t dataset, siz
 graft_status graft_model_set_anchor(graft_model *model, size_t dataset, const gsl_vector *anchor,
                                     int hold);
 
+/* r^T C^-1 r, for the residual r of a linear data set at these values of all parameters. C is the
+ * stated covariance, plus the model error at anchor unless that is NULL. No noise scale enters. */
+graft_status graft_model_chi_squared(const graft_model *model, size_t dataset,
+                                     const gsl_vector *parameters, const gsl_vector *anchor,
+                                     double *chi_squared);
+
 /* ---- Any model */
 
 size_t graft_model_parameters(const graft_model *model);

@@ -69,6 +69,9 @@ struct graft_setup {
   int (*block)(graft_setup *setup, const char *name, size_t *first, size_t *count);
   /* Notes a cause of the model's own, at the line of key, which may be NULL. Returns 1. */
   int (*refuse)(graft_setup *setup, const char *key, const char *cause);
+  /* Optional: the data that predict is compared with, and the sds of their noise or NULL. They are
+   * copied into the result, for its data fit and plots. The likelihood stays the model's own. */
+  int (*observed)(graft_setup *setup, const gsl_vector *data, const gsl_vector *sd);
 };
 
 /* ---- The model. Zero it, set version, and give one of the three log likelihoods or more. */

@@ -1,6 +1,7 @@
 #include <graft/model.h>
 
 #include "api/arguments.hpp"
+#include "api/chi_squared.hpp"
 #include "api/guard.hpp"
 #include "api/handles.hpp"
 #include "api/lease.hpp"
@@ -41,8 +42,9 @@ graft_status alloc_linear(graft_model **model, const gsl_matrix *green, const gs
   });
 }
 
-Part &linear_dataset(graft_model *model, size_t dataset) {
-  Part &part = dataset_of(require("model", model).parts, dataset);
+template <class AnyModel>
+auto &linear_dataset(AnyModel *model, size_t dataset) {
+  auto &part = dataset_of(require("model", model).parts, dataset);
   if (!part.linear)
     throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset, " is not linear");
   return part;
@@ -138,6 +140,21 @@ graft_status graft_model_set_anchor(graft_model *model, size_t dataset, const gs
   return guard([&] {
     linear_dataset(model, dataset)
         .set_anchor(finite_copy("anchor", view_of("anchor", anchor)), hold != 0);
+  });
+}
+
+graft_status graft_model_chi_squared(const graft_model *model, size_t dataset,
+                                     const gsl_vector *parameters, const gsl_vector *anchor,
+                                     double *chi_squared) {
+  return guard([&] {
+    require("chi_squared", chi_squared) = not_a_number;
+    Part part = linear_dataset(model, dataset);
+    part.anchor.clear();
+    if (anchor != nullptr)
+      part.set_anchor(finite_copy("anchor", view_of("anchor", anchor)), true);
+    const std::vector<double> all =
+        finite_copy("parameters", view_of("parameters", parameters, model->parameters));
+    *chi_squared = whitened_misfit(*part.linear, pick(all, part.parameters), part.anchor);
   });
 }
 

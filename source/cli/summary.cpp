@@ -1,108 +1,137 @@
 #include "cli/commands.hpp"
 
-#include "io/result.hpp"
+#include "cli/text_table.hpp"
+#include "io/summary.hpp"
 
-#include <gsl/gsl_statistics_double.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <iomanip>
 #include <iostream>
 
 namespace graft::cli {
 namespace {
 
+using detail::join;
+using io::FitSummary;
+using io::ParameterSummary;
 using io::Result;
+using io::Summary;
 
-struct Statistics {
-  std::string name;
-  size_t index;
-  double mean, sd, lower, median, upper; // lower and upper hold the central 95%
-  double r_hat;
-
-  std::string label() const { return detail::join(name, '[', index, ']'); }
-};
-
-// Over all replicates.
-std::vector<Statistics> describe_parameters(const Result &result) {
-  const size_t size = result.replicates() * result.samples;
-  std::vector<double> x(size);
-  const auto quantile = [&](double p) {
-    return gsl_stats_quantile_from_sorted_data(x.data(), 1, size, p);
-  };
-  std::vector<Statistics> rows;
-  for (const io::Draws &draws : result.posterior)
-    for (size_t index = 0; index < draws.block.count; ++index) {
-      const auto &[block, values] = draws;
-      for (size_t j = 0; j < size; ++j)
-        x[j] = values[j * block.count + index];
-      std::sort(x.begin(), x.end());
-      rows.push_back({block.name, index, gsl_stats_mean(x.data(), 1, size),
-                      gsl_stats_sd(x.data(), 1, size), quantile(0.025), quantile(0.5),
-                      quantile(0.975), result.r_hat(draws, index)});
-    }
-  return rows;
+std::string rounded(double value, int digits, const char *unit = "") {
+  return std::isfinite(value) ? join(std::setprecision(digits), value, unit) : "-";
 }
 
-size_t most_stages(const Result &result) {
-  size_t most = 0;
-  for (const auto &records : result.stages)
-    most = std::max(most, records.size());
-  return most;
+// Five, or more if it takes that to show a tenth of the sd.
+int digits_for(const ParameterSummary &row) {
+  const double needed = 2 + std::ceil(std::log10(std::abs(row.mean) / row.sd));
+  return static_cast<int>(needed > 5 ? std::min(needed, 17.0) : 5);
 }
 
-void print_table(const Result &result, const std::vector<Statistics> &rows) {
-  int width = 9;
-  for (const Statistics &row : rows)
-    width = std::max(width, static_cast<int>(row.label().size()));
-  const bool replicated = result.replicates() > 1;
-  std::printf("%-*s %12s %12s %12s %12s %12s%s\n", width, "parameter", "mean", "sd", "2.5%",
-              "median", "97.5%", replicated ? "    R-hat" : "");
-  for (const Statistics &row : rows) {
-    std::printf("%-*s %12.5g %12.5g %12.5g %12.5g %12.5g", width, row.label().c_str(), row.mean,
-                row.sd, row.lower, row.median, row.upper);
+void print_parameters(const Summary &summary, bool replicated) {
+  std::vector<TextRow> rows{{"parameter", "mean", "sd", "2.5%", "median", "97.5%"}};
+  if (replicated)
+    rows[0].emplace_back("R-hat");
+  for (const ParameterSummary &row : summary.parameters) {
+    const int digits = digits_for(row);
+    rows.push_back({join(row.name, '[', row.index, ']'), rounded(row.mean, digits),
+                    rounded(row.sd, 5), rounded(row.lower, digits), rounded(row.median, digits),
+                    rounded(row.upper, digits)});
     if (replicated)
-      std::printf(" %8.4f", row.r_hat);
-    std::putchar('\n');
+      rows.back().push_back(join(std::fixed, std::setprecision(4), row.r_hat));
   }
+  print_columns(rows);
+}
+
+std::string describe_noise(const FitSummary &fit) {
+  if (std::isnan(fit.chi_squared_per_datum))
+    return "-";
+  std::string noise = fit.has_model_error ? "stated + model error" : "stated";
+  if (std::isnan(fit.noise_scale))
+    return noise;
+  return rounded(fit.noise_scale, 3, " x ") + (fit.has_model_error ? '(' + noise + ')' : noise);
+}
+
+// A model that gives neither data nor predictions has no row.
+void print_fits(const Summary &summary) {
+  std::vector<TextRow> rows{
+      {"data set", "observations", "rms residual", "variance reduction", "chi2/datum", "noise"}};
+  for (const FitSummary &fit : summary.fits)
+    if (fit.observations != 0)
+      rows.push_back({fit.name, join(fit.observations), rounded(fit.rms_residual, 4),
+                      rounded(100 * fit.variance_reduction, 5, "%"),
+                      rounded(fit.chi_squared_per_datum, 4), describe_noise(fit)});
+  if (rows.size() == 1)
+    return;
+  std::putchar('\n');
+  print_columns(rows);
+}
+
+void print_table(const Result &result, const Summary &summary) {
+  print_parameters(summary, result.replicates() > 1);
+  print_fits(summary);
   std::putchar('\n');
   print_evidence(result);
   std::printf(" from %zu x %zu samples in %zu stages of %s on the %s, seed %s\n",
-              result.replicates(), result.samples, most_stages(result), result.move.c_str(),
+              result.replicates(), result.samples, summary.stages, result.move.c_str(),
               result.device.c_str(), std::to_string(result.seed).c_str());
   if (!result.warning.empty())
     std::printf("NOT CONVERGED: %s\n", result.warning.c_str());
+  for (const std::string &warning : summary.warnings)
+    std::printf("Warning: %s\n", warning.c_str());
 }
 
-void print_json(const Result &result, const std::vector<Statistics> &rows) {
-  const auto integer = [](size_t value) { return static_cast<std::int64_t>(value); };
+std::int64_t integer(size_t value) { return static_cast<std::int64_t>(value); }
+
+// JSON has no NaN, so a figure that is unknown has no key.
+toml::table with_figures(toml::table table,
+                         std::initializer_list<std::pair<const char *, double>> figures) {
+  for (const auto &[key, value] : figures)
+    if (std::isfinite(value))
+      table.insert(key, value);
+  return table;
+}
+
+void print_json(const Result &result, const Summary &summary) {
   toml::array parameters;
-  const bool replicated = result.replicates() > 1;
-  for (const Statistics &row : rows) {
-    toml::table parameter{
-        {"name", row.name},   {"index", integer(row.index)}, {"mean", row.mean},  {"sd", row.sd},
-        {"lower", row.lower}, {"median", row.median},        {"upper", row.upper}};
-    if (replicated)
-      parameter.insert("r_hat", row.r_hat);
-    parameters.push_back(std::move(parameter));
-  }
+  for (const ParameterSummary &row : summary.parameters)
+    parameters.push_back(with_figures(toml::table{{"name", row.name},
+                                                  {"index", integer(row.index)},
+                                                  {"mean", row.mean},
+                                                  {"sd", row.sd},
+                                                  {"lower", row.lower},
+                                                  {"median", row.median},
+                                                  {"upper", row.upper}},
+                                      {{"r_hat", row.r_hat}}));
+  toml::array datasets;
+  for (const FitSummary &fit : summary.fits)
+    datasets.push_back(with_figures(toml::table{{"name", fit.name},
+                                                {"observations", integer(fit.observations)},
+                                                {"model_error", fit.has_model_error}},
+                                    {{"rms_residual", fit.rms_residual},
+                                     {"variance_reduction", fit.variance_reduction},
+                                     {"chi_squared_per_datum", fit.chi_squared_per_datum},
+                                     {"noise_scale", fit.noise_scale}}));
   toml::array warnings;
   if (!result.warning.empty())
     warnings.push_back(result.warning);
-  toml::table document{{"log_evidence", result.log_evidence()},
-                       {"converged", result.warning.empty()},
-                       {"warnings", warnings},
-                       {"replicates", integer(result.replicates())},
-                       {"samples", integer(result.samples)},
-                       {"stages", integer(most_stages(result))},
-                       {"seed", result.seed},
-                       {"device", result.device},
-                       {"move", result.move},
-                       {"parameters", parameters}};
-  if (replicated) {
-    document.insert("log_evidence_error", result.log_evidence_error());
-    document.insert("r_hat", result.worst_r_hat().first);
-  }
+  warnings.insert(warnings.cend(), summary.warnings.begin(), summary.warnings.end());
+  const toml::table document =
+      with_figures(toml::table{{"log_evidence", result.log_evidence()},
+                               {"log_evidence_error", result.log_evidence_error()},
+                               {"converged", result.warning.empty()},
+                               {"warnings", warnings},
+                               {"replicates", integer(result.replicates())},
+                               {"samples", integer(result.samples)},
+                               {"stages", integer(summary.stages)},
+                               {"non_finite", static_cast<std::int64_t>(summary.rejected)},
+                               {"seed", result.seed},
+                               {"device", result.device},
+                               {"move", result.move},
+                               {"parameters", parameters},
+                               {"datasets", datasets}},
+                   {{"r_hat", result.worst_r_hat().first}});
   using Flags = toml::format_flags;
   std::cout << toml::json_formatter(document, Flags::indentation | Flags::allow_unicode_strings |
                                                   Flags::quote_infinities_and_nans)
@@ -112,15 +141,14 @@ void print_json(const Result &result, const std::vector<Statistics> &rows) {
 } // namespace
 
 void print_evidence(const Result &result) {
-  std::printf("Log evidence %.3f", result.log_evidence());
+  std::printf("Log evidence %.3f +- %.3f", result.log_evidence(), result.log_evidence_error());
   if (result.replicates() > 1)
-    std::printf(" +- %.3f, largest R-hat %.4f", result.log_evidence_error(),
-                result.worst_r_hat().first);
+    std::printf(", largest R-hat %.4f", result.worst_r_hat().first);
 }
 
 ExitStatus summarise(const std::string &path, bool as_json) {
   const Result result = io::read_result(path);
-  (as_json ? print_json : print_table)(result, describe_parameters(result));
+  (as_json ? print_json : print_table)(result, Summary(result));
   return success;
 }
 

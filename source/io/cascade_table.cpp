@@ -87,6 +87,7 @@ void read_cascade(const Table &table, Problem &problem) {
     throw input_error(place, path, " has ", earlier.replicates(), " replicates, expected ",
                       problem.replicates,
                       " or more, since replicates that share a start are not independent");
+  problem.inherited_errors = earlier.log_evidence_errors;
   if (!earlier.warning.empty())
     problem.warning = "it starts from " + path + ", which had not converged: " + earlier.warning;
   for (size_t replicate = 0; replicate < problem.replicates; ++replicate)

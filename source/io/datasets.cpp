@@ -42,7 +42,7 @@ const ParameterBlock &noise_scale_of(const Table &table, const Problem &problem)
   if (block.count != 1)
     throw input_error(table.place("noise_scale"), "the block \"", block.name, "\" has ",
                       block.count, " parameters, expected 1 for a noise scale");
-  if (block.prior.may_be_negative)
+  if (block.prior.may_be_negative())
     throw input_error(table.place("noise_scale"), "the prior of \"", block.name,
                       "\" allows negative values, expected low = 0 or more for a noise scale");
   return block;
@@ -98,18 +98,19 @@ void read_datasets(const Table &root, const graft_model_interface *linked, Probl
   std::multiset<std::string> with_prior;
   problem.model = allocate(graft_model_alloc_joint, count_parameters(problem.blocks));
   for (const Table &table : tables) {
-    const std::string name = name_of(table, problem);
+    Dataset dataset{name_of(table, problem)};
     const std::vector<ParameterBlock> blocks = covered_blocks(table, scales, problem);
     const std::vector<size_t> parameters = indices_of(blocks);
     const Handle<graft_model> part =
-        is_linear(table) ? read_linear_dataset(table, parameters.size(), problem)
-                         : read_user_dataset(table, blocks, linked, problem, with_prior);
+        is_linear(table) ? read_linear_dataset(table, parameters.size(), problem, dataset)
+                         : read_user_dataset(table, blocks, linked, problem, dataset, with_prior);
     check(graft_model_add(problem.model.get(), part.get(), parameters.data()));
-    if (is_linear(table) && table.has("noise_scale"))
-      check(graft_model_set_noise_scale(problem.model.get(), problem.datasets.size(),
-                                        noise_scale_of(table, problem).first));
-    problem.datasets.push_back(
-        {name, is_linear(table) && table.has("model_error") ? parameters.size() : 0});
+    if (is_linear(table) && table.has("noise_scale")) {
+      const ParameterBlock &scale = noise_scale_of(table, problem);
+      check(graft_model_set_noise_scale(problem.model.get(), problem.datasets.size(), scale.first));
+      dataset.noise_scale = scale.name;
+    }
+    problem.datasets.push_back(std::move(dataset));
     for (const ParameterBlock &block : blocks)
       used.insert(block.name);
   }
@@ -119,7 +120,7 @@ void read_datasets(const Table &root, const graft_model_interface *linked, Probl
     if (used.count(name) == 0)
       throw input_error(table.place("name"), "no data set covers the block \"", name,
                         R"(", expected it in some "parameters" or "noise_scale")");
-    if (find_named(problem.blocks, name)->prior.is_from_model && with_prior.count(name) != 1)
+    if (find_named(problem.blocks, name)->prior.is_from_model() && with_prior.count(name) != 1)
       throw input_error(table.place("prior"), with_prior.count(name), " models that cover \"", name,
                         "\" supply a prior, expected 1");
   }

@@ -100,6 +100,10 @@ Object open(const Object &parent, const std::string &name) {
   return {H5Oopen(parent, name.c_str(), H5P_DEFAULT), "find " + name};
 }
 
+bool has(const Object &group, const std::string &name) {
+  return checked(H5Lexists(group, name.c_str(), H5P_DEFAULT), "look for " + name) != 0;
+}
+
 std::vector<std::string> members(const Object &group) {
   const std::string action = "list a group";
   H5G_info_t info{};
@@ -123,7 +127,7 @@ void write_dataset(const Object &group, const std::string &name, const std::vect
   std::vector<hsize_t> shape;
   for (const Axis &axis : axes) {
     shape.push_back(axis.size);
-    if (checked(H5Lexists(group, axis.name.c_str(), H5P_DEFAULT), action) == 0)
+    if (!has(group, axis.name))
       create_axis(group, axis);
   }
   checked(H5LTmake_dataset_double(group, name.c_str(), static_cast<int>(shape.size()), shape.data(),

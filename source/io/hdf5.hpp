@@ -31,6 +31,7 @@ Object open_file(const std::string &path);
 
 Object create_group(const Object &parent, const std::string &name);
 Object open(const Object &parent, const std::string &name);
+bool has(const Object &group, const std::string &name);
 // In the order in which they were made.
 std::vector<std::string> members(const Object &group);
 

@@ -90,6 +90,25 @@ void add_multivariate(const Table &table, const std::vector<Source> &sources, gr
   check(status);
 }
 
+// The sources are those of the keys, then any optional bounds, then any covariance.
+std::vector<double> tabulate(const Family &family, const std::vector<Source> &sources) {
+  const size_t count = sources[0].array.values.size();
+  std::vector<double> numbers;
+  for (size_t i = 0; i < count; ++i) {
+    const auto value = [&](size_t source) { return sources[source].array.values[i]; };
+    if (std::string_view(family.type) == "normal")
+      numbers.insert(numbers.end(), {value(0), value(1), -HUGE_VAL, HUGE_VAL});
+    else if (sources.size() == 2) // only bounds
+      numbers.insert(numbers.end(), {NAN, NAN, value(0), value(1)});
+    else if (family.add == nullptr)
+      numbers.insert(numbers.end(), {value(0), std::sqrt(sources[3].array.values[i * count + i]),
+                                     value(1), value(2)});
+    else
+      numbers.insert(numbers.end(), {value(0), value(1), value(2), value(3)});
+  }
+  return numbers;
+}
+
 } // namespace
 
 PriorFacts add_prior(const Table &table, size_t count, SourceReader &reader, graft_prior *prior) {
@@ -114,12 +133,7 @@ PriorFacts add_prior(const Table &table, size_t count, SourceReader &reader, gra
     digest.add(static_cast<unsigned char>(letter));
   for (const Source &source : sources)
     digest.add_numbers(source.array.values);
-  const std::string_view type = family.type;
-  const Source &low = sources[family.may_be_bounded ? family.keys.size() : 0];
-  const bool is_positive =
-      type == "lognormal" || (type != "normal" && *std::min_element(low.array.values.begin(),
-                                                                    low.array.values.end()) >= 0);
-  return {digest.value(), !is_positive, type == "model"};
+  return {family.type, digest.value(), tabulate(family, sources)};
 }
 
 } // namespace graft::io

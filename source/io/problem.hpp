@@ -1,6 +1,7 @@
 // A problem file, read, checked and turned into the C API's objects.
 #pragma once
 
+#include "io/array.hpp"
 #include "io/blocks.hpp"
 #include "io/handle.hpp"
 #include "io/input.hpp"
@@ -12,7 +13,13 @@ class Table;
 
 struct Dataset {
   std::string name;
-  std::size_t anchor_size; // 0 without a model error
+  bool is_linear = false;
+  std::vector<double> observed{}, noise_sd{}; // a user's model may give neither, or only the first
+  std::string noise_scale{};                  // the name of its block, or empty
+  std::vector<Array> kernels{};               // of the model error, if there is one
+  Array kernel_covariance{};
+
+  std::size_t anchor_size() const { return kernels.empty() ? 0 : kernels[0].columns; }
 };
 
 struct Problem {
@@ -25,6 +32,7 @@ struct Problem {
   Handle<graft_prior> prior;
   Handle<graft_model> model;
   std::vector<Handle<graft_cascade>> cascades; // of each replicate, or none
+  std::vector<double> inherited_errors;        // of the log evidence that each cascade starts from
   std::string warning;                         // why no run of it can count as converged
   Handle<graft_sampler_options> options;       // without the seed
   std::int64_t seed = 1;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace graft::io {
 namespace {
@@ -22,13 +23,22 @@ double scale_reduction(const std::vector<double> &values, size_t samples) {
   return std::sqrt(1 - 1 / static_cast<double>(samples) + (between > 0 ? between / within : 0));
 }
 
+// The standard error of the mean. NaN for one value.
+double error_from_spread(const std::vector<double> &values) {
+  if (values.size() == 1)
+    return NAN;
+  return gsl_stats_sd(values.data(), 1, values.size()) /
+         std::sqrt(static_cast<double>(values.size()));
+}
+
 } // namespace
 
+// A few replicates often agree by chance, and the stages cannot show every error.
 double Result::log_evidence_error() const {
-  if (replicates() == 1)
-    return NAN;
-  return gsl_stats_sd(log_evidences.data(), 1, replicates()) /
-         std::sqrt(static_cast<double>(replicates()));
+  const double variance = std::inner_product(log_evidence_errors.begin(), log_evidence_errors.end(),
+                                             log_evidence_errors.begin(), 0.0);
+  return std::fmax(std::sqrt(variance) / static_cast<double>(replicates()),
+                   error_from_spread(log_evidences));
 }
 
 double Result::r_hat(const Draws &draws, size_t index) const {
@@ -63,9 +73,9 @@ void Result::compare_replicates() {
   if (const auto [value, name] = worst_r_hat(); value > r_hat_limit)
     warning = detail::join("the replicates disagree: R-hat of ", name, " is ", value, ", above ",
                            r_hat_limit, "; raise samples");
-  else if (log_evidence_error() > error_limit)
+  else if (const double error = error_from_spread(log_evidences); error > error_limit)
     warning = detail::join("the replicates disagree: the log evidence has a standard error of ",
-                           log_evidence_error(), ", above ", error_limit, "; raise samples");
+                           error, ", above ", error_limit, "; raise samples");
 }
 
 } // namespace graft::io

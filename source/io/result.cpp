@@ -2,8 +2,6 @@
 
 #include <graft/device.h>
 
-#include <gsl/gsl_statistics_double.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -11,37 +9,13 @@
 namespace graft::io {
 namespace {
 
-// From evenly spaced samples, since a prediction may be long and costly. A failure must not cost
-// the samples, so it gives NaN and returns its cause.
-std::string add_predictions(const graft_model *model, size_t dataset, gsl_matrix samples,
-                            Fit &fit) {
-  const size_t size = graft_model_predictions(model, dataset);
-  if (size == 0)
-    return "";
-  const size_t most_samples = std::clamp<size_t>((size_t{1} << 26) / size, 16, 512);
-  const size_t spacing = (samples.size1 - 1) / most_samples + 1;
-  samples.size1 /= spacing;
-  samples.tda *= spacing;
-  std::vector<double> values(samples.size1 * size);
-  gsl_matrix predictions = gsl_matrix_view_array(values.data(), samples.size1, size).matrix;
-  const graft_status status = graft_model_predict(model, dataset, &samples, &predictions);
-  if (status == GRAFT_INVALID_ARGUMENT) // it predicts only on a GPU, and this run has none
-    return "";
-  if (status != GRAFT_SUCCESS)
-    std::fill(values.begin(), values.end(), NAN);
-  for (size_t i = 0; i < size; ++i) {
-    fit.mean.push_back(gsl_stats_mean(&values[i], size, samples.size1));
-    fit.sd.push_back(gsl_stats_sd_m(&values[i], size, samples.size1, fit.mean.back()));
-  }
-  return graft_last_error();
-}
-
-void add_anchor(const graft_sampler *sampler, size_t dataset, size_t size, Fit &fit) {
-  if (size == 0)
-    return;
-  fit.anchor.resize(fit.anchor.size() + size);
-  gsl_vector anchor = gsl_vector_view_array(&fit.anchor[fit.anchor.size() - size], size).vector;
-  check(graft_sampler_anchor(sampler, dataset, &anchor));
+// A stage's mean weight has the relative variance 1 / effective - 1 / samples if its samples are
+// independent, and the stages' errors are independent if the moves have mixed.
+double predicted_variance(const std::vector<StageRecord> &stages, size_t samples) {
+  double variance = 0;
+  for (const StageRecord &stage : stages)
+    variance += 1 / stage[GRAFT_STAGE_EFFECTIVE_SAMPLES] - 1 / static_cast<double>(samples);
+  return std::max(variance, 0.0);
 }
 
 } // namespace
@@ -52,10 +26,11 @@ Result::Result(const Problem &problem)
   for (const ParameterBlock &block : problem.blocks)
     posterior.push_back({block, {}});
   for (const Dataset &dataset : problem.datasets)
-    fits.push_back({dataset.name});
+    fits.push_back({dataset.name, dataset.observed, dataset.noise_sd, dataset.noise_scale});
 }
 
 void Result::add_replicate(const Problem &problem, const graft_sampler *finished) {
+  const size_t replicate = replicates();
   samples = graft_sampler_size(finished);
   device = graft_sampler_device(finished);
   move = graft_sampler_move(finished);
@@ -68,7 +43,7 @@ void Result::add_replicate(const Problem &problem, const graft_sampler *finished
   log_likelihood.resize(replicates() * samples);
   gsl_matrix rows = gsl_matrix_view_array(population.data(), samples, parameters).matrix;
   gsl_vector likelihoods =
-      gsl_vector_view_array(&log_likelihood[(replicates() - 1) * samples], samples).vector;
+      gsl_vector_view_array(&log_likelihood[replicate * samples], samples).vector;
   check(graft_sampler_samples(finished, &rows, &likelihoods));
   const double *next = population.data();
   for (size_t sample = 0; sample < samples; ++sample)
@@ -77,17 +52,22 @@ void Result::add_replicate(const Problem &problem, const graft_sampler *finished
       next += draws.block.count;
     }
 
-  for (size_t k = 0; k < fits.size(); ++k) {
-    if (const std::string cause = add_predictions(problem.model.get(), k, rows, fits[k]);
+  for (size_t k = 0; k < fits.size(); ++k)
+    if (const std::string cause = fits[k].add_replicate(problem, k, replicate, finished, rows);
         !cause.empty())
       prediction_failure = fits[k].name + " has no predictions: " + cause;
-    add_anchor(finished, k, problem.datasets[k].anchor_size, fits[k]);
-  }
 
   std::vector<StageRecord> &records = stages.emplace_back(graft_sampler_stages(finished));
   for (size_t stage = 0; stage < records.size(); ++stage)
     for (const StageColumn &column : stage_columns)
       records[stage][column.field] = graft_sampler_stage(finished, stage, column.field);
+  const double inherited =
+      problem.inherited_errors.empty() ? 0 : problem.inherited_errors[replicate];
+  log_evidence_errors.push_back(
+      std::sqrt(inherited * inherited + predicted_variance(records, samples)));
+
+  if (replicate == 0)
+    draw_priors(problem, samples, posterior);
 }
 
 std::vector<double> Result::population(size_t replicate) const {

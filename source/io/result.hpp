@@ -1,6 +1,7 @@
-// The result file. docs/sampler.md describes the format.
+// The result file. docs/results.md describes the format.
 #pragma once
 
+#include "io/fit.hpp"
 #include "io/problem.hpp"
 
 #include <array>
@@ -34,13 +35,6 @@ struct Draws {
   std::vector<double> values; // replicates x samples x count
 };
 
-// Of a data set. Each array has one row for each replicate, or is empty.
-struct Fit {
-  std::string name;
-  std::vector<double> mean{}, sd{}; // of the predictions
-  std::vector<double> anchor{};     // of the model error
-};
-
 struct Result {
   std::string problem, build, device, move;
   std::string identity; // see io/identity.hpp
@@ -52,6 +46,7 @@ struct Result {
   std::vector<Fit> fits;
   std::vector<double> log_likelihood;           // replicates x samples
   std::vector<double> log_evidences;            // of each replicate
+  std::vector<double> log_evidence_errors;      // of each replicate, as its stages predict
   std::vector<std::vector<StageRecord>> stages; // of each replicate
 
   explicit Result(const Problem &problem);
@@ -63,7 +58,7 @@ struct Result {
   std::size_t replicates() const { return log_evidences.size(); }
   // The log of the replicates' mean evidence.
   double log_evidence() const;
-  // Its standard error, from their spread. NaN with one replicate.
+  // Its standard error: what the stages predict, or the replicates' spread if that is larger.
   double log_evidence_error() const;
   // Gelman and Rubin's, for the centre or the spread, whichever is worse. NaN with one replicate.
   double r_hat(const Draws &draws, std::size_t index) const;
@@ -72,6 +67,11 @@ struct Result {
   // Sets the warning if the replicates disagree.
   void compare_replicates();
 };
+
+// Gives draws to the priors without a closed form, on this process alone. If that fails, they get
+// none.
+constexpr std::size_t most_prior_draws = 2048;
+void draw_priors(const Problem &problem, std::size_t samples, std::vector<Draws> &blocks);
 
 // An upper bound of the result file's size, for a run of up to 100,000 stages.
 double result_bytes(const Problem &problem);

@@ -14,33 +14,74 @@ namespace {
 using hdf5::Axis;
 using hdf5::Object;
 
+// Each group has an array for every data set that has such values.
 struct FitGroup {
+  enum Row { observations, parameters, one_value };
+
   const char *name;
   std::vector<double> Fit::*values;
+  bool has_chains;
+  Row row;
 };
 
-constexpr std::array<FitGroup, 3> fit_groups{{{"prediction_mean", &Fit::mean},
-                                              {"prediction_sd", &Fit::sd},
-                                              {"model_error_anchor", &Fit::anchor}}};
+constexpr std::array<FitGroup, 7> fit_groups{{
+    {"observed_data", &Fit::observed, false, FitGroup::observations},
+    {"noise_sd", &Fit::noise_sd, false, FitGroup::observations},
+    {"prediction_mean", &Fit::mean, true, FitGroup::observations},
+    {"prediction_sd", &Fit::sd, true, FitGroup::observations},
+    {"chi_squared", &Fit::chi_squared, true, FitGroup::one_value},
+    {"model_error_anchor", &Fit::anchor, true, FitGroup::parameters},
+    {"model_error_sd", &Fit::model_error_sd, true, FitGroup::observations},
+}};
 
-// A group that would be empty is left out.
+// A group that would be empty is never made.
+Object group_for(const Object &file, const std::string &name) {
+  return has(file, name) ? open(file, name) : create_group(file, name);
+}
+
+bool has_array(const Object &file, const std::string &group, const std::string &name) {
+  return has(file, group) && has(open(file, group), name);
+}
+
+void write_blocks(const Object &file, const Result &result) {
+  for (const auto &[block, values] : result.posterior) {
+    const Axis entry{block.name + "_dim_0", block.count};
+    write_dataset(group_for(file, "posterior"), block.name,
+                  {{"chain", result.replicates()}, {"draw", result.samples}, entry}, values);
+    const Object numbers = group_for(file, "prior_parameters");
+    write_dataset(numbers, block.name, {entry, {block.name + "_dim_1", PriorFacts::columns}},
+                  block.prior.numbers);
+    write_attribute(open(numbers, block.name), "type", block.prior.type);
+    write_attribute(open(numbers, block.name), "digest", block.prior.digest);
+    if (const std::vector<double> &draws = block.prior.draws; !draws.empty())
+      write_dataset(group_for(file, "prior"), block.name,
+                    {{"chain", 1}, {"draw", draws.size() / block.count}, entry}, draws);
+  }
+}
+
+void write_fit(const Object &file, const Fit &fit, size_t replicates) {
+  for (const FitGroup &kind : fit_groups) {
+    const std::vector<double> &values = fit.*kind.values;
+    if (values.empty())
+      continue;
+    std::vector<Axis> axes;
+    if (kind.has_chains)
+      axes.push_back({"chain", replicates});
+    if (kind.row != FitGroup::one_value)
+      axes.push_back({fit.name + "_dim_0", values.size() / (kind.has_chains ? replicates : 1)});
+    write_dataset(group_for(file, kind.name), fit.name, axes, values);
+  }
+  if (!fit.noise_sd.empty())
+    write_attribute(open(open(file, "noise_sd"), fit.name), "noise_scale", fit.noise_scale);
+}
+
 void write_fits(const Object &file, const Result &result) {
   std::string names;
-  for (const Fit &fit : result.fits)
+  for (const Fit &fit : result.fits) {
     names += (names.empty() ? "" : "\n") + fit.name;
-  write_attribute(file, "datasets", names);
-  for (const FitGroup &kind : fit_groups) {
-    const auto has_values = [&](const Fit &fit) { return !(fit.*kind.values).empty(); };
-    if (std::none_of(result.fits.begin(), result.fits.end(), has_values))
-      continue;
-    const Object group = create_group(file, kind.name);
-    for (const Fit &fit : result.fits)
-      if (has_values(fit))
-        write_dataset(group, fit.name,
-                      {{"chain", result.replicates()},
-                       {fit.name + "_dim_0", (fit.*kind.values).size() / result.replicates()}},
-                      fit.*kind.values);
+    write_fit(file, fit, result.replicates());
   }
+  write_attribute(file, "datasets", names);
 }
 
 // Replicates with fewer stages than the longest are padded with NaN.
@@ -57,6 +98,7 @@ void write_stages(const Object &group, const Result &result) {
     write_dataset(group, column.name, {chain, {"stage", longest}}, values);
   }
   write_dataset(group, "log_evidence", {chain}, result.log_evidences);
+  write_dataset(group, "log_evidence_error", {chain}, result.log_evidence_errors);
 }
 
 // A size of 0 in the shape stands for any.
@@ -72,6 +114,8 @@ hdf5::Dataset read_shaped(const Object &group, const std::string &name,
 
 void read_stages(const Object &group, Result &result) {
   result.log_evidences = read_shaped(group, "log_evidence", {0}).values;
+  result.log_evidence_errors =
+      read_shaped(group, "log_evidence_error", {result.replicates()}).values;
   const size_t longest = read_shaped(group, "stage", {0}).shape[0];
   result.stages.assign(result.replicates(), std::vector<StageRecord>(longest));
   for (const StageColumn &column : stage_columns) {
@@ -84,19 +128,48 @@ void read_stages(const Object &group, Result &result) {
       records.pop_back();
 }
 
-void read_fits(const Object &file, Result &result) {
-  const auto has = [](const Object &group, const std::string &name) {
-    const std::vector<std::string> names = members(group);
-    return std::find(names.begin(), names.end(), name) != names.end();
-  };
-  std::istringstream names(read_text(file, "datasets"));
-  for (std::string name; std::getline(names, name);) {
-    Fit &fit = result.fits.emplace_back(Fit{name});
-    for (const FitGroup &kind : fit_groups)
-      if (has(file, kind.name) && has(open(file, kind.name), name))
-        fit.*kind.values =
-            read_shaped(open(file, kind.name), name, {result.replicates(), 0}).values;
+void read_blocks(const Object &file, Result &result) {
+  const Object posterior = open(file, "posterior");
+  const Object numbers = open(file, "prior_parameters");
+  size_t first = 0;
+  for (const std::string &name : members(posterior)) {
+    if (!is_valid_name(name)) // an axis
+      continue;
+    hdf5::Dataset samples = read_shaped(posterior, name, {result.replicates(), result.samples, 0});
+    const size_t count = samples.shape[2];
+    PriorFacts prior{read_text(open(numbers, name), "type"),
+                     read_integer(open(numbers, name), "digest"),
+                     read_shaped(numbers, name, {count, PriorFacts::columns}).values};
+    if (has_array(file, "prior", name))
+      prior.draws = read_shaped(open(file, "prior"), name, {1, 0, count}).values;
+    result.posterior.push_back({{name, count, first, std::move(prior)}, std::move(samples.values)});
+    first += count;
   }
+}
+
+Fit read_fit(const Object &file, const std::string &name, size_t replicates) {
+  Fit fit{name};
+  hsize_t observations = 0;
+  for (const FitGroup &kind : fit_groups) {
+    if (!has_array(file, kind.name, name))
+      continue;
+    std::vector<hsize_t> shape(kind.has_chains ? 1 : 0, replicates);
+    if (kind.row != FitGroup::one_value)
+      shape.push_back(kind.row == FitGroup::observations ? observations : 0);
+    hdf5::Dataset dataset = read_shaped(open(file, kind.name), name, shape);
+    if (kind.row == FitGroup::observations)
+      observations = dataset.shape.back();
+    fit.*kind.values = std::move(dataset.values);
+  }
+  if (!fit.noise_sd.empty())
+    fit.noise_scale = read_text(open(open(file, "noise_sd"), name), "noise_scale");
+  return fit;
+}
+
+void read_fits(const Object &file, Result &result) {
+  std::istringstream names(read_text(file, "datasets"));
+  for (std::string name; std::getline(names, name);)
+    result.fits.push_back(read_fit(file, name, result.replicates()));
 }
 
 Verdict verdict_of(const Object &file) {
@@ -139,14 +212,7 @@ Result read_result(const Object &file) {
       read_shaped(open(file, "sample_stats"), "data_log_likelihood", {result.replicates(), 0});
   result.samples = likelihoods.shape[1];
   result.log_likelihood = std::move(likelihoods.values);
-  const Object posterior = open(file, "posterior");
-  for (const std::string &name : members(posterior))
-    if (is_valid_name(name)) {
-      hdf5::Dataset draws = read_shaped(posterior, name, {result.replicates(), result.samples, 0});
-      result.posterior.push_back(
-          {{name, draws.shape[2], 0, {read_integer(open(posterior, name), "prior_digest")}},
-           std::move(draws.values)});
-    }
+  read_blocks(file, result);
   return result;
 }
 
@@ -166,16 +232,9 @@ void write_result(const Object &file, const Result &result) {
   write_attribute(file, "device", result.device);
   write_attribute(file, "move", result.move);
 
-  const Axis chain{"chain", result.replicates()};
-  const Axis draw{"draw", result.samples};
-  const Object posterior = create_group(file, "posterior");
-  for (const auto &[block, values] : result.posterior) {
-    write_dataset(posterior, block.name, {chain, draw, {block.name + "_dim_0", block.count}},
-                  values);
-    write_attribute(open(posterior, block.name), "prior_digest", block.prior.digest);
-  }
-  write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
-                result.log_likelihood);
+  write_blocks(file, result);
+  write_dataset(create_group(file, "sample_stats"), "data_log_likelihood",
+                {{"chain", result.replicates()}, {"draw", result.samples}}, result.log_likelihood);
   write_stages(create_group(file, "stages"), result);
   write_fits(file, result);
 }

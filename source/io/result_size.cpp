@@ -19,18 +19,24 @@ double result_bytes(const Problem &problem) {
   const double stages = number(std::min<size_t>(options.max_stages, 100000));
 
   // Each axis is stored too, as one more row.
-  double values = (replicates + 1) * (stages * stage_columns.size() + 8);
-  values += (replicates + 2) * number(options.samples);
+  double values = (replicates + 1) * (stages * stage_columns.size() + 16);
+  values += (replicates + 2) * number(options.samples) + most_prior_draws;
   double bytes = 131072 + number(problem.text.size() + problem.warning.size());
+  for (const Input &input : problem.inputs) // which the identity may list
+    bytes += 256 + number(input.path.size());
   for (const ParameterBlock &block : problem.blocks) {
-    values += (replicates * number(options.samples) + 1) * number(block.count);
-    bytes += records(block.name);
+    const size_t prior_draws = block.prior.has_closed_form() ? 0 : most_prior_draws;
+    values +=
+        (replicates * number(options.samples) + number(prior_draws) + 8) * number(block.count);
+    bytes += 4 * records(block.name);
   }
   for (size_t k = 0; k < problem.datasets.size(); ++k) {
     const Dataset &dataset = problem.datasets[k];
-    const double predictions = number(graft_model_predictions(problem.model.get(), k));
-    values += (replicates + 1) * (2 * predictions + number(dataset.anchor_size));
-    bytes += 3 * records(dataset.name);
+    const size_t size =
+        std::max(graft_model_predictions(problem.model.get(), k), dataset.observed.size());
+    values += (replicates + 1) * (3 * number(size) + number(dataset.anchor_size()) + 1);
+    values += 4 * number(size);
+    bytes += 7 * records(dataset.name) + number(dataset.noise_scale.size());
   }
   return bytes + sizeof(double) * values;
 }

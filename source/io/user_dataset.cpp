@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <cmath>
 #include <exception>
 #include <filesystem>
 #include <set>
@@ -30,7 +31,8 @@ const graft_model_interface *load_plugin(const Table &table, SourceReader &reade
 
 class Setup : public graft_setup {
 public:
-  Setup(const Table &table, const std::vector<ParameterBlock> &blocks, Problem &problem)
+  Setup(const Table &table, const std::vector<ParameterBlock> &blocks, Problem &problem,
+        Dataset &dataset)
       : graft_setup{count_parameters(blocks),
                     0,
                     has_key,
@@ -42,8 +44,10 @@ public:
                     get_matrix,
                     get_vector,
                     get_block,
-                    refuse_key},
-        table_(table), blocks_(blocks), problem_(problem), reader_(problem.inputs) {}
+                    refuse_key,
+                    take_observed},
+        table_(table), blocks_(blocks), problem_(problem), dataset_(dataset),
+        reader_(problem.inputs) {}
 
   // Throws the first cause that was noted, or at a key that nothing asked for.
   void finish(int status) const {
@@ -52,6 +56,10 @@ public:
     if (status != 0)
       throw input_error(table_.place(), "the model's set-up returned ", status,
                         " and gave no cause");
+    if (const size_t given = dataset_.observed.size();
+        given != 0 && predictions != 0 && given != predictions)
+      throw input_error(table_.place(), "the model's set-up gave ", given,
+                        " observed data, expected ", predictions, ", one for each prediction");
     table_.allow({asked_.begin(), asked_.end()});
   }
 
@@ -147,9 +155,33 @@ private:
     });
   }
 
+  static int take_observed(graft_setup *setup, const gsl_vector *data, const gsl_vector *sd) {
+    return attempt(setup, [&](Setup &self) {
+      const auto refusal = [&](const auto &...cause) {
+        return input_error(self.table_.place(), "the model's set-up gave ", cause...);
+      };
+      const auto copy = [&](const gsl_vector *from, double above, const char *what,
+                            const char *expected) {
+        std::vector<double> values(from != nullptr ? from->size : 0);
+        for (size_t i = 0; i < values.size(); ++i)
+          if (values[i] = gsl_vector_get(from, i); !std::isfinite(values[i]) || values[i] <= above)
+            throw refusal(what, values[i], " at entry ", i, " counting from 0, expected ",
+                          expected);
+        return values;
+      };
+      if (data == nullptr)
+        throw refusal("NULL as its observed data");
+      if (sd != nullptr && sd->size != data->size)
+        throw refusal(sd->size, " sds, expected ", data->size, ", one for each observed datum");
+      self.dataset_.observed = copy(data, -HUGE_VAL, "the datum ", "a finite number");
+      self.dataset_.noise_sd = copy(sd, 0, "the sd ", "a finite number above 0");
+    });
+  }
+
   const Table &table_;
   const std::vector<ParameterBlock> &blocks_;
   Problem &problem_;
+  Dataset &dataset_;
   SourceReader reader_;
   std::set<std::string> asked_{"type", "name", "parameters", "library"};
   std::exception_ptr failure_;
@@ -159,7 +191,7 @@ private:
 
 Handle<graft_model> read_user_dataset(const Table &table, const std::vector<ParameterBlock> &blocks,
                                       const graft_model_interface *linked, Problem &problem,
-                                      std::multiset<std::string> &with_prior) {
+                                      Dataset &dataset, std::multiset<std::string> &with_prior) {
   SourceReader reader(problem.inputs);
   const bool is_plugin = table.text("type") == "plugin";
   const graft_model_interface *functions = is_plugin ? load_plugin(table, reader) : linked;
@@ -175,7 +207,7 @@ Handle<graft_model> read_user_dataset(const Table &table, const std::vector<Para
     for (const ParameterBlock &block : blocks)
       with_prior.insert(block.name);
 
-  Setup setup(table, blocks, problem);
+  Setup setup(table, blocks, problem, dataset);
   void *self = nullptr;
   const int status = functions->setup != nullptr ? functions->setup(&setup, &self) : 0;
   std::unique_ptr<void, void (*)(void *)> owner(functions->release != nullptr ? self : nullptr,

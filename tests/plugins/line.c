@@ -10,9 +10,18 @@ struct line {
   const gsl_matrix *points; /* x, y */
   const gsl_vector *sd;
   size_t offset, slope;
-  double slope_sd;
+  double slope_sd, steepest; /* the likelihood is NaN above the steepest slope */
   long calls_left;
 };
+
+/* The heights and their sds, or else the key "observed" without sds. */
+static int hand_over_data(graft_setup *setup, const struct line *line) {
+  const gsl_vector_const_view heights = gsl_matrix_const_column(line->points, 1);
+  const gsl_vector *other = NULL;
+  if (!setup->has(setup, "observed"))
+    return setup->observed(setup, &heights.vector, line->sd);
+  return setup->vector(setup, "observed", 0, &other) || setup->observed(setup, other, NULL);
+}
 
 static int set_up(graft_setup *setup, void **self) {
   struct line *line = *self = calloc(1, sizeof *line);
@@ -21,11 +30,13 @@ static int set_up(graft_setup *setup, void **self) {
   size_t count = 0;
   int predicts = 1;
   line->calls_left = -1;
+  line->steepest = INFINITY;
   if (setup->block(setup, "offset", &line->offset, &count) ||
       setup->block(setup, "slope", &line->slope, &count) ||
       setup->matrix(setup, "points", 0, 2, &line->points) ||
       setup->vector(setup, "sigma", line->points->size1, &line->sd) ||
       (setup->has(setup, "slope_sd") && setup->number(setup, "slope_sd", &line->slope_sd)) ||
+      (setup->has(setup, "steepest") && setup->number(setup, "steepest", &line->steepest)) ||
       (setup->has(setup, "calls") && setup->integer(setup, "calls", 0, 99, &line->calls_left)) ||
       (setup->has(setup, "predicts") && setup->boolean(setup, "predicts", &predicts)) ||
       (setup->has(setup, "units") && setup->text(setup, "units", &units)) ||
@@ -36,7 +47,7 @@ static int set_up(graft_setup *setup, void **self) {
   if (notes != NULL)
     return setup->refuse(setup, NULL, notes);
   setup->predictions = predicts ? line->points->size1 : 0;
-  return 0;
+  return hand_over_data(setup, line);
 }
 
 static double height(const struct line *line, const double *x, size_t i) {
@@ -48,7 +59,7 @@ static int log_likelihood(void *self, const graft_batch *batch, double *result) 
   if (line->calls_left-- == 0)
     return graft_fatal(batch->message, "the licence has run out");
   for (size_t j = 0; j < batch->samples; ++j) {
-    result[j] = 0;
+    result[j] = batch->x[j * batch->parameters + line->slope] > line->steepest ? NAN : 0;
     for (size_t i = 0; i < line->points->size1; ++i) {
       const double sd = gsl_vector_get(line->sd, i);
       const double miss =
