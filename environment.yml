@@ -15,3 +15,7 @@ dependencies:
   - check
   - openmpi
   - python
+  - arviz
+  - h5netcdf
+  - h5py
+  - matplotlib-base

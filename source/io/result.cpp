@@ -10,11 +10,16 @@ namespace graft::io {
 namespace {
 
 // A stage's mean weight has the relative variance 1 / effective - 1 / samples if its samples are
-// independent, and the stages' errors are independent if the moves have mixed.
+// independent. The correlation c that the last moves left raises it by (1 + c) / (1 - c), as in an
+// autoregression.
 double predicted_variance(const std::vector<StageRecord> &stages, size_t samples) {
   double variance = 0;
-  for (const StageRecord &stage : stages)
-    variance += 1 / stage[GRAFT_STAGE_EFFECTIVE_SAMPLES] - 1 / static_cast<double>(samples);
+  double c = 0;
+  for (const StageRecord &stage : stages) {
+    variance += (1 / stage[GRAFT_STAGE_EFFECTIVE_SAMPLES] - 1 / static_cast<double>(samples)) *
+                (1 + c) / (1 - c);
+    c = std::fmin(std::abs(stage[GRAFT_STAGE_CORRELATION]), 0.99);
+  }
   return std::max(variance, 0.0);
 }
 

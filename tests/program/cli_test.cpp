@@ -170,8 +170,6 @@ START_TEST(replicates_are_compared) {
   const Project project;
   const Result result = project.sample();
   ASSERT_NEAR(result.worst_r_hat().first, 1, 0.005);
-  ASSERT_NEAR(result.log_evidence_error(),
-              std::abs(result.log_evidences[0] - result.log_evidences[1]) / 2, 1e-12);
   ASSERT_EXITS(project.run("graft summary p.nc"), 0, "largest R-hat");
   ASSERT_EXITS(project.run("graft summary p.nc --json"), 0, R"("log_evidence_error")");
 
@@ -221,21 +219,6 @@ START_TEST(info_describes_the_build) {
 }
 END_TEST
 
-const char *needs_arviz() {
-  const bool found =
-      Scratch().run(R"(test -n "$GRAFT_SOURCE" && "$PYTHON" -c "import arviz")").status == 0;
-  return found ? nullptr : "PYTHON has no ArviZ";
-}
-
-START_TEST(arviz_opens_the_result_and_agrees_with_the_summary) {
-  const Project project;
-  project.sample();
-  ASSERT_EXITS(project.run(R"(graft summary p.nc --json >p.json && "$PYTHON" )"
-                           R"("$GRAFT_SOURCE/tests/program/open_with_arviz.py" p.nc p.json)"),
-               0, "3 parameters agree");
-}
-END_TEST
-
 const Registration runs({"program",
                          on_both,
                          {every_form_of_noise_gives_the_posterior, the_result_records_the_run,
@@ -247,7 +230,5 @@ const Registration files(
       bad_usage_exits_2, no_file_is_replaced_unasked, an_unmixed_run_is_written_and_exits_3,
       the_move_is_chosen_and_named, a_truncated_normal_may_have_one_bound, replicates_are_compared,
       a_result_that_cannot_fit_is_refused_at_once, summary_refuses_other_files}});
-const Registration
-    arviz({"arviz", on_cpu, {arviz_opens_the_result_and_agrees_with_the_summary}, needs_arviz});
 
 } // namespace

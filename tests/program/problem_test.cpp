@@ -1,12 +1,10 @@
 // Problem files with plugins, several data sets, every prior, model errors and cascades.
 #include "posterior.hpp"
-#include "shell.hpp"
+#include "varied_problem.hpp"
 
 #include <graft/problem.h>
 
 #include <dlfcn.h>
-
-#include <filesystem>
 
 #include "harness.hpp"
 
@@ -15,10 +13,6 @@ using graft::io::read_result;
 using graft::io::Result;
 
 namespace {
-
-std::string plugin_path() {
-  return std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/test-line.so";
-}
 
 constexpr const char *blocks = R"([sampler]
 samples = 1000
@@ -74,18 +68,9 @@ Posterior exact_joint() {
                       {2, 3, 1, 0.5}});
 }
 
-class Project : public Scratch {
+class Project : public WithLinePlugin {
 public:
-  Project() {
-    std::filesystem::create_symlink(plugin_path(), path("line.so"));
-    write("sd.txt", "1 0.5\n");
-  }
-
-  // With one piece of the text replaced.
-  Outcome sample(std::string text, const std::string &from = "", const std::string &to = "") const {
-    write("p.toml", text.replace(text.rfind(from), from.size(), to));
-    return run("graft sample p.toml --force");
-  }
+  Project() { write("sd.txt", "1 0.5\n"); }
 
   Result result(const std::string &text, const std::string &from = "",
                 const std::string &to = "") const {
@@ -120,7 +105,7 @@ START_TEST(a_linked_model_is_set_up_from_its_table) {
   const Project project;
   ASSERT_EXITS(project.sample(line_alone, R"("plugin")", "'linked'"), 2,
                "p.toml:12: no model is linked");
-  void *library = dlopen(plugin_path().c_str(), RTLD_NOW);
+  void *library = dlopen(Project::plugin_path().c_str(), RTLD_NOW);
   const auto *functions =
       reinterpret_cast<decltype(&graft_plugin)>(dlsym(library, "graft_plugin"))();
   graft_problem *problem = nullptr;
@@ -150,6 +135,9 @@ START_TEST(a_faulty_plugin_or_table_names_the_cause) {
           "p.toml:14: points is 2 x 3, expected 2 columns (is it transposed?)");
   refuses("[2, 3]]", "[2]]", R"(p.toml:14: "points" is ragged)");
   refuses("2.5", "nan", R"(p.toml:14: "points" has nan, expected a finite number)");
+  refuses("", "observed = [1, 2]",
+          "p.toml:10: the model's set-up gave 2 observed data, expected 3");
+  refuses("0.5", "[1, 0, 1]", "p.toml:10: the model's set-up gave the sd 0 at entry 1");
   refuses(R"("slope")", "'tilt'", R"(the model needs a block named "slope")");
   ASSERT_EXITS(project.sample(line_alone + "calls = 2"), 1, "the licence has run out");
   ASSERT_EXITS(project.run("LINE_FROM_THE_FUTURE=1 graft sample p.toml"), 2,

@@ -1,0 +1,1 @@
+"""The modules of graft-plot, which plot.mk joins into one script."""

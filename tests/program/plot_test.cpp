@@ -1,0 +1,69 @@
+// Results in Python: ArviZ, graft-plot and the slip map. Importing ArviZ is slow, so each helper
+// checks much in one process.
+#include "io/hdf5.hpp"
+#include "io/output_file.hpp"
+#include "io/result.hpp"
+#include "varied_problem.hpp"
+
+#include "harness.hpp"
+
+using namespace test;
+using namespace graft::io;
+
+namespace {
+
+const char *needs_arviz() {
+  const char *probe = R"(test -n "$GRAFT_SOURCE" && "$PYTHON" -c )"
+                      R"py('import importlib.util as u; assert u.find_spec("arviz")')py";
+  return Scratch().run(probe).status == 0 ? nullptr : "PYTHON has no ArviZ";
+}
+
+std::string python(const std::string &helper) {
+  return R"("$PYTHON" -B "$GRAFT_SOURCE/tests/program/)" + helper + "\" ";
+}
+
+// Writes p.nc, and failed.nc with a warning that is not even UTF-8.
+void sample_varied(const WithLinePlugin &project) {
+  ASSERT_CONTAINS(project.sample(varied_problem).output, "Wrote p.nc");
+  Result result = read_result(project.path("p.nc"));
+  result.warning = "it costs $5^ or $\\ \"\xE9\x01\"\n";
+  const hdf5::Object file = hdf5::create_in_memory();
+  write_result(file, result);
+  write_atomically(project.path("failed.nc"), image_of(file));
+}
+
+START_TEST(arviz_opens_the_result_and_agrees_with_the_summary) {
+  const WithLinePlugin project;
+  sample_varied(project);
+  ASSERT_EXITS(project.run(python("open_with_arviz.py") + "p.nc failed.nc"), 0,
+               "failed.nc: 13 parameters and 3 data sets agree");
+}
+END_TEST
+
+START_TEST(the_figures_show_the_result) {
+  const WithLinePlugin project;
+  sample_varied(project);
+  project.write("one.toml", "model = { type = 'linear', green = 1, data = 2, sigma = 1 }\n"
+                            "sampler = { samples = 100 }\n[[parameters]]\nname = 'x'\n"
+                            "prior = { type = 'normal', mean = 0, sd = 1 }");
+  ASSERT_EXITS(project.run("graft sample one.toml && slip fault 18 0 && "
+                           "graft sample fault/problem.toml --samples 200 -o slip.nc"),
+               0, "Wrote slip.nc");
+  ASSERT_EXITS(project.run(python("check_plots.py") + R"("$GRAFT_BIN/graft-plot")"), 0,
+               "8 checks passed");
+}
+END_TEST
+
+// -S leaves out the installed packages.
+START_TEST(a_missing_package_is_named) {
+  ASSERT_EXITS(Scratch().run(R"("$PYTHON" -I -S "$GRAFT_BIN/graft-plot" p.nc)"), 1,
+               "-m pip install arviz matplotlib");
+}
+END_TEST
+
+const Registration
+    arviz({"arviz", on_cpu, {arviz_opens_the_result_and_agrees_with_the_summary}, needs_arviz});
+const Registration plots(
+    {"plots", on_cpu, {the_figures_show_the_result, a_missing_package_is_named}, needs_arviz});
+
+} // namespace
