@@ -17,7 +17,7 @@ from .page import (
     Page,
     bins_for,
     in_pages,
-    literal,
+    label_below,
     new_page,
     sample_window,
     window,
@@ -39,6 +39,9 @@ class Scale:
     def of(self, x: Array) -> Array:
         with np.errstate(divide="ignore"):
             return np.log10(x) if self.is_logarithmic else x
+
+    def name(self, parameter: Parameter) -> str:
+        return ("log₁₀ " if self.is_logarithmic else "") + parameter.label
 
     def density(self, prior: Prior, t: Array) -> Array:
         if not self.is_logarithmic:
@@ -63,6 +66,12 @@ def scale_for(prior: "Prior | None", quantiles: Array) -> Scale:
     """Logarithmic under such a prior, for values that span a factor of 30."""
     is_wide = quantiles[1] > 30 * quantiles[0] > 0
     return Scale(bool(prior and prior.is_logarithmic and is_wide))
+
+
+def posterior_scale(parameter: Parameter) -> Scale:
+    return scale_for(
+        prior_of(parameter), np.quantile(parameter.samples, [0.025, 0.975])
+    )
 
 
 def draw_prior(axes: Any, prior: Prior, scale: Scale, *limits: float) -> float:
@@ -100,10 +109,11 @@ def draw_whole_prior(axes: Any, prior: Prior, samples: Array) -> None:
     inset.spines["left"].set_visible(False)
     inset.spines["bottom"].set_color("0.4")
     inset.tick_params(labelsize=7, length=2, pad=1, colors="0.4")
-    inset.xaxis.set_major_locator(MaxNLocator(4, integer=scale.is_logarithmic))
-    inset.xaxis.set_major_formatter(
-        lambda t, _: f"{10**t if scale.is_logarithmic else t:.8g}".replace("-", "−")
-    )
+    locator = MaxNLocator(4, integer=scale.is_logarithmic)
+    ticks = [t for t in locator.tick_values(*limits) if limits[0] <= t <= limits[1]]
+    labels = [f"{10**t if scale.is_logarithmic else t:.12g}" for t in ticks]
+    step = 2 if len("".join(labels)) > 26 else 1
+    inset.set_xticks(ticks[::step], [text.replace("-", "−") for text in labels[::step]])
 
 
 def draw_histogram(axes: Any, samples: Array, low: float, high: float) -> float:
@@ -113,15 +123,23 @@ def draw_histogram(axes: Any, samples: Array, low: float, high: float) -> float:
     densities = counts / (samples.shape[1] * np.diff(edges))
     axes.stairs(densities.mean(axis=0), edges, fill=True, color=POSTERIOR, alpha=0.45)
     outlines = densities[:MOST_OUTLINES]
+    opacity = min(2 / len(outlines), 1)
     for density in outlines:
-        axes.stairs(density, edges, color=POSTERIOR, linewidth=0.6)
+        axes.stairs(density, edges, color=POSTERIOR, linewidth=0.6, alpha=opacity)
+    outside = 1 - counts.sum() / samples.size
+    if outside > 0.005:
+        is_left = counts[:, 0].sum() < counts[:, -1].sum() / 2  # the emptier side
+        place = {"ha": "left" if is_left else "right", "transform": axes.transAxes}
+        axes.text(
+            float(not is_left), 0.5, f"{outside:.1%}\nnot shown", fontsize=7, **place
+        )
     return float(max(outlines.max(), densities.mean(axis=0).max()))
 
 
 def draw_marginal(axes: Any, parameter: Parameter) -> bool:
     """Returns whether the prior is so much wider that it has an inset too."""
     prior = prior_of(parameter)
-    scale = scale_for(prior, np.quantile(parameter.samples, [0.025, 0.975]))
+    scale = posterior_scale(parameter)
     samples = scale.of(parameter.samples)
     low, high = sample_window(samples)
     top = draw_histogram(axes, samples, low, high)
@@ -138,8 +156,8 @@ def draw_marginal(axes: Any, parameter: Parameter) -> bool:
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
     axes.locator_params(axis="x", nbins=4)
-    label = ("log₁₀ " if scale.is_logarithmic else "") + parameter.label
-    axes.set_xlabel(literal(label + ("" if prior else " (prior not stored)"), 30))
+    note = "" if prior else " (prior not stored)"
+    label_below(axes, scale.name(parameter) + note, 30)
     return has_inset
 
 

@@ -79,15 +79,22 @@ def add_legend(axes: Any, entries: "dict[str, Artist]") -> None:
         line.set(markersize=4, linewidth=max(line.get_linewidth(), 1.5))
 
 
+def label_below(axes: Any, text: str, width: int) -> None:
+    """Clear of the ticks' common factor, if they have one."""
+    formatter = axes.xaxis.get_major_formatter()
+    formatter.set_locs(axes.get_xticks())
+    axes.set_xlabel(literal(text, width), labelpad=15 if formatter.get_offset() else 4)
+
+
 def count_along(axis: Any, label: str) -> None:
     axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axis.set_label_text(label)
 
 
 def window(quantiles: "Callable[..., Array]") -> "tuple[float, float]":
-    """The range worth drawing: nearly all the mass, short of a heavy tail's far end."""
-    least, lower, upper, most = quantiles(0.0005, 0.25, 0.75, 0.9995)
-    reach = 6 * (upper - lower) or np.inf
+    """The range worth drawing: 96% of the mass or more, short of a heavy tail's end."""
+    least, lower, upper, most = quantiles(0.0005, 0.02, 0.98, 0.9995)
+    reach = (upper - lower) / 2 or np.inf
     low, high = max(least, lower - reach), min(most, upper + reach)
     margin = 0 if high - low > 1e-13 * abs(low) else 1e-6 * abs(low) or 1
     return low - margin, high + margin

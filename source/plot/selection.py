@@ -78,16 +78,16 @@ def spread_evenly(parameters: "list[Parameter]", most: int) -> "list[Parameter]"
     return [parameter for parameter in parameters if parameter in kept]
 
 
-def correlations(parameters: "list[Parameter]", spacing: int = 1) -> Array:
-    """Over every spacing-th sample. A parameter that never changes has 0."""
-    rows = [parameter.samples[:, ::spacing].ravel() for parameter in parameters]
+def correlations(rows: "list[Array]") -> Array:
+    """A row that never changes has 0."""
     with np.errstate(all="ignore"):
         return np.asarray(np.nan_to_num(np.corrcoef(rows)))
 
 
 def most_correlated(parameters: "list[Parameter]", most: int) -> "list[Parameter]":
     """The strongest pair, then whichever is most correlated with one of those kept."""
-    strength = np.abs(correlations(parameters, parameters[0].samples.size // 2048 + 1))
+    spacing = (parameters[0].samples.size - 1) // 2048 + 1
+    strength = np.abs(correlations([p.samples.flat[::spacing] for p in parameters]))
     np.fill_diagonal(strength, 0)
     kept = [int(strength.max(axis=1).argmax())]
     while len(kept) < most:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import sys
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -37,6 +38,12 @@ def run(status: int, part: str, *words: str) -> None:
 
 def text_of(svg: str) -> str:
     return " ".join(ElementTree.parse(svg).getroot().itertext())
+
+
+def the_joined_modules_share_no_name() -> None:
+    script = Path(sys.argv[1]).read_text(encoding="utf-8")
+    names = re.findall(r"^(?:def |class )?(\w+)(?:\(|: | = |:$)", script, re.MULTILINE)
+    assert "main" in names and len(names) == len(set(names)), sorted(names)
 
 
 def priors_have_their_densities() -> None:
@@ -76,6 +83,18 @@ def a_wide_prior_is_shown_whole() -> None:
     assert_allclose(first.lines[0].get_ydata(), 1 / 120)
     assert_allclose(first.child_axes[0].lines[0].get_xdata()[[0, -1]], [-50, 70])
     assert not second.child_axes and second.lines[0].get_xdata()[0] == 0
+
+
+def a_small_distant_mode_is_shown_or_owned_up_to() -> None:
+    for share, shown, notes in ((50, True, []), (10, False, ["1.1%\nnot shown"])):
+        samples = np.linspace(0, 1, 1000).reshape(1, -1, 1)
+        samples[0, :share] = 100
+        block = plot.Block(
+            "x", samples, "normal", np.array([[0, 1, -np.inf, np.inf]]), None
+        )
+        axes = plot.marginal_pages(result, plot.select([block], []), True)[0]().axes[0]
+        assert (axes.get_xlim()[1] > 100) == shown
+        assert [text.get_text() for text in axes.texts] == notes
 
 
 def residuals_are_in_units_of_the_whole_noise() -> None:
@@ -167,9 +186,11 @@ def the_slip_map_shows_the_earthquake() -> None:
 
 
 CHECKS = (
+    the_joined_modules_share_no_name,
     priors_have_their_densities,
     silent_data_leave_the_priors,
     a_wide_prior_is_shown_whole,
+    a_small_distant_mode_is_shown_or_owned_up_to,
     residuals_are_in_units_of_the_whole_noise,
     many_parameters_are_chosen_or_paged,
     files_show_names_and_warnings_as_they_are,
