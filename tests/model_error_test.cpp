@@ -1,6 +1,4 @@
 // The model error Cp, against the closed form at its anchor.
-#include "api/handles.hpp"
-
 #include "sampler_run.hpp"
 
 using namespace test;
@@ -99,30 +97,10 @@ START_TEST(earlier_model_errors_leave_no_trace_in_the_evidence) {
 }
 END_TEST
 
-START_TEST(a_restored_run_keeps_its_model_error) {
-  const Uncertain uncertain;
-  std::array runs{Run(uncertain.problem, 300), Run(uncertain.problem, 300)};
-  for (Run &run : runs) {
-    run.model = uncertain.model();
-    run.start();
-  }
-  graft::Sampler &first = *runs[0].sampler->sampler;
-  graft::Sampler &second = *runs[1].sampler->sampler;
-  for (int stage = 0; stage < 3; ++stage)
-    first.iterate();
-  second.restore(first.export_state());
-  first.iterate();
-  second.iterate();
-  ck_assert(first.anchor(0) == second.anchor(0) &&
-            first.export_state().samples == second.export_state().samples);
-}
-END_TEST
-
 const Registration group({"model-error",
                           on_both,
                           {a_model_error_follows_the_mean, a_model_error_may_start_or_stay_anywhere,
                            a_large_model_error_settles,
-                           earlier_model_errors_leave_no_trace_in_the_evidence,
-                           a_restored_run_keeps_its_model_error}});
+                           earlier_model_errors_leave_no_trace_in_the_evidence}});
 
 } // namespace

@@ -44,9 +44,9 @@ double cost(const SlipProblem &problem, std::optional<MoveKind> move, size_t ste
         Prior(n, problem.prior->blocks[0].marginal), options, std::make_shared<SingleProcess>());
     while (!sampler.progress().is_done())
       sampler.iterate();
-    const SamplerState state = sampler.export_state();
-    const test::Posterior found =
-        test::describe_rows(state.samples, n, state.progress.log_evidence);
+    std::vector<double> samples(options.samples * n);
+    sampler.copy_samples({samples.data(), options.samples, n}, {});
+    const test::Posterior found = test::describe(samples, n, sampler.progress().log_evidence);
     worst = std::max(worst, test::Errors(found, problem.exact).in_tolerances());
   }
   const double mean =

@@ -35,6 +35,9 @@ graft_status graft_sampler_options_set_max_steps(graft_sampler_options *options,
 /* This stage goes to beta = 1 whatever that costs in accuracy. Default 10000. */
 graft_status graft_sampler_options_set_max_stages(graft_sampler_options *options,
                                                   size_t max_stages);
+/* How the ranks of <graft/mpi.h> share the evaluations of your own models. With "static", the
+ * default, each does those of its own samples. With "dynamic" the faster ranks take more. */
+graft_status graft_sampler_options_set_split(graft_sampler_options *options, const char *split);
 /* The value that was set, or the default. */
 size_t graft_sampler_options_samples(const graft_sampler_options *options);
 void graft_sampler_options_free(graft_sampler_options *options);
@@ -61,16 +64,23 @@ graft_status graft_sampler_test(const graft_sampler *sampler);
 graft_status graft_sampler_log_evidence(const graft_sampler *sampler, double *log_evidence);
 
 /* Copies out the population at the current beta: one equally weighted sample per row, and its log
- * likelihood, which in a cascade is that of all data sets. Either may be NULL. */
+ * likelihood, which in a cascade is that of all data sets. Either may be NULL. With several ranks,
+ * the whole population goes to each rank that gives room for it. */
 graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *samples,
                                    gsl_vector *log_likelihood);
+
+/* The same for this rank's share alone. The shares follow one another in the order of the ranks. */
+size_t graft_sampler_local_size(const graft_sampler *sampler);
+graft_status graft_sampler_local_samples(const graft_sampler *sampler, gsl_matrix *samples,
+                                         gsl_vector *log_likelihood);
 
 /* The values of a data set's own parameters at which its model error now stands. */
 graft_status graft_sampler_anchor(const graft_sampler *sampler, size_t dataset, gsl_vector *anchor);
 
+/* Over all ranks. */
 size_t graft_sampler_size(const graft_sampler *sampler);
 size_t graft_sampler_stages(const graft_sampler *sampler);
-/* "cpu" or "gpu". */
+/* "cpu" or "gpu", on this rank. */
 const char *graft_sampler_device(const graft_sampler *sampler);
 /* The move in use; never "auto". */
 const char *graft_sampler_move(const graft_sampler *sampler);

@@ -10,6 +10,12 @@
 #include <strings.h>
 #include <unistd.h>
 
+// Null unless the BLAS in use has them.
+extern "C" {
+__attribute__((weak)) void openblas_set_num_threads(int threads);
+__attribute__((weak)) void MKL_Set_Num_Threads(int threads);
+}
+
 namespace graft {
 namespace {
 
@@ -83,6 +89,13 @@ int thread_share() {
   sched_getaffinity(0, sizeof allowed, &allowed);
   const int share = std::min(CPU_COUNT(&allowed), node / std::max(ranks, 1));
   return std::max(first_variable({"OMP_NUM_THREADS"}).value_or(share), 1);
+}
+
+void limit_blas_threads(int threads) {
+  if (openblas_set_num_threads != nullptr && !first_variable({"OPENBLAS_NUM_THREADS"}))
+    openblas_set_num_threads(threads);
+  if (MKL_Set_Num_Threads != nullptr && !first_variable({"MKL_NUM_THREADS"}))
+    MKL_Set_Num_Threads(threads);
 }
 
 Device choose_device(bool gpu_is_faster) {

@@ -30,4 +30,7 @@ int local_rank();
 // OMP_NUM_THREADS, or else the cores that the process may use, up to its share of the node.
 int thread_share();
 
+// So that the ranks of a node do not fight for its cores. A setting of the user's own stands.
+void limit_blas_threads(int threads);
+
 } // namespace graft

@@ -8,6 +8,8 @@ namespace graft {
 graft_status record_success() noexcept;
 // Call inside a catch block.
 graft_status record_exception(const char *label) noexcept;
+// For a program that reports a missing GPU itself.
+void keep_silent() noexcept;
 
 // A failure's message is "label: cause", or the cause alone if the label is empty. The legacy
 // wrappers give a label, since their callers often print nothing else.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/device.hpp"
+#include "sampler/split.hpp"
 
 #include <map>
 
@@ -28,6 +29,7 @@ struct graft_cascade {
 
 struct graft_sampler_options {
   graft::SamplerOptions values;
+  std::shared_ptr<const graft::Communicator> ranks = std::make_shared<graft::SingleProcess>();
 };
 
 struct graft_sampler {
@@ -35,4 +37,7 @@ struct graft_sampler {
   graft::SamplerOptions options;
   std::size_t parameters;
   graft::Device device;
+  std::shared_ptr<const graft::Communicator> ranks;
+
+  graft::Split split() const { return {options.samples, ranks->size()}; }
 };

@@ -56,16 +56,54 @@ bool has_device_code(const Part &part) {
   return part.user && part.user->has_on_device(UserModel::Quantity::log_likelihood);
 }
 
-graft_sampler make_sampler(const graft_model *model, const graft_prior *prior,
-                           const graft_sampler_options *options, const graft_cascade *cascade) {
-  const Inversion inversion = describe(require("model", model), require("prior", prior), cascade);
+// Ranks that differed in these would not call the same collectives.
+void require_same_settings(const Communicator &ranks, const SamplerOptions &options,
+                           const Inversion &inversion) {
+  const auto require_same = [&](const char *name, std::uint64_t value) {
+    if (ranks.roots(value) != value)
+      throw Error(GRAFT_INVALID_ARGUMENT, name, " is not the same as on rank 0");
+  };
+  require_same("samples", options.samples);
+  require_same("seed", options.seed);
+  require_same("replicate", options.replicate);
+  require_same("move", options.move ? 1 + static_cast<size_t>(*options.move) : 0);
+  require_same("steps", options.steps);
+  require_same("max_steps", options.max_steps.value_or(0));
+  require_same("max_stages", options.max_stages);
+  require_same("split", options.is_split_dynamic ? 1 : 0);
+  require_same("the number of parameters", inversion.prior.size());
+  require_same("the number of data sets and coupled priors", inversion.parts.size());
+  require_same("the cascade", inversion.cascade ? inversion.cascade->values.size() : 0);
+  if (options.samples < 2 * ranks.size())
+    throw Error(GRAFT_INVALID_ARGUMENT, options.samples, " samples are too few for ", ranks.size(),
+                " ranks, expected 2 or more for each");
+}
+
+graft_sampler start_sampler(const Inversion &inversion, const graft_sampler_options &options) {
   const size_t n = inversion.prior.size();
-  SamplerOptions values = options != nullptr ? options->values : SamplerOptions{};
+  SamplerOptions values = options.values;
+  require_same_settings(*options.ranks, values, inversion);
   values.threads = thread_share();
+  if (options.ranks->size() > 1)
+    limit_blas_threads(values.threads);
   const Device device =
-      choose_device(gpu_is_faster::to_sample(n, values.samples) ||
+      choose_device(gpu_is_faster::to_sample(n, values.samples / options.ranks->size()) ||
                     std::any_of(inversion.parts.begin(), inversion.parts.end(), has_device_code));
-  return {Lease(device)->make_sampler(inversion, values), values, n, device};
+  return {Lease(device)->make_sampler(inversion, values, options.ranks), values, n, device,
+          options.ranks};
+}
+
+// find_cascade is called only once the ranks are ready to share its failure.
+template <class FindCascade>
+graft_sampler make_sampler(const graft_model *model, const graft_prior *prior,
+                           const graft_sampler_options *given, FindCascade find_cascade) {
+  const graft_sampler_options options = given != nullptr ? *given : graft_sampler_options{};
+  graft_sampler sampler{};
+  options.ranks->together([&] {
+    sampler = start_sampler(
+        describe(require("model", model), require("prior", prior), find_cascade()), options);
+  });
+  return sampler;
 }
 
 const Progress &progress_of(const graft_sampler *sampler) {
@@ -77,7 +115,8 @@ const Progress &progress_of(const graft_sampler *sampler) {
 graft_status graft_sampler_alloc(graft_sampler **sampler, const graft_model *model,
                                  const graft_prior *prior, const graft_sampler_options *options) {
   return guard([&] {
-    hand_over("sampler", sampler, [&] { return make_sampler(model, prior, options, nullptr); });
+    hand_over("sampler", sampler,
+              [&] { return make_sampler(model, prior, options, [] { return nullptr; }); });
   });
 }
 
@@ -86,15 +125,17 @@ graft_status graft_sampler_alloc_cascade(graft_sampler **sampler, const graft_mo
                                          const graft_sampler_options *options,
                                          const graft_cascade *cascade) {
   return guard([&] {
-    hand_over("sampler", sampler,
-              [&] { return make_sampler(model, prior, options, &require("cascade", cascade)); });
+    hand_over("sampler", sampler, [&] {
+      return make_sampler(model, prior, options, [&] { return &require("cascade", cascade); });
+    });
   });
 }
 
 void graft_sampler_free(graft_sampler *sampler) { delete sampler; }
 
 graft_status graft_sampler_iterate(graft_sampler *sampler) {
-  return guard([&] { require("sampler", sampler).sampler->iterate(); });
+  return guard(
+      [&] { require("sampler", sampler).ranks->together([&] { sampler->sampler->iterate(); }); });
 }
 
 int graft_sampler_done(const graft_sampler *sampler) {
@@ -113,18 +154,6 @@ graft_status graft_sampler_log_evidence(const graft_sampler *sampler, double *lo
     require("log_evidence", log_evidence) = not_a_number;
     require_done(progress_of(sampler));
     *log_evidence = progress_of(sampler).log_evidence;
-  });
-}
-
-graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *samples,
-                                   gsl_vector *log_likelihood) {
-  return guard([&] {
-    const size_t size = require("sampler", sampler).options.samples;
-    const size_t n = sampler->parameters;
-    const Matrix rows = samples != nullptr ? view_of("samples", samples, size, n) : Matrix();
-    const Matrix column =
-        log_likelihood != nullptr ? view_of("log_likelihood", log_likelihood, size) : Matrix();
-    sampler->sampler->copy_samples(rows, column);
   });
 }
 

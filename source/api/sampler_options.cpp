@@ -48,6 +48,15 @@ graft_status graft_sampler_options_set_max_stages(graft_sampler_options *options
   return guard([&] { values(options).max_stages = checked_count("max_stages", max_stages, 1); });
 }
 
+graft_status graft_sampler_options_set_split(graft_sampler_options *options, const char *split) {
+  return guard([&] {
+    const std::string name = &require("split", split);
+    if (name != "static" && name != "dynamic")
+      throw Error(GRAFT_INVALID_ARGUMENT, "split is \"", name, "\", expected static or dynamic");
+    values(options).is_split_dynamic = name == "dynamic";
+  });
+}
+
 size_t graft_sampler_options_samples(const graft_sampler_options *options) {
   return options != nullptr ? options->values.samples : SamplerOptions{}.samples;
 }

@@ -1,11 +1,10 @@
 #include "api/guard.hpp"
 
-#include <graft/error.hpp>
+#include "core/failure.hpp"
 
 #include <array>
 #include <atomic>
 #include <cstdio>
-#include <new>
 
 namespace graft {
 namespace {
@@ -14,11 +13,11 @@ namespace {
 using Message = std::array<char, 1024>;
 thread_local Message last_message;
 thread_local graft_status last_status = GRAFT_SUCCESS;
+std::atomic<bool> has_printed{false};
 
 graft_status record(graft_status status, const char *label, const char *cause) {
   // The library's only output: old callers ignore codes, and would not otherwise learn why.
-  static std::atomic<bool> printed{false};
-  if (status == GRAFT_NO_GPU && !printed.exchange(true))
+  if (status == GRAFT_NO_GPU && !has_printed.exchange(true))
     std::fprintf(stderr, "graft: %s\n", cause);
   std::snprintf(last_message.data(), last_message.size(), "%s%s%s", label,
                 *label != '\0' ? ": " : "", cause);
@@ -33,18 +32,11 @@ graft_status record_success() noexcept {
 }
 
 graft_status record_exception(const char *label) noexcept {
-  try {
-    throw;
-  } catch (const Error &error) {
-    return record(error.status(), label, error.what());
-  } catch (const std::bad_alloc &) {
-    return record(GRAFT_NO_MEMORY, label, "out of host memory");
-  } catch (const std::exception &error) {
-    return record(GRAFT_INTERNAL_ERROR, label, error.what());
-  } catch (...) {
-    return record(GRAFT_INTERNAL_ERROR, label, "an unknown exception");
-  }
+  const auto [status, cause] = current_failure();
+  return record(status, label, cause);
 }
+
+void keep_silent() noexcept { has_printed = true; }
 
 } // namespace graft
 

@@ -1,21 +1,48 @@
-// The processes that share a population. Every sum over the population passes through here.
+// The processes that share a population. An implementation only carries messages; the collectives
+// are built on them here, so that sums have one order whatever the network is.
+//
+// Every collective opens with a roll call. A rank that has failed answers the next one with its
+// error, whichever collective that is, and all ranks throw it. So none is left waiting.
 #pragma once
 
 #include "core/arrays.hpp"
 
 #include <array>
+#include <functional>
+#include <optional>
+#include <string>
 
 namespace graft {
 
 class Communicator {
 public:
+  struct Message {
+    size_t rank;
+    void *data;
+    size_t bytes;
+  };
+
   virtual ~Communicator() = default;
 
   virtual size_t rank() const = 0;
   virtual size_t size() const = 0;
-  // In place, on host memory, with the same result on every rank.
-  virtual void sum_in_place(double *values, size_t count) const = 0;
-  virtual double max(double value) const = 0;
+  bool is_root() const { return rank() == 0; }
+
+  // All ranks call the members below in the same order, with host memory, inside together().
+
+  // Throws on every rank if action throws on any. Calls may nest.
+  void together(const std::function<void()> &action) const;
+
+  void sum_in_place(double *values, size_t count) const;
+  double max(double value) const;
+  // From the root.
+  void broadcast(void *data, size_t bytes) const;
+  // Every rank's bytes, in order.
+  void gather(const void *own, size_t bytes, void *all) const;
+  // Rows lie in one order, cut into pieces of the sizes have, and piece p is on rank p % size().
+  // Cuts them anew into pieces of the sizes want. from and to hold a rank's own pieces, unpadded.
+  void deal(ConstMatrix from, const std::vector<size_t> &have, Matrix to,
+            const std::vector<size_t> &want) const;
 
   double sum(double value) const {
     sum_in_place(&value, 1);
@@ -38,14 +65,53 @@ public:
     exec.copy(ConstMatrix(values.data(), a.rows, a.columns), a);
     exec.synchronize();
   }
+
+  // The root's number or plain struct.
+  template <class T>
+  T roots(T value) const {
+    broadcast(&value, sizeof value);
+    return value;
+  }
+
+  // A string or a vector becomes the root's.
+  template <class Container>
+  void share(Container &values) const {
+    values.resize(roots(values.size()));
+    broadcast(values.data(), values.size() * sizeof values[0]);
+  }
+
+  template <class T>
+  std::vector<T> gather(const T &own) const {
+    std::vector<T> all(size());
+    gather(&own, sizeof own, all.data());
+    return all;
+  }
+
+private:
+  struct Failure;
+
+  // Starts all, and waits for all. Messages from one rank to another keep their order.
+  virtual void exchange(const std::vector<Message> &sends,
+                        const std::vector<Message> &receives) const = 0;
+
+  void call_roll(const Failure *own = nullptr) const;
+  template <class T, class Combine>
+  void reduce(T *values, T *scratch, size_t count, Combine combine) const;
+  void spread(void *data, size_t bytes) const;
+  size_t subtree() const;
+
+  mutable int depth_ = 0;                // of calls to together
+  mutable std::optional<Error> failure_; // which all ranks know, until the outermost call ends
 };
 
 class SingleProcess final : public Communicator {
 public:
   size_t rank() const override { return 0; }
   size_t size() const override { return 1; }
-  void sum_in_place(double * /*values*/, size_t /*count*/) const override {}
-  double max(double value) const override { return value; }
+
+private:
+  void exchange(const std::vector<Message> & /*sends*/,
+                const std::vector<Message> & /*receives*/) const override {}
 };
 
 } // namespace graft

@@ -2,6 +2,7 @@
 // buffers between calls, and serves one call at a time.
 #pragma once
 
+#include "core/communicator.hpp"
 #include "sampler/chain_driver.hpp"
 #include "sampler/linear_data.hpp"
 #include "sampler/sampler.hpp"
@@ -24,7 +25,8 @@ public:
   virtual void predict(const Part &part, ConstMatrix values, Matrix result, int threads) = 0;
   // The sampler has an executor of its own, and outlives the call.
   virtual std::unique_ptr<Sampler> make_sampler(const Inversion &inversion,
-                                                const SamplerOptions &options) = 0;
+                                                const SamplerOptions &options,
+                                                std::shared_ptr<const Communicator> ranks) = 0;
 };
 
 std::unique_ptr<Engine> make_cpu_engine();

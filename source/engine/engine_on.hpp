@@ -24,11 +24,13 @@ public:
     graft::predict(exec_, part, values, result, threads);
   }
 
-  std::unique_ptr<Sampler> make_sampler(const Inversion &inversion,
-                                        const SamplerOptions &options) override {
+  std::unique_ptr<Sampler> make_sampler(const Inversion &inversion, const SamplerOptions &options,
+                                        std::shared_ptr<const Communicator> ranks) override {
+    const bool is_dynamic = options.is_split_dynamic && ranks->size() > 1;
+    const Workers workers{options.threads, is_dynamic ? ranks.get() : nullptr};
     return std::make_unique<Tempering<Exec>>(
-        [&](Exec &exec) { return TargetMaker<Exec>(exec, inversion, options.threads).make(); },
-        inversion, options, std::make_shared<SingleProcess>());
+        [&](Exec &exec) { return TargetMaker<Exec>(exec, inversion, workers).make(); }, inversion,
+        options, std::move(ranks));
   }
 
 private:

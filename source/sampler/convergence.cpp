@@ -24,6 +24,11 @@ double tolerated_correlation(const Stage &stage, const SamplerOptions &options) 
                             : wanted_correlation(options.samples, stage.beta == 1);
 }
 
+bool has_mixed(const Stage &stage, const SamplerOptions &options) {
+  return stage.steps > 0 &&
+         stage.correlation <= wanted_correlation(options.samples, stage.beta == 1);
+}
+
 size_t max_steps(const Progress &progress, const SamplerOptions &options) {
   return options.max_steps.value_or(traits_of(progress.move).max_steps);
 }
@@ -93,13 +98,21 @@ void require_steady(const Progress &progress, const SamplerOptions &options) {
 // Bursts are a fraction of what the last stage needed, and grow if this one needs more.
 size_t next_burst(const Stage &stage, const Progress &progress, const SamplerOptions &options) {
   const bool adaptive = options.steps == 0;
-  if (adaptive && stage.steps > 0 &&
-      stage.correlation <= wanted_correlation(options.samples, stage.beta == 1))
+  if (adaptive && has_mixed(stage, options))
     return 0;
+  const MoveTraits &traits = traits_of(progress.move);
   const size_t expected = progress.stages.empty() ? 0 : progress.stages.back().steps;
   const size_t burst =
-      std::max({traits_of(progress.move).shortest_burst, expected / 6, stage.steps / 6});
+      std::clamp(std::max(expected, stage.steps) / 6, traits.shortest_burst, traits.longest_burst);
   return std::min(burst, (adaptive ? max_steps(progress, options) : options.steps) - stage.steps);
+}
+
+bool is_at_limit(const Progress &progress, const SamplerOptions &options) {
+  if (!progress.open)
+    return !progress.is_done() && progress.stages.size() + 1 >= options.max_stages;
+  const Stage &stage = progress.open->record;
+  return options.steps == 0 && stage.steps >= max_steps(progress, options) &&
+         !has_mixed(stage, options);
 }
 
 void require_done(const Progress &progress) {

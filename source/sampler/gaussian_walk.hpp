@@ -110,6 +110,8 @@ Pair tally(Exec &exec, const Walker *walkers, size_t count) {
 template <class Exec>
 class GaussianWalk {
 public:
+  static constexpr bool can_pause = false;
+
   GaussianWalk(Exec &exec, Population<Exec> &population, Fold fold)
       : exec_(exec), population_(population), fold_(fold), axes_(exec, population),
         u_(u_buffer_.matrix(fold.size, axes_.width())) {
@@ -124,11 +126,11 @@ public:
     streams_ = stage.streams;
     streams_.first_sample += fold_.first;
     axes_.fit(stage);
-    axes_.to_axes(fold_.of(population_.x()), u_);
   }
 
   // Returns the number of acceptances.
   size_t advance(Burst burst) {
+    axes_.to_axes(fold_.of(population_.x()), u_);
     size_t accepted = 0;
     for (size_t first = 0; first < u_.rows; first += proposals_.rows)
       accepted += advance_batch(burst, first, std::min(proposals_.rows, u_.rows - first));

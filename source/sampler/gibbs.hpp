@@ -27,28 +27,30 @@ public:
 
   void begin(const StageSetting &stage) override {
     fit_.fit(stage);
-    if (m_ != 0) {
+    if (m_ != 0)
       lay_lines();
-      fit_.gather(free_, bounded_part(y_));
-    }
     streams_ = stage.streams;
     all_samples_ = stage.samples;
     step_ = 0;
   }
 
-  double advance(size_t steps) override {
-    if (m_ != 0)
+  void take(size_t steps) override {
+    if (m_ != 0) {
+      fit_.gather(free_, bounded_part(y_));
       sweep_lines(exec_, {lines_, fit_.box() + free_, bounded_part(y_), streams_, all_samples_,
                           step_, steps});
+    }
     step_ += steps;
     if (free_ != 0)
       draw_free();
     fit_.scatter(y_);
     population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
-    return 1;
   }
 
+  double adapt() override { return 1; }
+  bool can_pause() const override { return false; }
   std::vector<Matrix> adaptation() override { return fit_.sites().state(); }
+  Position position() override { return {{}, {}, {&step_}}; }
 
   // The rest is public only because nvcc allows no device lambda in a private member.
 

@@ -16,20 +16,33 @@ public:
         gradient_(gradient_buffer_.matrix(population.parameters(), population.size())) {}
 
   void begin(const StageSetting &stage) override {
-    chains_.begin(stage);
+    jumps_.begin(stage);
     trajectories_ = 0;
   }
 
   // No trajectory crosses between separate modes. So if a stage drags on, jumps share the work.
-  double advance(size_t steps) override {
+  void take(size_t steps) override {
     constexpr size_t patience = 10;
-    double acceptance = 0;
     for (size_t step = 0; step < steps; ++step) {
-      acceptance += tuning_.adapt(follow_trajectory());
+      burst_ = burst_ + Pair{tuning_.adapt(follow_trajectory()), 1};
       if (++trajectories_ > patience)
         jumps_.advance(tuning_.leapfrogs());
     }
-    return acceptance / static_cast<double>(steps);
+  }
+
+  double adapt() override {
+    const auto [acceptance, steps] = std::exchange(burst_, {});
+    return acceptance / steps;
+  }
+
+  bool can_pause() const override { return true; }
+
+  Position position() override {
+    Position all = jumps_.position();
+    all.numbers.insert(all.numbers.end(),
+                       {&tuning_.step_size, &tuning_.length, &burst_.first, &burst_.second});
+    all.counts.push_back(&trajectories_);
+    return all;
   }
 
   std::vector<Matrix> adaptation() override {
@@ -113,6 +126,7 @@ private:
   Buffer<Exec, Pair> travel_;
   Matrix p_, gradient_;
   size_t trajectories_ = 0;
+  Pair burst_{}; // the sum of its acceptance rates, and their number
 };
 
 } // namespace graft

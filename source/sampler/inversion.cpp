@@ -69,6 +69,11 @@ void Inversion::delegate_priors(const std::vector<size_t> &parameters) {
   parts.insert(parts.end(), priors.begin(), priors.end());
 }
 
+bool Inversion::has_user_model() const {
+  return std::any_of(parts.begin(), parts.end(),
+                     [](const Part &part) { return part.user != nullptr; });
+}
+
 size_t Inversion::bulk() const {
   const auto is_warped = [&](size_t i) { return prior[i].warp.kind != Warp::none; };
   size_t bulk = 0;

@@ -56,6 +56,7 @@ struct Inversion {
   void require_consistent() const;
   // As how many plain linear data sets the parts count, for memory.
   size_t bulk() const;
+  bool has_user_model() const;
   // Whether the cascade gives what a prior would draw.
   bool inherits(const Part &part) const;
 

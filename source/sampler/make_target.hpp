@@ -13,8 +13,8 @@ namespace graft {
 template <class Exec>
 class TargetMaker {
 public:
-  TargetMaker(Exec &exec, const Inversion &inversion, int threads)
-      : exec_(exec), parts_(inversion.parts), prior_(inversion.prior), threads_(threads) {}
+  TargetMaker(Exec &exec, const Inversion &inversion, Workers workers)
+      : exec_(exec), parts_(inversion.parts), prior_(inversion.prior), workers_(workers) {}
 
   Target make() {
     Factors background = factors_of(Part::Role::prior);
@@ -36,7 +36,7 @@ private:
       if (part.role != role)
         continue;
       if (part.user)
-        factors.push_back(std::make_shared<UserTerm<Exec>>(exec_, part, prior_, threads_));
+        factors.push_back(std::make_shared<UserTerm<Exec>>(exec_, part, prior_, workers_));
       else if (part.has_model_error())
         factors.push_back(anchored(index));
       else
@@ -81,7 +81,7 @@ private:
   Exec &exec_;
   const std::vector<Part> &parts_;
   const Prior &prior_;
-  int threads_;
+  Workers workers_;
   Target target_;
 };
 

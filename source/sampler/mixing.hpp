@@ -18,6 +18,8 @@ public:
 
   // Has the shape of the samples, and is free between stages.
   Matrix scratch() const { return start_.top(rows_ - 1); }
+  // The samples and, below them, their likelihoods, as of mark_start.
+  Matrix start() const { return start_; }
 
   struct Spread {
     std::vector<double> mean, sd; // of each parameter
@@ -30,10 +32,9 @@ public:
     const std::vector<double> means =
         sum_(rows_, start.columns,
              [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return weight * now(i, j); });
-    const double *mean = load(exec_, mean_, means);
-    exec_.for_each(rows_, start.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      start(i, j) = now(i, j) - mean[i];
-    });
+    load(exec_, mean_, means);
+    exec_.for_each(rows_, start.columns,
+                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { start(i, j) = now(i, j); });
     at_start_ = averages();
     std::vector<double> sd;
     for (size_t i = 0; i + 1 < rows_; ++i) {
@@ -85,7 +86,7 @@ public:
     return sum_(terms * rows_, start.columns, [=] GRAFT_HOST_DEVICE(size_t row, size_t j) {
       const size_t i = row / terms;
       const double d = now(i, j) - mean[i];
-      const double d_start = start(i, j);
+      const double d_start = start(i, j) - mean[i];
       return weight * d * (row % terms == 0 ? 1 : row % terms == 1 ? d : d_start);
     });
   }
@@ -106,7 +107,7 @@ private:
   double samples_;
   Quantities now_;
   Buffer<Exec> start_buffer_, mean_;
-  Matrix start_; // centred
+  Matrix start_;
   std::vector<double> at_start_;
 };
 

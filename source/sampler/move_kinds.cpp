@@ -9,10 +9,10 @@ namespace {
 
 // In the order of MoveKind.
 constexpr std::array<MoveTraits, 4> all_traits{{
-    {"metropolis", 10, 20000, 6, 24, 88},
-    {"pcn", 1, 20000, 8, 8, 33},
-    {"hmc", 1, 500, 10, 8, 41},
-    {"gibbs", 1, 2000, 5, 15, 13},
+    {"metropolis", 10, 200, 20000, 6, 26, 88},
+    {"pcn", 1, 200, 20000, 8, 10, 33},
+    {"hmc", 1, 200, 500, 10, 10, 47},
+    {"gibbs", 1, 8, 2000, 5, 15, 13},
 }};
 
 } // namespace

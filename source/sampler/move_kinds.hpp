@@ -11,8 +11,9 @@ namespace graft {
 
 struct MoveTraits {
   const char *name;
-  size_t shortest_burst; // of steps between two looks at the population
-  size_t max_steps;      // of a stage, by default
+  // Of steps between two looks at the population. Checkpoints may have to wait for those.
+  size_t shortest_burst, longest_burst;
+  size_t max_steps; // of a stage, by default
   // With the sampler and a linear model: arrays of parameters x samples, parameters x parameters
   // and samples.
   double arrays, squares, vectors;

@@ -25,25 +25,40 @@ class Pcn final : public Move {
 public:
   Pcn(Exec &exec, const Communicator &communicator, Population<Exec> &population)
       : exec_(exec), sum_(exec, communicator), chains_(exec, communicator, population),
-        halves_(population.halves()), degrees_((population.parameters() + 6) / 4 * 4) {}
+        middle_(population.halves()[1].first), degrees_((population.parameters() + 6) / 4 * 4),
+        tally_(tally_buffer_.matrix(6, population.size())) {
+    fill(exec, tally_, 0.0);
+  }
 
   Whitened<Exec> &chains() { return chains_; }
 
   void begin(const StageSetting &stage) override { chains_.begin(stage); }
 
-  double advance(size_t steps) override {
-    const Matrix tally = tally_.matrix(6, chains_.current().columns);
-    fill(exec_, tally, 0.0);
+  void take(size_t steps) override {
     for (size_t step = 0; step < steps; ++step) {
       choose();
       propose();
-      decide(tally);
+      decide(tally_);
     }
+  }
+
+  double adapt() override {
+    const ConstMatrix tally = tally_;
     const std::vector<double> sums =
         sum_(tally.rows, tally.columns,
              [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return tally(i, j); });
+    fill(exec_, tally_, 0.0);
     return tuning_.adapt({sums[0], sums[1], sums[2]}, {sums[3], sums[4], sums[5]},
                          chains_.current().rows);
+  }
+
+  bool can_pause() const override { return true; }
+
+  Position position() override {
+    Position all = chains_.position();
+    all.arrays.push_back(tally_);
+    all.numbers = {&tuning_.scale, &tuning_.hop_share};
+    return all;
   }
 
   std::vector<Matrix> adaptation() override {
@@ -60,7 +75,8 @@ public:
   void choose() {
     const ConstMatrix w = chains_.current();
     const PcnTuning tuning = tuning_;
-    const std::array<Fold, 2> halves = halves_;
+    const std::array<Fold, 2> partners = chains_.partners().halves();
+    const size_t middle = middle_;
     const MoveStreams streams = chains_.streams();
     const size_t step = chains_.step();
     const size_t degrees = degrees_;
@@ -76,7 +92,7 @@ public:
         return streams.choose.uniforms({streams.first_sample + j, step, draw});
       };
       if (uniforms(0).first < tuning.hop_share) {
-        const Fold other = halves[j < halves[1].first ? 1 : 0];
+        const Fold other = partners[j < middle ? 1 : 0];
         const Two<double> u = uniforms(1);
         jumps[j] = {1, 0, other.at(u.first), other.at(u.second)};
         return;
@@ -87,13 +103,13 @@ public:
         chi_squared -= 2 * std::log(u.first * u.second);
       }
       jumps[j] = {std::sqrt(1 - tuning.scale * tuning.scale),
-                  tuning.scale * std::sqrt(spread[j] / chi_squared), j, j};
+                  tuning.scale * std::sqrt(spread[j] / chi_squared), 0, 0};
     });
   }
 
   void propose() {
     const ConstMatrix w = chains_.current();
-    const ConstMatrix others = chains_.others();
+    const ConstMatrix others = chains_.partners().points();
     const Matrix y = chains_.proposal();
     const Jump *jumps = jumps_.data();
     PhiloxNoise<Exec>(exec_, chains_.streams()).normals(chains_.step(), y);
@@ -134,12 +150,13 @@ private:
   Exec &exec_;
   RowSums<Exec> sum_;
   Whitened<Exec> chains_;
-  std::array<Fold, 2> halves_;
+  size_t middle_;
   size_t degrees_; // n + f, with f from 3 to 6: a pair of uniforms gives four degrees
   PcnTuning tuning_;
   Buffer<Exec, Jump> jumps_;
   Buffer<Exec, Pair> changes_;
-  Buffer<Exec> spread_, log_factor_, tally_;
+  Buffer<Exec> spread_, log_factor_, tally_buffer_;
+  Matrix tally_; // of this burst
 };
 
 } // namespace graft

@@ -30,9 +30,9 @@ template <class Exec>
 class Population {
 public:
   Population(Exec &exec, Model &model, const Prior &prior, size_t samples,
-             Model *background = nullptr)
+             Model *background = nullptr, std::optional<size_t> first_half = {})
       : exec_(exec), model_(model), background_(background), host_prior_(prior),
-        x_(x_buffer_.matrix(prior.size(), samples)) {
+        first_half_(first_half.value_or(samples / 2)), x_(x_buffer_.matrix(prior.size(), samples)) {
     load(exec, prior_, prior);
     log_likelihood_.reserve(samples);
     fill(exec, family_size_.matrix(1, samples), 1.0);
@@ -55,7 +55,9 @@ public:
 
   // A move fitted to the samples that it moves favours them, which biases the evidence. So each
   // half is moved by a fit to the other. Resampling keeps the order, so a family stays in its half.
-  std::array<Fold, 2> halves() const { return {{{0, size() / 2}, {size() / 2, (size() + 1) / 2}}}; }
+  std::array<Fold, 2> halves() const {
+    return {{{0, first_half_}, {first_half_, size() - first_half_}}};
+  }
 
   void draw_from_prior(RandomStream random, size_t first_sample) {
     const Matrix x = x_;
@@ -120,6 +122,7 @@ private:
   Model &model_;
   Model *background_;
   Prior host_prior_;
+  size_t first_half_;
   Buffer<Exec, Marginal> prior_;
   Buffer<Exec> x_buffer_, log_likelihood_, family_size_, background_values_;
   Buffer<Exec, size_t> non_finite_;

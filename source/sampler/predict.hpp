@@ -13,7 +13,7 @@ void predict(Exec &exec, const Part &part, ConstMatrix values, Matrix result, in
   Buffer<Exec> x_buffer;
   Buffer<Exec> green_buffer;
   Buffer<Exec> result_buffer;
-  UserCalls<Exec> call(exec, part.user, threads);
+  UserCalls<Exec> call(exec, part.user, {threads});
   const ConstMatrix x = load(exec, x_buffer, values);
   const Matrix predicted = result_buffer.matrix(result.rows, result.columns);
   if (part.linear) {

@@ -17,6 +17,8 @@ void temper(Exec &exec, double beta, Matrix density) {
 template <class Exec>
 class RandomWalk {
 public:
+  static constexpr bool can_pause = true;
+
   RandomWalk(Exec &exec, Population<Exec> &population, Fold fold)
       : exec_(exec), population_(population), fold_(fold),
         metropolis_(exec), chains_{fold.of(population.x()),
@@ -25,12 +27,15 @@ public:
   void begin(const WalkSetting &stage) {
     stage_ = stage;
     stage_.streams.first_sample += fold_.first;
-    exec_.copy(population_likelihoods(), chain_likelihoods());
-    add_prior(chains_);
+    has_densities_ = false;
   }
 
   // Returns the number of acceptances.
   size_t advance(Burst burst) {
+    if (!std::exchange(has_densities_, true)) { // as late as this, since a restore may come between
+      exec_.copy(population_likelihoods(), chain_likelihoods());
+      add_prior(chains_);
+    }
     PhiloxNoise<Exec> noise(exec_, stage_.streams);
     const Posterior posterior = [this](Chains proposals) {
       population_.evaluate_likelihood(proposals.x, proposals.density.row(log_likelihood_row));
@@ -63,6 +68,7 @@ private:
   Buffer<Exec> density_;
   Chains chains_;
   WalkSetting stage_{};
+  bool has_densities_ = false;
 };
 
 } // namespace graft

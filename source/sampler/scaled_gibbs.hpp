@@ -62,15 +62,16 @@ public:
     for (size_t k = 0; k < scales_.size(); ++k)
       lay_term(k + 1, fit_.first_column(scales_[k].first), fit_.first_column(scales_[k].last));
     lay_directions();
-    fit_.gather(0, y_);
     stage_ = stage;
+    can_rescale_ = false;
     step_ = 0;
   }
 
-  double advance(size_t steps) override {
+  void take(size_t steps) override {
     constexpr size_t patience = 5;
+    fit_.gather(0, y_);
     for (const size_t last = step_ + steps; step_ < last; ++step_) {
-      if (step_ == patience)
+      if (step_ >= patience && !std::exchange(can_rescale_, true))
         rescaling_.begin();
       for (size_t scale = 0; scale < scales_.size() && step_ >= patience; ++scale) {
         rescaling_.step(scale, stage_, step_, y_);
@@ -83,10 +84,12 @@ public:
       fit_.scatter(y_);
     }
     population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
-    return 1;
   }
 
+  double adapt() override { return 1; }
+  bool can_pause() const override { return false; }
   std::vector<Matrix> adaptation() override { return fit_.sites().state(); }
+  Position position() override { return {{}, {}, {&step_}}; }
 
   // The rest is public only because nvcc allows no device lambda in a private member.
 
@@ -167,6 +170,7 @@ private:
   Matrix y_, lines_, weights_;
   StageSetting stage_{};
   size_t step_ = 0;
+  bool can_rescale_ = false;
 };
 
 } // namespace graft

@@ -1,16 +1,18 @@
 // CATMIP (Minson, Simons and Beck, 2013): carries a population from the prior to the posterior
-// through the densities prior * likelihood^beta. No sample leaves the executor during a stage.
+// through the densities prior * likelihood^beta.
 #pragma once
 
+#include "core/stopwatch.hpp"
 #include "sampler/convergence.hpp"
 #include "sampler/make_move.hpp"
 #include "sampler/mixing.hpp"
 #include "sampler/model_error.hpp"
 #include "sampler/move_kinds.hpp"
+#include "sampler/resampling.hpp"
 #include "sampler/start.hpp"
+#include "sampler/state.hpp"
 #include "sampler/weights.hpp"
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -24,16 +26,16 @@ public:
 
   Tempering(const MakeTarget &make_target, const Inversion &inversion,
             const SamplerOptions &options, std::shared_ptr<const Communicator> communicator)
-      : communicator_(std::move(communicator)), options_(options),
-        first_stage_(first_stage(inversion)),
-        target_(make_target(exec_)), progress_{choose_move(options.move, *target_.tempered,
-                                                           target_.background.get(),
-                                                           inversion.prior),
-                                               {}},
+      : communicator_(std::move(communicator)),
+        options_(options), split_{options.samples, communicator_->size()},
+        first_stage_(first_stage(inversion)), has_user_model_(inversion.has_user_model()),
+        target_(make_target(exec_)), progress_{common_move(inversion), {}},
         population_(exec_, *target_.tempered, inversion.prior, size_that_fits(inversion),
-                    target_.background.get()),
-        weights_(exec_, *communicator_, population_), mixing_(exec_, *communicator_, population_),
-        model_errors_(exec_, *communicator_, population_, target_.anchors) {
+                    target_.background.get(), split_.piece(0, communicator_->rank())),
+        weights_(exec_, *communicator_, population_),
+        resampling_(exec_, *communicator_, population_, split_),
+        mixing_(exec_, *communicator_, population_),
+        model_errors_(exec_, *communicator_, population_, target_.anchors), rows_(exec_) {
     exec_.use_threads(options.threads);
     Start<Exec>(exec_, *communicator_, population_, options_, first_stage_, first_sample())
         .draw(inversion, target_);
@@ -48,37 +50,37 @@ public:
       population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
     population_.take_evaluation_count();
     non_finite_ = take_non_finite_count();
+    keep_adaptation();
   }
 
-  void iterate() override {
+  size_t advance(size_t most_steps) override {
     if (progress_.is_done())
-      return;
-    if (interrupted_)
+      return 0;
+    if (std::exchange(interrupted_, true))
       throw Error(GRAFT_INVALID_ARGUMENT, "an earlier stage failed, so this run cannot go on");
-    interrupted_ = true;
-    const auto started = std::chrono::steady_clock::now();
+    const Stopwatch clock;
     exec_.activate();
-
-    const double next_beta = choose_beta();
-    const Reweighting reweighting = weights_.raise(progress_.beta(), next_beta);
-    weights_.resample(stream(Purpose::resample).uniform({0, 0, 0}), mixing_.scratch());
-    Stage stage = move_population(reweighting);
-
-    stage.non_finite = std::exchange(non_finite_, 0) + take_non_finite_count();
-    stage.evaluations = (progress_.stages.empty() ? 1 : 0) +
-                        static_cast<double>(population_.take_evaluation_count()) /
-                            static_cast<double>(population_.size());
-    stage.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-    progress_.log_evidence += reweighting.log_mean_weight;
-    progress_.stages.push_back(stage);
+    const bool was_open = progress_.open.has_value();
+    OpenStage &stage = was_open ? *progress_.open : open_stage();
+    if (was_open && stage.burst == 0)
+      stage.burst = next_burst(stage.record, progress_, options_);
+    const size_t steps = stage.burst != 0 ? move_samples(stage, most_steps) : 0;
+    stage.record.evaluations += static_cast<double>(population_.take_evaluation_count()) /
+                                static_cast<double>(population_.size());
+    stage.record.seconds += clock.seconds();
+    if (was_open && steps == 0)
+      close_stage(stage);
     interrupted_ = false;
+    return steps;
   }
 
   const Progress &progress() const override { return progress_; }
+  bool is_at_limit() const override { return graft::is_at_limit(progress_, options_); }
 
   void copy_samples(Matrix samples, Matrix log_likelihood) override {
     require_population();
+    if (progress_.open) // whose start lies in the scratch
+      throw Error(GRAFT_INCOMPLETE, "a stage is under way");
     const Matrix rows(mixing_.scratch().data, samples.rows, samples.columns);
     const ConstMatrix x = population_.x();
     const Marginal *prior = population_.prior();
@@ -103,38 +105,58 @@ public:
     return {};
   }
 
+  size_t state_size(bool in_open_stage) override {
+    size_t size = options_.samples * row_width(state_arrays(in_open_stage));
+    for (const std::vector<double> &array : adaptation_)
+      size += array.size();
+    return size;
+  }
+
   SamplerState export_state() override {
     require_population();
-    std::vector<std::vector<double>> adaptation;
-    for (const Matrix array : move_->adaptation())
-      adaptation.push_back(to_host(exec_, array));
-    SamplerState state{progress_, adaptation, to_host(exec_, population_.x()),
-                       to_host(exec_, likelihoods()), non_finite_};
+    non_finite_ += take_non_finite_count();
+    SamplerState state{progress_, non_finite_, adaptation_};
     for (const Anchor &anchor : target_.anchors)
       state.anchors.push_back(anchor.part.anchor);
+    if (progress_.open)
+      state.position = export_scalars(move_->position());
+    const std::vector<Matrix> arrays = state_arrays(progress_.open.has_value());
+    state.width = row_width(arrays);
+    state.rows.resize(population_.size() * state.width);
+    rows_.read(arrays, nullptr, {state.rows.data(), population_.size(), state.width});
     return state;
   }
 
+  // The moves of an open stage begin again from the same samples, which gives them the same
+  // shapes, and are then put where they had got to.
   void restore(const SamplerState &state) override {
     interrupted_ = true;
     exec_.activate();
-    const std::vector<Matrix> adaptation = move_->adaptation();
-    if (state.progress.move != progress_.move || state.adaptation.size() != adaptation.size())
+    if (state.progress.move != progress_.move)
       throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another move");
-    for (size_t k = 0; k < adaptation.size(); ++k)
-      restore_array(state.adaptation[k], adaptation[k]);
-    if (state.anchors.size() != target_.anchors.size())
-      throw Error(GRAFT_SHAPE_MISMATCH, "the state has other model errors");
-    for (size_t k = 0; k < state.anchors.size(); ++k) {
-      Anchor &anchor = target_.anchors[k];
-      restore_array(state.anchors[k], as_row(anchor.part.anchor.data(), anchor.part.anchor.size()));
-      exec_.synchronize();
-      anchor.apply(anchor.part);
-    }
-    restore_array(state.samples, population_.x());
-    restore_array(state.log_likelihood, likelihoods());
-    exec_.synchronize();
+    require_same_size(state.rows.size(),
+                      population_.size() *
+                          row_width(state_arrays(state.progress.open.has_value())));
     progress_ = state.progress;
+    restore_adaptation(exec_, adaptation_ = state.adaptation, *move_);
+    restore_anchors(state.anchors);
+
+    const ConstMatrix rows(state.rows.data(), population_.size(), state.width);
+    const auto restore_columns = [&](size_t first, const std::vector<Matrix> &arrays) {
+      rows_.write(rows.block(0, first, rows.rows, row_width(arrays)), arrays);
+    };
+    const size_t height = mixing_.start().rows;
+    if (progress_.open) {
+      restore_columns(height, {population_.x(), likelihoods(), family_sizes()});
+      begin_moves(progress_.open->record);
+      restore_scalars(state.position, move_->position());
+      restore_columns(2 * height + 1, move_->position().arrays);
+    }
+    restore_columns(0, {population_.x(), likelihoods()});
+    if (has_user_model_)
+      require_same_likelihoods(exec_, population_);
+    population_.take_evaluation_count();
+    population_.take_non_finite_count();
     non_finite_ = state.non_finite;
     interrupted_ = false;
   }
@@ -155,6 +177,13 @@ private:
            << 22;
   }
 
+  // A model may have a gradient on one device only.
+  MoveKind common_move(const Inversion &inversion) const {
+    const std::vector<MoveKind> moves = communicator_->gather(
+        choose_move(options_.move, *target_.tempered, target_.background.get(), inversion.prior));
+    return *std::min_element(moves.begin(), moves.end());
+  }
+
   void measure_model_priors(const Inversion &inversion) {
     const std::vector<double> sd = mixing_.mark_start().sd;
     for (const Part &part : inversion.parts)
@@ -171,42 +200,93 @@ private:
     return must_finish ? 1 : weights_.next_beta(progress_.beta());
   }
 
-  // Moves in bursts until the samples have left their start.
-  Stage move_population(const Reweighting &reweighting) {
+  OpenStage &open_stage() {
+    const double next_beta = choose_beta();
+    const Reweighting reweighting = weights_.raise(progress_.beta(), next_beta);
+    resampling_.resample(weights_.values(), stream(Purpose::resample).uniform({0, 0, 0}),
+                         mixing_.scratch());
+    OpenStage &stage = progress_.open.emplace();
+    stage.log_mean_weight = reweighting.log_mean_weight;
+    stage.record.beta = reweighting.beta;
+    stage.record.effective_samples = reweighting.effective_samples;
+    stage.record.evaluations = progress_.stages.empty() ? 1 : 0;
+    begin_moves(stage.record);
+    return stage;
+  }
+
+  void begin_moves(const Stage &stage) {
     const auto [mean, sd] = mixing_.mark_start();
     const bool is_shape_unknown = progress_.stages.empty() && target_.background &&
                                   options_.samples > 8 * population_.parameters();
-    move_->begin({reweighting.beta, options_.samples, reweighting.effective_samples, sd,
+    move_->begin({stage.beta, options_.samples, stage.effective_samples, sd,
                   MoveStreams(options_.seed, options_.replicate, stage_number(), first_sample()),
                   mean, is_shape_unknown ? 8 : 1});
-    Stage stage{};
-    stage.beta = reweighting.beta;
-    stage.effective_samples = reweighting.effective_samples;
-    double accepted_per_sample = 0;
-    while (const size_t steps = next_burst(stage, progress_, options_)) {
-      accepted_per_sample += move_->advance(steps) * static_cast<double>(steps);
-      stage.steps += steps;
-      const auto memory = mixing_.measure();
-      stage.correlation = memory.correlation;
-      stage.drift = memory.drift;
+  }
+
+  // After each burst the move adapts, and the samples show how far they have left their start.
+  size_t move_samples(OpenStage &stage, size_t most_steps) {
+    const size_t steps =
+        std::min(stage.burst - stage.taken, move_->can_pause() ? most_steps : SIZE_MAX);
+    move_->take(steps);
+    stage.taken += steps;
+    if (stage.taken < stage.burst)
+      return steps;
+    stage.accepted += move_->adapt() * static_cast<double>(stage.burst);
+    stage.record.steps += stage.burst;
+    stage.record.acceptance = stage.accepted / static_cast<double>(stage.record.steps);
+    stage.burst = stage.taken = 0;
+    const auto memory = mixing_.measure();
+    stage.record.correlation = memory.correlation;
+    stage.record.drift = memory.drift;
+    return steps;
+  }
+
+  void close_stage(OpenStage stage) {
+    stage.record.non_finite = std::exchange(non_finite_, 0) + take_non_finite_count();
+    keep_adaptation();
+    progress_.log_evidence += stage.log_mean_weight;
+    progress_.stages.push_back(stage.record);
+    progress_.open.reset();
+  }
+
+  // Ranks on different devices round differently, so all go on from the root's.
+  void keep_adaptation() {
+    adaptation_ = export_adaptation(exec_, *move_);
+    for (std::vector<double> &array : adaptation_)
+      communicator_->share(array);
+    if (!communicator_->is_root())
+      restore_adaptation(exec_, adaptation_, *move_);
+  }
+
+  void restore_anchors(const Arrays &stored) {
+    require_same_size(stored.size(), target_.anchors.size());
+    for (size_t k = 0; k < stored.size(); ++k) {
+      Anchor &anchor = target_.anchors[k];
+      require_same_size(stored[k].size(), anchor.part.anchor.size());
+      anchor.part.anchor = stored[k];
+      anchor.apply(anchor.part);
     }
-    stage.acceptance = accepted_per_sample / static_cast<double>(stage.steps);
-    return stage;
+  }
+
+  std::vector<Matrix> state_arrays(bool in_open_stage) {
+    if (!in_open_stage)
+      return {population_.x(), likelihoods()};
+    std::vector<Matrix> arrays = move_->position().arrays;
+    arrays.insert(arrays.begin(),
+                  {population_.x(), likelihoods(), mixing_.start(), family_sizes()});
+    return arrays;
   }
 
   // This rank's number of samples, once it is clear that there is room for them.
   size_t size_that_fits(const Inversion &inversion) const {
     const size_t parameters = inversion.prior.size();
-    const size_t size = first_sample(1) - first_sample();
+    const size_t size = split_.size(communicator_->rank());
     require_memory<Exec>(bytes_needed(progress_.move, parameters, size, inversion.bulk()), size,
                          " samples of ", parameters, " parameters");
     return size;
   }
 
-  // The global index of the first sample of this rank, or of a later one.
-  size_t first_sample(size_t ranks_ahead = 0) const {
-    return options_.samples * (communicator_->rank() + ranks_ahead) / communicator_->size();
-  }
+  size_t first_sample() const { return split_.first(communicator_->rank()); }
 
   std::uint32_t stage_number() const {
     return first_stage_ + static_cast<std::uint32_t>(progress_.stages.size());
@@ -222,26 +302,26 @@ private:
   }
 
   Matrix likelihoods() const { return as_row(population_.log_likelihood(), population_.size()); }
-
-  void restore_array(const std::vector<double> &from, Matrix to) {
-    if (from.size() != to.rows * to.columns)
-      throw Error(GRAFT_SHAPE_MISMATCH, "the state has other numbers of parameters or samples");
-    exec_.copy(ConstMatrix(from.data(), to.rows, to.columns), to);
-  }
+  Matrix family_sizes() const { return as_row(population_.family_size(), population_.size()); }
 
   Exec exec_;
   std::shared_ptr<const Communicator> communicator_;
   SamplerOptions options_;
+  Split split_;
   std::uint32_t first_stage_;
+  bool has_user_model_;
   size_t non_finite_ = 0;
   bool interrupted_ = false;
   Target target_;
   Progress progress_;
   Population<Exec> population_;
   Weights<Exec> weights_;
+  Resampling<Exec> resampling_;
   Mixing<Exec> mixing_;
   ModelErrors<Exec> model_errors_;
+  SampleRows<Exec> rows_;
   std::unique_ptr<Move> move_;
+  Arrays adaptation_; // as the last stage ended
 };
 
 } // namespace graft

@@ -100,7 +100,7 @@ void UserModel::evaluate_on_host(Quantity quantity, ConstMatrix x, Matrix result
   if (!has_on_host(quantity))
     throw Error(GRAFT_INVALID_ARGUMENT, "the model has only device functions, so it needs a GPU");
   const graft_batch_fn function = find(quantity, false);
-  const size_t parts = functions_.thread_safe != 0 ? std::min<size_t>(threads, x.rows) : 1;
+  const size_t parts = std::min(threads_used(threads), x.rows);
   Cpu::run_in_parts(x.rows, static_cast<int>(parts), [&](size_t first, size_t last) {
     if (function != nullptr) {
       std::fill(result.row(first), result.row(last), not_a_number);

@@ -20,6 +20,7 @@ public:
 
   size_t predictions() const { return predictions_; }
   bool has_prior() const { return functions_.draw_prior != nullptr; }
+  size_t threads_used(int offered) const { return functions_.thread_safe != 0 ? offered : 1; }
   bool has_on_host(Quantity quantity) const;
   bool has_on_device(Quantity quantity) const { return find(quantity, true) != nullptr; }
 

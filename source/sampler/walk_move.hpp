@@ -33,15 +33,22 @@ public:
     step_ = 0;
   }
 
-  double advance(size_t steps) override {
+  void take(size_t steps) override {
     const Burst burst{step_, steps, scale_};
     const size_t accepted = walks_[0].advance(burst) + walks_[1].advance(burst);
-    const auto [successes, tries] = communicator_.sum(
-        Pair{static_cast<double>(accepted), static_cast<double>(steps * population_.size())});
-    scale_ = adapt_scale(scale_, successes / tries, population_.parameters());
+    tally_ = tally_ + communicator_.sum(Pair{static_cast<double>(accepted),
+                                             static_cast<double>(steps * population_.size())});
     step_ += steps;
+  }
+
+  double adapt() override {
+    const auto [successes, tries] = std::exchange(tally_, {});
+    scale_ = adapt_scale(scale_, successes / tries, population_.parameters());
     return successes / tries;
   }
+
+  bool can_pause() const override { return Walk::can_pause; }
+  Position position() override { return {{}, {&scale_, &tally_.first, &tally_.second}, {&step_}}; }
 
   std::vector<Matrix> adaptation() override {
     return {shapes_[0].factor(), shapes_[1].factor(), as_row(&scale_, 1)};
@@ -55,6 +62,7 @@ private:
   std::array<Walk, 2> walks_;
   Buffer<Exec> scratch_;
   double scale_;
+  Pair tally_{}; // this burst's successes and tries
   size_t step_ = 0;
 };
 

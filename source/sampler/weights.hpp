@@ -1,10 +1,8 @@
-// Importance weights w = likelihood^increment between two temperatures, and resampling by them.
+// Importance weights w = likelihood^increment between two temperatures.
 #pragma once
 
 #include "core/communicator.hpp"
 #include "sampler/population.hpp"
-
-#include <cstdint>
 
 namespace graft {
 
@@ -32,8 +30,6 @@ public:
   Weights(Exec &exec, const Communicator &communicator, Population<Exec> &population)
       : exec_(exec), communicator_(communicator), population_(population) {
     weights_.reserve(population.size());
-    cumulative_.reserve(population.size());
-    parents_.reserve(population.size());
   }
 
   // Call after each change to the likelihoods, before the other members.
@@ -80,7 +76,9 @@ public:
     return beta + low;
   }
 
-  // Sets the weights that resample uses.
+  // As of the last raise. They add up to 1 over all ranks.
+  const double *values() const { return weights_.data(); }
+
   Reweighting raise(double beta, double next) {
     const Pair sums = sums_at(next - beta);
     const Weight weight = weight_;
@@ -89,39 +87,6 @@ public:
                    [=] GRAFT_HOST_DEVICE(size_t j) { weights[j] = weight(j) / sums.first; });
     const double log_scale = weight.increment * weight.best + weight.largest_correction;
     return {next, log_scale + std::log(sums.first / counts_.first), effective(sums)};
-  }
-
-  // Systematic resampling of this process's samples, with offset in (0, 1). scratch has their
-  // shape. The running sum is in integers, since a GPU's floating-point scan does not repeat.
-  void resample(double offset, Matrix scratch) {
-    const size_t size = population_.size();
-    const Matrix x = population_.x();
-    double *log_likelihood = population_.log_likelihood();
-    double *weights = weights_.data();
-    std::uint64_t *cumulative = cumulative_.data();
-    size_t *parents = parents_.data();
-    double *family_size = population_.family_size();
-
-    exec_.for_each(size, [=] GRAFT_HOST_DEVICE(size_t j) {
-      cumulative[j] = static_cast<std::uint64_t>(weights[j] * 0x1p62);
-    });
-    exec_.running_sum(cumulative, size);
-    double *inherited = weights; // which have served
-    exec_.for_each(size, [=] GRAFT_HOST_DEVICE(size_t j) {
-      const std::uint64_t total = cumulative[size - 1];
-      const double share = (static_cast<double>(j) + offset) / static_cast<double>(size);
-      const auto point = static_cast<std::uint64_t>(share * static_cast<double>(total));
-      parents[j] = first_above(cumulative, size, Least{}(point, total - 1));
-      inherited[j] = log_likelihood[parents[j]];
-      const std::uint64_t weight =
-          cumulative[parents[j]] - (parents[j] > 0 ? cumulative[parents[j] - 1] : 0);
-      family_size[j] =
-          static_cast<double>(weight) / static_cast<double>(total) * static_cast<double>(size);
-    });
-    exec_.for_each(x.rows, size,
-                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { scratch(i, j) = x(i, parents[j]); });
-    exec_.copy(scratch, x);
-    exec_.copy(as_row(inherited, size), as_row(log_likelihood, size));
   }
 
   // The rest is public only because nvcc allows no device lambda in a private member.
@@ -142,19 +107,6 @@ public:
         }));
   }
 
-  GRAFT_HOST_DEVICE static size_t first_above(const std::uint64_t *sorted, size_t size,
-                                              std::uint64_t value) {
-    size_t low = 0;
-    for (size_t high = size - 1; low < high;) {
-      const size_t middle = (low + high) / 2;
-      if (sorted[middle] > value)
-        high = middle;
-      else
-        low = middle + 1;
-    }
-    return low;
-  }
-
 private:
   static double effective(Pair sums) { return sums.first * sums.first / sums.second; }
 
@@ -164,8 +116,6 @@ private:
   Weight weight_{};
   Pair counts_{}; // of all samples, and of those that the likelihood allows
   Buffer<Exec> weights_;
-  Buffer<Exec, std::uint64_t> cumulative_;
-  Buffer<Exec, size_t> parents_;
 };
 
 } // namespace graft

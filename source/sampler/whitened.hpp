@@ -5,7 +5,7 @@
 
 #include "sampler/moments.hpp"
 #include "sampler/move.hpp"
-#include "sampler/population.hpp"
+#include "sampler/partners.hpp"
 #include "sampler/row_sums.hpp"
 #include "sampler/soft_bounds.hpp"
 
@@ -24,7 +24,8 @@ public:
   Whitened(Exec &exec, const Communicator &communicator, Population<Exec> &population)
       : exec_(exec), sum_(exec, communicator), population_(population),
         halves_(population.halves()), shapes_{{{exec, communicator, population.host_prior()},
-                                               {exec, communicator, population.host_prior()}}} {
+                                               {exec, communicator, population.host_prior()}}},
+        partners_(exec, communicator, halves_) {
     const size_t size = population.size();
     Buffer<Exec> *buffer = arrays_.data();
     for (Matrix *array : {&w_, &others_, &proposal_, &z_, &x_})
@@ -37,8 +38,7 @@ public:
   // All are parameters x samples.
   ConstMatrix current() const { return w_; }
   Matrix proposal() const { return proposal_; }
-  // Each half as it began the stage, in the coordinates of the other half.
-  ConstMatrix others() const { return others_; }
+  const Partners<Exec> &partners() const { return partners_; }
 
   const MoveStreams &streams() const { return streams_; }
   // Numbers a stage's proposals, so that each has its own random numbers.
@@ -61,6 +61,7 @@ public:
       whiten(shapes_[half], other, others_);
       whiten(shapes_[half], halves_[half], w_);
     }
+    partners_.choose(others_, stage.samples);
 
     double *density = density_.data();
     const double *log_likelihood = population_.log_likelihood();
@@ -135,6 +136,7 @@ public:
   }
 
   std::vector<Matrix> adaptation() const { return {shapes_[0].factor(), shapes_[1].factor()}; }
+  Position position() { return {{w_, as_row(density_.data(), w_.columns)}, {}, {&step_}}; }
 
   // The rest is public only because nvcc allows no device lambda in a private member.
 
@@ -208,6 +210,7 @@ private:
   Population<Exec> &population_;
   std::array<Fold, 2> halves_;
   std::array<Moments<Exec>, 2> shapes_;
+  Partners<Exec> partners_;
   std::array<Buffer<Exec>, 5> arrays_;
   Matrix w_, others_, proposal_;
   Matrix z_, x_; // of the proposal

@@ -1,20 +1,10 @@
-// The sampler on models that the C API does not offer, and its state.
+// The sampler on models that the C API does not offer.
 #include "toy_models.hpp"
 
 using namespace graft;
 using namespace test;
 
 namespace {
-
-// Two ranks that hold the same samples: every sum doubles.
-struct Mirror final : Communicator {
-  size_t rank() const override { return 0; }
-  size_t size() const override { return 2; }
-  double max(double value) const override { return value; }
-  void sum_in_place(double *values, size_t count) const override {
-    std::for_each(values, values + count, [](double &value) { value *= 2; });
-  }
-};
 
 constexpr size_t samples = 2049;
 constexpr std::array general_moves{MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc};
@@ -24,27 +14,17 @@ std::unique_ptr<Sampler> bell_sampler(Fault fault, MoveKind move) {
   return toy_sampler(Bell{fault}, square, options_with(samples, move));
 }
 
-// The same likelihood, with its Gaussian form.
-std::unique_ptr<Sampler> linear_sampler(MoveKind move) {
-  const LeastSquares reduced{2, {1 / Bell::sigma, 0, 0, 1 / Bell::sigma, 0, 0}, 0};
-  const auto make = [&](Exec &exec) {
-    return Target(std::make_shared<LinearModel<Exec>>(exec, reduced));
-  };
-  return std::make_unique<Tempering<Exec>>(make, square, options_with(300, move),
-                                           std::make_shared<SingleProcess>());
-}
-
 test::Posterior exact_bell() {
   return {{0, 0}, {Bell::sigma, Bell::sigma}, std::log(2 * M_PI * Bell::sigma * Bell::sigma / 4)};
 }
 
-std::string verdict(const SamplerState &state) {
+std::string verdict(const Finished &state) {
   return complaint(
       [&] { require_converged(state.progress, options_with(state.log_likelihood.size())); });
 }
 
 // Each stage adds a variance of about 1 / samples to the log evidence.
-void assert_right_and_converged(const SamplerState &state, const test::Posterior &exact) {
+void assert_right_and_converged(const Finished &state, const test::Posterior &exact) {
   const size_t size = state.log_likelihood.size();
   const auto stages = static_cast<double>(state.progress.stages.size());
   assert_correct(describe(state), exact, size);
@@ -67,8 +47,8 @@ START_TEST(two_modes_keep_their_weights) {
   const double sd = std::sqrt(0.25 * 0.1 * 0.1 + 0.75 * 0.15 * 0.15 + 36 * 0.25 * 0.75);
   const test::Posterior exact{{1.5, 1.5, 1.5}, {sd, sd, sd}, -3 * std::log(20.0)};
   for (const bool offers_gradient : {false, true}) {
-    const SamplerState state = finish(*toy_sampler(TwoModes{}, Prior(3, Marginal::uniform(-10, 10)),
-                                                   options_with(samples), offers_gradient));
+    const Finished state = finish(*toy_sampler(TwoModes{}, Prior(3, Marginal::uniform(-10, 10)),
+                                               options_with(samples), offers_gradient));
     assert_right_and_converged(state, exact);
     std::vector<double> right;
     std::copy_if(state.samples.begin(), state.samples.end(), std::back_inserter(right),
@@ -83,8 +63,7 @@ END_TEST
 START_TEST(a_banana_is_followed) {
   const Prior prior{Marginal::uniform(-6, 6), Marginal::uniform(-3, 40)};
   for (const bool offers_gradient : {false, true}) {
-    SamplerState state =
-        finish(*toy_sampler(Banana{}, prior, options_with(samples), offers_gradient));
+    Finished state = finish(*toy_sampler(Banana{}, prior, options_with(samples), offers_gradient));
     for (size_t j = 0; j < samples; ++j)
       state.samples[samples + j] -= state.samples[j] * state.samples[j];
     assert_right_and_converged(state, {{0, 0}, {1, Banana::sd}, -std::log(12.0 * 43)});
@@ -94,7 +73,7 @@ END_TEST
 
 START_TEST(one_nan_is_rejected_and_counted) {
   for (const MoveKind move : general_moves) {
-    const SamplerState state = finish(*bell_sampler(Fault::one_nan, move));
+    const Finished state = finish(*bell_sampler(Fault::one_nan, move));
     assert_right_and_converged(state, exact_bell());
     ck_assert(state.progress.stages[0].non_finite == 1 && state.progress.stages[1].non_finite == 0);
   }
@@ -141,57 +120,12 @@ START_TEST(a_region_that_the_weights_missed_is_reported) {
 }
 END_TEST
 
-START_TEST(a_restored_run_continues_bit_for_bit) {
-  for (const MoveKind move :
-       {MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc, MoveKind::gibbs}) {
-    const auto first = linear_sampler(move);
-    const auto second = linear_sampler(move);
-    first->iterate();
-    first->iterate();
-    ck_assert(!first->progress().is_done());
-    second->restore(first->export_state());
-    const SamplerState unbroken = finish(*first);
-    const SamplerState resumed = finish(*second);
-    ck_assert(resumed.samples == unbroken.samples && resumed.adaptation == unbroken.adaptation);
-    ck_assert(resumed.progress.log_evidence == unbroken.progress.log_evidence);
-  }
-  ASSERT_CONTAINS(complaint([] {
-                    linear_sampler(MoveKind::hmc)->restore(finish(*linear_sampler(MoveKind::pcn)));
-                  }),
-                  "another move");
-}
-END_TEST
-
-// The shrinkage of the covariance differs a little, since it depends on the number of samples.
-START_TEST(every_sum_passes_through_the_communicator) {
-  for (const MoveKind move : general_moves) {
-    const auto alone = bell_sampler(Fault::one_nan, move);
-    const auto mirrored = toy_sampler(Bell{Fault::one_nan}, square, options_with(2 * samples, move),
-                                      true, std::make_shared<Mirror>());
-    alone->iterate();
-    mirrored->iterate();
-    const SamplerState a = alone->export_state();
-    const SamplerState b = mirrored->export_state();
-    const Stage &one = a.progress.stages[0];
-    const Stage &two = b.progress.stages[0];
-    ASSERT_NEAR(two.beta, one.beta, 1e-12);
-    ASSERT_NEAR(two.effective_samples, 2 * one.effective_samples, 1e-6);
-    ASSERT_NEAR(two.acceptance, one.acceptance, 1e-3);
-    ASSERT_NEAR(two.correlation, one.correlation, 5e-3);
-    ASSERT_NEAR(b.progress.log_evidence, a.progress.log_evidence, 1e-12);
-    ASSERT_NEAR(largest_difference(a.adaptation[0], b.adaptation[0]), 0, 1e-5);
-    ck_assert_uint_eq(two.non_finite, 2);
-  }
-}
-END_TEST
-
-const Registration
-    group({"tempering",
-           on_this_executor,
-           {auto_takes_the_best_move_that_the_model_allows, two_modes_keep_their_weights,
-            a_banana_is_followed, one_nan_is_rejected_and_counted, all_nan_is_an_error,
-            half_the_prior_may_be_ruled_out, a_few_survivors_are_not_trusted,
-            a_region_that_the_weights_missed_is_reported, a_restored_run_continues_bit_for_bit,
-            every_sum_passes_through_the_communicator}});
+const Registration group({"tempering",
+                          on_this_executor,
+                          {auto_takes_the_best_move_that_the_model_allows,
+                           two_modes_keep_their_weights, a_banana_is_followed,
+                           one_nan_is_rejected_and_counted, all_nan_is_an_error,
+                           half_the_prior_may_be_ruled_out, a_few_survivors_are_not_trusted,
+                           a_region_that_the_weights_missed_is_reported}});
 
 } // namespace

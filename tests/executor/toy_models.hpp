@@ -134,15 +134,27 @@ inline graft::SamplerOptions options_with(size_t samples, std::optional<MoveKind
   return options;
 }
 
-inline graft::SamplerState finish(graft::Sampler &sampler) {
+struct Finished {
+  graft::Progress progress;
+  std::vector<double> samples; // parameters x samples
+  std::vector<double> log_likelihood;
+};
+
+inline Finished finish(graft::Sampler &sampler) {
   while (!sampler.progress().is_done())
     sampler.iterate();
-  return sampler.export_state();
+  const graft::SamplerState state = sampler.export_state();
+  const size_t size = state.rows.size() / state.width;
+  std::vector<double> all(state.rows.size());
+  for (size_t k = 0; k < all.size(); ++k)
+    all[k % state.width * size + k / state.width] = state.rows[k];
+  const auto last_row = all.end() - static_cast<std::ptrdiff_t>(size);
+  return {state.progress, {all.begin(), last_row}, {last_row, all.end()}};
 }
 
-inline Posterior describe(const graft::SamplerState &state) {
-  return describe_rows(state.samples, state.samples.size() / state.log_likelihood.size(),
-                       state.progress.log_evidence);
+inline Posterior describe(const Finished &run) {
+  return describe_rows(run.samples, run.samples.size() / run.log_likelihood.size(),
+                       run.progress.log_evidence);
 }
 
 // The message of the Error that an action throws, or "".
