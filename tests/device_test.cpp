@@ -32,21 +32,13 @@ START_TEST(the_launcher_tells_the_local_rank) {
 }
 END_TEST
 
-const char *needs_mpi() {
-  const char *launcher = std::getenv("MPIRUN");
-  return launcher == nullptr || *launcher == '\0' ? "MPIRUN is not set" : nullptr;
-}
-
 START_TEST(many_ranks_share_a_device) {
   const Scratch scratch;
-  const std::string ranks = is_on_gpu() ? "16" : "3";
+  const int ranks = is_on_gpu() ? 16 : 3;
   const Outcome outcome = scratch.run(
-      "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-      "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe; "
-      "ionization >alone && \"$MPIRUN\" -n " +
-      ranks +
+      "ionization >alone && " + mpirun(ranks) +
       " sh -c 'ionization | cmp - alone && echo same' >all && echo agreed: $(grep -c same all)");
-  ASSERT_EXITS(outcome, 0, "agreed: " + ranks + "\n");
+  ASSERT_EXITS(outcome, 0, "agreed: " + std::to_string(ranks) + "\n");
 }
 END_TEST
 

@@ -41,4 +41,13 @@ Outcome Scratch::run(const std::string &command) const {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".output")};
 }
 
+std::string mpirun(int ranks) {
+  return launch_settings + ("timeout 300 \"$MPIRUN\" -n " + std::to_string(ranks));
+}
+
+const char *needs_mpi() {
+  const char *launcher = std::getenv("MPIRUN");
+  return launcher == nullptr || *launcher == '\0' ? "MPIRUN is not set" : nullptr;
+}
+
 } // namespace test

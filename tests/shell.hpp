@@ -28,6 +28,16 @@ private:
   std::string directory_;
 };
 
+// Lets Open MPI run as root and on few cores. It leaks, which the sanitizer must not report.
+constexpr const char *launch_settings =
+    "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
+    "OMPI_MCA_odls_base_sigkill_timeout=0 ASAN_OPTIONS=detect_leaks=0 ";
+
+// The start of a command. A job that hangs is ended.
+std::string mpirun(int ranks);
+const char *needs_mpi();
+
 } // namespace test
 
 #define ASSERT_EXITS(outcome, expected, part)                                                      \

@@ -1,6 +1,7 @@
 // The program's commands. Each returns the exit status, or throws.
 #pragma once
 
+#include "core/communicator.hpp"
 #include "io/result.hpp"
 
 #include <cstdint>
@@ -9,15 +10,18 @@
 
 namespace graft::cli {
 
-enum ExitStatus { success = 0, failed = 1, bad_input = 2, not_converged = 3 };
+enum ExitStatus { success = 0, failed = 1, bad_input = 2, not_converged = 3, stopped = 4 };
 
 struct SampleArguments {
   std::string problem, output;
   std::optional<std::int64_t> seed, samples;
-  bool force = false;
+  std::optional<std::string> split;
+  bool force = false, resume = false;
 };
 
-ExitStatus sample(const SampleArguments &arguments);
+// From then on they make sample checkpoint and return.
+void catch_signals();
+ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks);
 ExitStatus summarise(const std::string &path, bool as_json);
 
 // With the agreement of the replicates, if there are several, and without ending the line.

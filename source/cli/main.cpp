@@ -1,10 +1,14 @@
+#include "api/guard.hpp"
 #include "cli/commands.hpp"
+#include "cli/launcher.hpp"
+#include "core/failure.hpp"
 #include "io/handle.hpp"
 
 #include <graft/device.h>
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <climits>
 #include <cstdio>
@@ -28,12 +32,13 @@ void add_whole_number(CLI::App &command, const std::string &name,
   command.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
-ExitStatus run(int argc, char **argv) {
+ExitStatus run(int argc, char **argv, const Job &job) {
   CLI::App app("Linear solvers and uncertainty quantification.", "graft");
   app.set_version_flag("--version", graft_version());
   app.require_subcommand(0, 1);
   app.footer(
-      "Exit status: 0 success, 1 failed computation, 2 bad usage or input, 3 not converged.");
+      "Exit status: 0 success, 1 failed computation, 2 bad usage or input, 3 not converged,\n"
+      "4 stopped by a signal and ready to resume.");
 
   SampleArguments arguments;
   std::string device;
@@ -45,7 +50,12 @@ ExitStatus run(int argc, char **argv) {
                    "In place of the problem's");
   sampling.add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
   sampling.add_flag("--force", arguments.force, "Replace an existing result");
-  sampling.footer("Example: graft sample problem.toml -o slip.nc --seed 2");
+  sampling.add_flag("--resume", arguments.resume, "Go on from the checkpoint, if there is one");
+  sampling.add_option("--split", arguments.split, "static, or dynamic for ranks of unequal speed")
+      ->type_name("TEXT");
+  sampling.add_flag("--no-mpi", "Run alone, even under mpirun or srun");
+  sampling.footer("Examples: graft sample problem.toml -o slip.nc --seed 2\n"
+                  "          mpirun -n 16 graft sample problem.toml --resume");
 
   std::string result;
   bool as_json = false;
@@ -60,13 +70,18 @@ ExitStatus run(int argc, char **argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? success : bad_input;
+    if (error.get_exit_code() != 0)
+      throw graft::Error(GRAFT_INVALID_ARGUMENT, error.what(), "; see --help");
+    if (job.ranks()->is_root())
+      app.exit(error);
+    return success;
   }
+  job.require_all_ranks();
 
   if (sampling.count("--device") != 0)
     graft::io::check(graft_set_device(device.c_str()));
   if (sampling.parsed())
-    return sample(arguments);
+    return sample(arguments, job.ranks());
   if (summary.parsed())
     return summarise(result, as_json);
   if (info.parsed()) {
@@ -81,20 +96,42 @@ ExitStatus run(int argc, char **argv) {
   return bad_input;
 }
 
+// Call inside a catch block.
+ExitStatus report_failure(bool is_speaker) {
+  const auto [status, cause] = graft::current_failure();
+  if (is_speaker)
+    std::fprintf(stderr, "graft: %s\n", cause);
+  return status == GRAFT_INVALID_ARGUMENT ? bad_input : failed;
+}
+
+// The root speaks before MPI ends, since a launcher kills the other ranks once one has exited.
+ExitStatus run_together(int argc, char **argv, const Job &job) {
+  try {
+    ExitStatus status = success;
+    job.ranks()->together([&] {
+      status = run(argc, argv, job);
+      if (std::fflush(stdout) != 0)
+        throw std::runtime_error("cannot write to standard output");
+    });
+    return status;
+  } catch (...) {
+    return report_failure(job.ranks()->is_root());
+  }
+}
+
 } // namespace
 
+// MPI starts before the arguments are parsed, so that bad ones too give one message.
 int main(int argc, char **argv) {
   try {
-    const ExitStatus status = run(argc, argv);
-    if (std::fflush(stdout) != 0)
-      throw std::runtime_error("cannot write to standard output");
-    return status;
-  } catch (const graft::Error &error) {
-    if (error.status() != GRAFT_NO_GPU) // which the library has printed
-      std::fprintf(stderr, "graft: %s\n", error.what());
-    return error.status() == GRAFT_INVALID_ARGUMENT ? bad_input : failed;
-  } catch (const std::exception &error) {
-    std::fprintf(stderr, "graft: %s\n", error.what());
-    return failed;
+    const std::vector<std::string> words(argv, argv + argc);
+    const bool is_sampling = argc > 1 && words[1] == "sample";
+    graft::keep_silent();
+    if (is_sampling)
+      catch_signals();
+    const Job job(is_sampling && std::count(words.begin(), words.end(), "--no-mpi") == 0);
+    return run_together(argc, argv, job);
+  } catch (...) {
+    return report_failure(true);
   }
 }

@@ -1,7 +1,8 @@
 #include "cli/commands.hpp"
 
-#include "io/run.hpp"
+#include "cli/display.hpp"
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 
@@ -9,62 +10,76 @@ namespace graft::cli {
 namespace {
 
 using namespace io;
-namespace fs = std::filesystem;
 
-std::string choose_output(const SampleArguments &arguments, const Problem &problem) {
-  std::string output = arguments.output.empty()
-                           ? fs::path(arguments.problem).replace_extension(".nc").string()
-                           : arguments.output;
-  require_output(problem, output);
-  if (fs::exists(output) && !arguments.force)
-    throw input_error({output}, "exists; replace it with --force, or choose another name with -o");
-  return output;
+std::atomic<bool> stop_requested{false};
+
+Problem read_with_flags(const SampleArguments &arguments) {
+  Problem problem = read_problem(arguments.problem);
+  if (arguments.seed)
+    check(graft_sampler_options_set_seed(problem.options.get(), *arguments.seed));
+  if (arguments.samples)
+    check(graft_sampler_options_set_samples(problem.options.get(), *arguments.samples));
+  if (arguments.split)
+    check(graft_sampler_options_set_split(problem.options.get(), arguments.split->c_str()));
+  return problem;
 }
 
-void run_to_the_end(graft_sampler *sampler) {
-  std::printf("%5s %12s %10s %11s %7s %12s %11s %9s\n", "stage", "beta", "effective", "acceptance",
-              "steps", "correlation", "non-finite", "seconds");
-  double evaluations = 0;
-  double seconds = 0;
-  for (size_t stage = 0; graft_sampler_done(sampler) == 0; ++stage) {
-    check(graft_sampler_iterate(sampler));
-    const auto get = [&](graft_stage_field field) {
-      return graft_sampler_stage(sampler, stage, field);
-    };
-    std::printf("%5zu %12.4e %10.0f %11.3f %7.0f %12.3f %11.0f %9.3f\n", stage + 1,
-                get(GRAFT_STAGE_BETA), get(GRAFT_STAGE_EFFECTIVE_SAMPLES),
-                get(GRAFT_STAGE_ACCEPTANCE), get(GRAFT_STAGE_STEPS), get(GRAFT_STAGE_CORRELATION),
-                get(GRAFT_STAGE_NON_FINITE), get(GRAFT_STAGE_SECONDS));
-    std::fflush(stdout);
-    evaluations += get(GRAFT_STAGE_EVALUATIONS);
-    seconds += get(GRAFT_STAGE_SECONDS);
+void report(const Outcome &outcome, const Request &request) {
+  if (outcome.result) {
+    print_evidence(*outcome.result);
+    std::printf(". Wrote %s\n", request.output.c_str());
+  } else if (outcome.kind == Outcome::Kind::stopped) {
+    std::printf("Stopped by a signal. Wrote %s; go on with --resume\n",
+                request.checkpoint().c_str());
+  } else {
+    std::printf("%s is finished\n", request.output.c_str());
   }
-  std::printf("%.0f evaluations of each sample in %.2f s\n", evaluations, seconds);
+  std::fflush(stdout);
+  if (!outcome.warning.empty())
+    std::fprintf(stderr, "graft: not converged: %s\n", outcome.warning.c_str());
+  if (outcome.could_go_on)
+    std::fputs("graft: to go on under the raised limit and replace this result, add --force\n",
+               stderr);
+  else if (std::filesystem::exists(request.limit_checkpoint()) && !outcome.warning.empty())
+    std::fputs("graft: with the limit raised, --resume --force goes on from where it was met\n",
+               stderr);
 }
 
 } // namespace
 
-ExitStatus sample(const SampleArguments &arguments) {
-  Problem problem = read_problem(arguments.problem);
-  const std::string output = choose_output(arguments, problem);
-  problem.seed = arguments.seed.value_or(problem.seed);
-  if (arguments.samples)
-    check(graft_sampler_options_set_samples(problem.options.get(), *arguments.samples));
+// A second Ctrl-C ends the program at once. A file past ulimit -f becomes an error like a full
+// disk.
+void catch_signals() {
+  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
+    struct sigaction action {};
+    action.sa_handler = [](int /*number*/) { stop_requested = true; };
+    action.sa_flags = SA_RESTART | (number == SIGINT ? SA_RESETHAND : 0);
+    sigaction(number, &action, nullptr);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 
-  const Result result = run(problem, output, [&](graft_sampler *sampler, size_t replicate) {
-    std::printf("Replicate %zu of %zu: %zu samples on the %s, moved by %s\n", replicate + 1,
-                problem.replicates, graft_sampler_size(sampler), graft_sampler_device(sampler),
-                graft_sampler_move(sampler));
-    run_to_the_end(sampler);
-  });
-  print_evidence(result);
-  std::printf(". Wrote %s\n", output.c_str());
-  std::fflush(stdout);
-  if (!result.warning.empty())
-    std::fprintf(stderr, "graft: not converged: %s\n", result.warning.c_str());
-  if (!result.prediction_failure.empty())
-    throw Error(GRAFT_MODEL_FAILURE, result.prediction_failure);
-  return result.warning.empty() ? success : not_converged;
+ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks) {
+  const bool is_root = ranks->is_root();
+  const Problem problem = read_with_flags(arguments);
+  problem.options->ranks = std::move(ranks);
+  const Request request{
+      arguments.output.empty()
+          ? std::filesystem::path(arguments.problem).replace_extension(".nc").string()
+          : arguments.output,
+      arguments.force, arguments.resume};
+
+  Display display(problem.replicates);
+  const Outcome outcome = run(problem, request, stop_requested, display);
+  if (is_root) {
+    display.finish();
+    report(outcome, request);
+  }
+  if (!outcome.prediction_failure.empty())
+    throw Error(GRAFT_MODEL_FAILURE, outcome.prediction_failure);
+  return outcome.kind == Outcome::Kind::stopped ? stopped
+         : outcome.warning.empty()              ? success
+                                                : not_converged;
 }
 
 } // namespace graft::cli

@@ -1,5 +1,6 @@
 #include "io/cascade_table.hpp"
 
+#include "io/digest.hpp"
 #include "io/result.hpp"
 #include "io/source.hpp"
 
@@ -81,6 +82,10 @@ void read_cascade(const Table &table, Problem &problem) {
   problem.place = place;
   const std::string path = SourceReader(problem.inputs).path(table, "from");
   const Result earlier = read_earlier(place, path);
+  Digest digest;
+  digest.add_numbers(earlier.log_likelihood);
+  const toml::source_position from = table.node("from", "").source().begin;
+  problem.inputs.back() = {path, from.line, from.column, digest.value()};
   const std::vector<size_t> parameters = indices_of(match_blocks(place, earlier, problem));
   const std::vector<size_t> datasets = match_datasets(table, earlier, problem);
   if (earlier.replicates() < problem.replicates)

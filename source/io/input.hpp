@@ -9,8 +9,8 @@ namespace graft::io {
 
 struct Input {
   std::string path;                     // empty unless it is in a file
-  const void *node = nullptr;           // the TOML value that gave it, while that lives
-  std::optional<std::int64_t> digest{}; // of its contents
+  std::size_t line = 0, column = 0;     // of the TOML value that gives it
+  std::optional<std::int64_t> digest{}; // of its numbers, if Graft reads them
 };
 
 } // namespace graft::io

@@ -1,49 +1,82 @@
 #include "io/output_file.hpp"
 
+#include "core/stopwatch.hpp"
 #include "io/input_error.hpp"
 
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <fcntl.h>
 #include <filesystem>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <thread>
 #include <unistd.h>
 
 namespace graft::io {
-namespace {
 
-std::string partial_name(const std::string &path) {
-  return detail::join(path, '.', getpid(), ".partial");
+namespace fs = std::filesystem;
+
+// The ranks of a job that was killed may take a moment to let go.
+OutputFile::OutputFile(std::string path) : path_(std::move(path)), partial_(path_ + ".partial") {
+  constexpr double patience = 3;
+  if (std::error_code ignored; fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored))
+    throw input_error({path_}, "cannot write: it is not a regular file");
+  for (const Stopwatch waited; !open_alone();) {
+    close(descriptor_);
+    if (waited.seconds() > patience)
+      throw input_error({path_}, "another run is writing it");
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
 }
 
-bool write_file(const std::string &path, const std::vector<char> &bytes) {
-  std::FILE *file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr)
-    return false;
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-                       std::fflush(file) == 0 && fsync(fileno(file)) == 0;
-  return std::fclose(file) == 0 && written;
+// Some cluster file systems have no locks, and go without. A lock counts only if its file has not
+// been renamed meanwhile.
+bool OutputFile::open_alone() {
+  descriptor_ = open(partial_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+  require(descriptor_ >= 0);
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0)
+    return errno != EWOULDBLOCK;
+  struct stat opened {};
+  struct stat named {};
+  return fstat(descriptor_, &opened) == 0 && stat(partial_.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
 }
 
-[[noreturn]] void give_up(const std::string &path) {
-  const int cause = errno;
-  std::remove(partial_name(path).c_str());
-  throw input_error({path}, "cannot write: ", std::strerror(cause));
+OutputFile::~OutputFile() {
+  if (!is_committed_)
+    std::remove(partial_.c_str());
+  close(descriptor_);
 }
 
-} // namespace
-
-void require_writable(const std::string &path) {
-  if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path))
-    throw input_error({path}, "cannot write: it is not a regular file");
-  if (!write_file(partial_name(path), {'\0'}))
-    give_up(path);
-  std::remove(partial_name(path).c_str());
+void OutputFile::require(bool has_worked) const {
+  if (!has_worked)
+    throw input_error({path_}, "cannot write: ", std::strerror(errno));
 }
 
-void write_atomically(const std::string &path, const std::vector<char> &bytes) {
-  if (!write_file(partial_name(path), bytes) ||
-      std::rename(partial_name(path).c_str(), path.c_str()) != 0)
-    give_up(path);
+// A file system that copies on write, such as ZFS, may refuse to reserve.
+void OutputFile::reserve(double bytes) {
+  const int code = posix_fallocate(descriptor_, 0, static_cast<off_t>(std::min(bytes, 0x1p62)));
+  if (code != 0 && code != EOPNOTSUPP && code != EINVAL)
+    throw input_error({path_}, "cannot write: ", std::strerror(code), "; it needs up to ",
+                      std::llround(std::ceil(bytes * 0x1p-20)), " MiB");
+}
+
+void OutputFile::write(const void *data, size_t bytes) {
+  for (size_t done = 0; done < bytes;) {
+    const ssize_t written =
+        ::write(descriptor_, static_cast<const char *>(data) + done, bytes - done);
+    require(written >= 0 || errno == EINTR);
+    done += std::max<ssize_t>(written, 0);
+  }
+  size_ += bytes;
+}
+
+void OutputFile::commit() {
+  require(ftruncate(descriptor_, static_cast<off_t>(size_)) == 0 && fsync(descriptor_) == 0 &&
+          std::rename(partial_.c_str(), path_.c_str()) == 0);
+  is_committed_ = true;
 }
 
 } // namespace graft::io

@@ -1,15 +1,33 @@
-// A file that appears whole or not at all.
+// A file that appears whole or not at all. It is written as PATH.partial and then renamed, so a
+// failure leaves any earlier file as it was.
 #pragma once
 
+#include <cstddef>
 #include <string>
-#include <vector>
 
 namespace graft::io {
 
-// Throws if write_atomically could not create its file. Call before a long computation.
-void require_writable(const std::string &path);
+class OutputFile {
+public:
+  // Refuses a path that another process is writing.
+  explicit OutputFile(std::string path);
+  ~OutputFile();
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
 
-// Writes beside path, then renames, so a failure leaves any earlier file as it was.
-void write_atomically(const std::string &path, const std::vector<char> &bytes);
+  // Takes the room on the disk now, so that a long computation cannot end without it.
+  void reserve(double bytes);
+  void write(const void *data, std::size_t bytes);
+  void commit();
+
+private:
+  bool open_alone();
+  void require(bool has_worked) const;
+
+  std::string path_, partial_;
+  int descriptor_ = -1;
+  std::size_t size_ = 0;
+  bool is_committed_ = false;
+};
 
 } // namespace graft::io

@@ -46,7 +46,8 @@ void read_block(const Table &table, Problem &problem) {
 }
 
 void read_sampler(const Table &table, Problem &problem) {
-  table.allow({"samples", "seed", "move", "replicates", "steps", "max_steps", "max_stages"});
+  table.allow(
+      {"samples", "seed", "move", "replicates", "steps", "max_steps", "max_stages", "split"});
   const auto set = [&](const char *key, int least, auto setter) {
     if (table.has(key))
       check(setter(problem.options.get(), table.integer(key, least, INT_MAX)));
@@ -56,13 +57,17 @@ void read_sampler(const Table &table, Problem &problem) {
   set("max_steps", 1, graft_sampler_options_set_max_steps);
   set("max_stages", 1, graft_sampler_options_set_max_stages);
   if (table.has("seed"))
-    problem.seed = table.integer("seed", 0, INT64_MAX);
+    check(
+        graft_sampler_options_set_seed(problem.options.get(), table.integer("seed", 0, INT64_MAX)));
   if (table.has("replicates"))
     problem.replicates = table.integer("replicates", 1, 1000);
   if (table.has("move"))
     check(graft_sampler_options_set_move(
         problem.options.get(),
         table.choice("move", {"auto", "gibbs", "hmc", "pcn", "metropolis"}).c_str()));
+  if (table.has("split"))
+    check(graft_sampler_options_set_split(problem.options.get(),
+                                          table.choice("split", {"static", "dynamic"}).c_str()));
 }
 
 } // namespace

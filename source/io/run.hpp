@@ -1,17 +1,33 @@
-// A whole problem, from its replicates to its result file.
+// A whole problem, from its files or its checkpoint to its result.
 #pragma once
 
-#include "io/result.hpp"
+#include "io/earlier_files.hpp"
 
-#include <functional>
+#include <atomic>
 
 namespace graft::io {
 
-// Refuses an output that cannot be written, or that is one of the problem's inputs.
-void require_output(const Problem &problem, const std::string &path);
+// Told on the root only.
+class Observer {
+public:
+  virtual ~Observer() = default;
 
-// finish iterates a replicate's sampler until it is done.
-Result run(const Problem &problem, const std::string &output,
-           const std::function<void(graft_sampler *, std::size_t replicate)> &finish);
+  virtual void started(const graft_sampler & /*sampler*/, size_t /*replicate*/,
+                       bool /*is_resumed*/) {}
+  virtual void advanced(const graft_sampler & /*sampler*/) {}
+  // failure is empty if it was written.
+  virtual void checkpointed(double /*seconds*/, const std::string & /*failure*/) {}
+};
+
+struct Outcome {
+  enum class Kind { written, found_finished, stopped } kind;
+  std::string warning{}, prediction_failure{}; // as in Result
+  bool could_go_on = false;                    // under its raised limit, with force
+  std::optional<Result> result{};              // on the root, if it was written
+};
+
+// All ranks of the problem's options call it. Once stop is set on any, they checkpoint and return.
+Outcome run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
+            Observer &observer);
 
 } // namespace graft::io

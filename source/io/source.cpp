@@ -1,5 +1,7 @@
 #include "io/source.hpp"
 
+#include "io/digest.hpp"
+
 #include <climits>
 #include <cmath>
 #include <filesystem>
@@ -102,8 +104,14 @@ Source SourceReader::read(const toml::node &node, const Place &place, const std:
       throw WrongShape(
           input_error(place, description, " is ", rows, " x ", columns, ", expected ", expected));
   };
+  Input input{"", node.source().begin.line, node.source().begin.column};
   const auto checked = [&](Array array) {
     check_shape(array.rows, array.columns);
+    Digest digest;
+    digest.add_numbers(array.values);
+    input.digest = digest.value();
+    if (!node.is_number())
+      inputs_.push_back(input);
     return Source{std::move(array), place, description};
   };
   if (const toml::array *items = node.as_array())
@@ -122,7 +130,7 @@ Source SourceReader::read(const toml::node &node, const Place &place, const std:
   } else {
     location = beside(place, node.ref<std::string>());
   }
-  inputs_.push_back({layout ? location : file_of(location)});
+  input.path = layout ? location : file_of(location);
   description += " (" + location + ")";
   try {
     return checked(layout ? read_raw_array(location, *layout) : read_array(location, check_shape));

@@ -1,0 +1,61 @@
+#include "cli/launcher.hpp"
+
+#include "io/handle.hpp"
+
+#ifdef GRAFT_WITH_MPI
+#include <graft/mpi.h>
+#endif
+
+#include <cstdlib>
+
+namespace graft::cli {
+namespace {
+
+// Slurm comes last: under mpirun in a batch job, its variable counts mpirun's own processes.
+size_t launched_ranks() {
+  for (const char *name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
+    if (const char *value = std::getenv(name))
+      return std::strtoul(value, nullptr, 10);
+  return 0;
+}
+
+#ifdef GRAFT_WITH_MPI
+constexpr const char *why_apart = "MPI does not join them; use the launcher of the MPI that Graft "
+                                  "was built with (with Slurm, try srun --mpi=pmix)";
+
+void start_mpi(graft_sampler_options &options) {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  io::check(graft_sampler_options_set_communicator(&options, MPI_COMM_WORLD));
+}
+
+void end_mpi() { MPI_Finalize(); }
+#else
+constexpr const char *why_apart = "Graft was built without MPI";
+
+void start_mpi(graft_sampler_options & /*options*/) {}
+void end_mpi() {}
+#endif
+
+} // namespace
+
+bool is_launched() { return launched_ranks() != 0; }
+
+Job::Job(bool may_use_mpi) : launched_(may_use_mpi ? launched_ranks() : 0) {
+  if (launched_ > 1)
+    start_mpi(options_);
+}
+
+Job::~Job() {
+  options_.ranks.reset();
+  if (launched_ > 1)
+    end_mpi();
+}
+
+void Job::require_all_ranks() const {
+  if (launched_ > 1 && options_.ranks->size() == 1)
+    throw Error(GRAFT_INVALID_ARGUMENT, "this is one of ", launched_, " ranks, but ", why_apart,
+                ". For separate runs, pass --no-mpi");
+}
+
+} // namespace graft::cli

@@ -1,0 +1,28 @@
+// The ranks that mpirun or srun has started. Without a launcher MPI is never touched.
+#pragma once
+
+#include "api/handles.hpp"
+
+namespace graft::cli {
+
+// Whether a launcher started this process, even alone.
+bool is_launched();
+
+// MPI runs for as long as this lives.
+class Job {
+public:
+  explicit Job(bool may_use_mpi);
+  ~Job();
+  Job(const Job &) = delete;
+  Job &operator=(const Job &) = delete;
+
+  std::shared_ptr<const Communicator> ranks() const { return options_.ranks; }
+  // Each would otherwise run the whole problem, and write the same file.
+  void require_all_ranks() const;
+
+private:
+  size_t launched_;
+  graft_sampler_options options_;
+};
+
+} // namespace graft::cli

@@ -1,0 +1,31 @@
+// What the files of earlier runs mean for this one. The root alone looks at them.
+#pragma once
+
+#include "io/checkpoint.hpp"
+#include "io/identity.hpp"
+#include "io/result.hpp"
+
+namespace graft::io {
+
+struct Request {
+  std::string output;
+  bool force = false, resume = false;
+
+  std::string checkpoint() const { return output + ".checkpoint"; }
+  // Taken just before max_stages or max_steps first cut the run short.
+  std::string limit_checkpoint() const { return output + ".limit.checkpoint"; }
+};
+
+// With neither a verdict nor a checkpoint, the run starts afresh.
+struct EarlierFiles {
+  // Refuses to lose a file without force, and to resume a problem that has changed. It writes
+  // nothing.
+  EarlierFiles(const Request &request, const Identity &identity);
+
+  std::optional<Verdict> finished;
+  std::optional<Checkpoint> checkpoint;
+  bool may_replace;
+  bool is_limit_raised = false; // so that the run can go back to where that limit stopped it
+};
+
+} // namespace graft::io

@@ -1,0 +1,135 @@
+#include "io/identity.hpp"
+
+#include "api/handles.hpp"
+#include "io/toml_table.hpp"
+#include "sampler/move_kinds.hpp"
+
+#include <algorithm>
+
+namespace graft::io {
+namespace {
+
+using Facts = std::map<std::string, std::string>;
+
+const std::string digest_mark = "digest ";
+
+// The fewest digits that give the number back, so that 1, 1.0 and 1e0 are one fact.
+std::string spell(double value) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  for (const int digits : {15, 17}) {
+    text.str("");
+    text.precision(digits);
+    text << value + 0.0;
+    if (toml::parse("x = " + text.str())["x"].value<double>() == value)
+      break;
+  }
+  return text.str();
+}
+
+// An array counts by its numbers, whatever file or format it comes from.
+void add_facts(const toml::node &node, const std::string &key, const Problem &problem,
+               Facts &facts) {
+  const toml::source_position start = node.source().begin;
+  const auto input =
+      std::find_if(problem.inputs.begin(), problem.inputs.end(), [&](const Input &i) {
+        return i.digest && i.line == start.line && i.column == start.column;
+      });
+  if (input != problem.inputs.end()) {
+    facts[key] = digest_mark + std::to_string(input->digest.value_or(0));
+  } else if (const toml::table *table = node.as_table()) {
+    for (const auto &[name, value] : *table)
+      add_facts(value, detail::join(key, key.empty() ? "" : ".", name.str()), problem, facts);
+  } else if (const toml::array *items = node.as_array()) {
+    for (size_t k = 0; k < items->size(); ++k)
+      add_facts((*items)[k], detail::join(key, '[', k + 1, ']'), problem, facts);
+  } else if (node.is_string()) {
+    facts[key] = '"' + node.ref<std::string>() + '"';
+  } else if (node.is_floating_point()) {
+    facts[key] = spell(node.ref<double>());
+  } else {
+    facts[key] = detail::join(toml::node_view<const toml::node>(node));
+  }
+}
+
+std::string describe_change(const std::string &key, const Facts &then, const Facts &now) {
+  const auto value = [&](const Facts &facts) -> std::string {
+    return facts.count(key) != 0 ? facts.at(key) : "not given";
+  };
+  if (value(then) == value(now))
+    return "";
+  if (value(then).rfind(digest_mark, 0) == 0 || value(now).rfind(digest_mark, 0) == 0)
+    return key + " has other values";
+  return key + " was " + value(then) + " and is now " + value(now);
+}
+
+} // namespace
+
+Identity::Identity(const Problem &problem) {
+  const SamplerOptions &options = problem.options->values;
+  toml::table document = toml::parse(problem.text);
+  document.erase("sampler");
+  add_facts(document, "", problem, facts);
+  facts["samples"] = std::to_string(options.samples);
+  facts["seed"] = std::to_string(options.seed);
+  facts["replicates"] = std::to_string(problem.replicates);
+  facts["move"] = options.move ? traits_of(*options.move).name : "auto";
+  facts["steps"] = options.steps != 0 ? std::to_string(options.steps) : "adaptive";
+  max_stages = static_cast<std::int64_t>(options.max_stages);
+  max_steps = static_cast<std::int64_t>(options.max_steps.value_or(0));
+}
+
+Identity::Identity(const std::string &text) {
+  const toml::table document = toml::parse(text);
+  const Table root(document, "its identity", "the identity");
+  max_stages = root.integer("max_stages", 1, INT64_MAX);
+  max_steps = root.integer("max_steps", 0, INT64_MAX);
+  default_max_steps = root.integer("default_max_steps", 0, INT64_MAX);
+  const Table stored = root.table("facts", "[facts]");
+  for (const std::string &key : stored.keys())
+    facts[key] = stored.text(key);
+}
+
+std::string Identity::text() const {
+  toml::table stored;
+  for (const auto &[key, value] : facts)
+    stored.insert(key, value);
+  return detail::join(toml::table{{"max_stages", max_stages},
+                                  {"max_steps", max_steps},
+                                  {"default_max_steps", default_max_steps},
+                                  {"facts", stored}});
+}
+
+std::string Identity::change_since(const Identity &earlier) const {
+  constexpr size_t most_named = 3;
+  std::vector<std::string> changes;
+  Facts all = facts;
+  all.insert(earlier.facts.begin(), earlier.facts.end());
+  for (const auto &fact : all)
+    if (std::string change = describe_change(fact.first, earlier.facts, facts); !change.empty())
+      changes.push_back(std::move(change));
+  const auto require_no_fall = [&](const char *name, std::int64_t then, std::int64_t now) {
+    if (now < then)
+      changes.push_back(
+          detail::join(name, " was ", then, " and is now ", now, ", but may only rise"));
+  };
+  require_no_fall("max_stages", earlier.max_stages, max_stages);
+  require_no_fall("max_steps", earlier.step_limit(earlier), step_limit(earlier));
+
+  std::string text;
+  for (size_t k = 0; k < std::min(changes.size(), most_named); ++k)
+    text += (k > 0 ? "; " : "") + changes[k];
+  if (changes.size() > most_named)
+    text += detail::join("; and ", changes.size() - most_named, " more");
+  return text;
+}
+
+bool Identity::has_more_stages_than(const Identity &earlier) const {
+  return max_stages > earlier.max_stages;
+}
+
+bool Identity::has_more_steps_than(const Identity &earlier) const {
+  return step_limit(earlier) > earlier.step_limit(earlier);
+}
+
+} // namespace graft::io

@@ -1,0 +1,96 @@
+/* Under mpirun: the even and the odd ranks each sample a Gaussian of their own, while messages of
+ * the program's are in flight on the same communicator. With a problem file and an output, all
+ * ranks are stopped in it by the last, and resume it. */
+#include <graft/mpi.h>
+#include <graft/problem.h>
+
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdio.h>
+
+enum { samples = 2001 };
+
+static void expect(graft_status status, graft_status wanted) {
+  if (status == wanted)
+    return;
+  fprintf(stderr, "status %d: %s\n", status, graft_last_error());
+  MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+static void check(graft_status status) { expect(status, GRAFT_SUCCESS); }
+
+static double bell(const gsl_vector *x, void *centre) {
+  return log(gsl_ran_gaussian_pdf(gsl_vector_get(x, 0) - *(double *)centre, 0.5));
+}
+
+static void sample_in_group(MPI_Comm group, double centre, graft_sampler_options *options) {
+  graft_model *model = NULL;
+  graft_prior *prior = NULL;
+  graft_sampler *sampler = NULL;
+  double x[samples];
+  gsl_matrix_view all = gsl_matrix_view_array(x, samples, 1);
+  double log_evidence = 0;
+  int rank = 0;
+  int size = 0;
+  int note = -1;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Comm_rank(group, &rank);
+  MPI_Comm_size(group, &size);
+
+  check(graft_sampler_options_set_communicator(options, group));
+  MPI_Irecv(&note, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, group, &request);
+  check(graft_model_alloc_function(&model, bell, &centre, 1));
+  check(graft_prior_alloc(&prior));
+  check(graft_prior_add_uniform(prior, 1, -5, 5));
+  check(graft_sampler_alloc(&sampler, model, prior, options));
+  while (!graft_sampler_done(sampler))
+    check(graft_sampler_iterate(sampler));
+  check(graft_sampler_test(sampler));
+  check(graft_sampler_samples(sampler, &all.matrix, NULL));
+  check(graft_sampler_log_evidence(sampler, &log_evidence));
+  MPI_Send(&size, 1, MPI_INT, (rank + 1) % size, 0, group);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+
+  if (rank == 0)
+    printf("%d ranks, %zu samples here: mean %.1f, sd %.1f, log evidence %.0f\n", note,
+           graft_sampler_local_size(sampler), gsl_stats_mean(x, 1, samples),
+           gsl_stats_sd(x, 1, samples), log_evidence);
+  graft_sampler_free(sampler);
+  graft_prior_free(prior);
+  graft_model_free(model);
+}
+
+static void stop_and_resume(const char *path, const char *output, int is_last) {
+  graft_problem *problem = NULL;
+  check(graft_problem_read(&problem, path, NULL));
+  check(graft_sampler_options_set_communicator(graft_problem_options(problem), MPI_COMM_WORLD));
+  if (is_last)
+    graft_problem_stop(problem);
+  expect(graft_problem_sample(problem, output), GRAFT_INCOMPLETE);
+  expect(graft_problem_sample(problem, output), GRAFT_INVALID_ARGUMENT);
+  check(graft_problem_resume(problem, output));
+  graft_problem_free(problem);
+}
+
+int main(int argc, char **argv) {
+  graft_sampler_options *options = NULL;
+  MPI_Comm group = MPI_COMM_NULL;
+  int rank = 0;
+  int size = 0;
+  check(graft_sampler_options_alloc(&options));
+  check(graft_sampler_options_set_samples(options, samples));
+  expect(graft_sampler_options_set_communicator(options, MPI_COMM_WORLD), GRAFT_INVALID_ARGUMENT);
+
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &group);
+  sample_in_group(group, 1 + rank % 2, options);
+  MPI_Comm_free(&group);
+  if (argc == 3)
+    stop_and_resume(argv[1], argv[2], rank + 1 == size);
+  MPI_Finalize();
+  graft_sampler_options_free(options);
+  return 0;
+}

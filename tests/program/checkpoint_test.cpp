@@ -1,0 +1,218 @@
+// Stopping, killing and resuming the program.
+#include "io/checkpoint_schedule.hpp"
+
+#include <csignal>
+
+#include "bell_project.hpp"
+
+using namespace test;
+
+namespace {
+
+const std::string sample = "graft sample p.toml ";
+const std::string resume = sample + "--resume ";
+
+std::string signalled(int signal, int evaluations) {
+  return graft::detail::join("BELL_SIGNAL=", signal, " BELL_AFTER=", evaluations, ' ');
+}
+
+// It is stopped in every replicate, in and between stages, and then asked once too often.
+START_TEST(a_job_script_may_always_resume) {
+  const BellProject project("replicates = 3");
+  ASSERT_EXITS(project.run(sample + "-o unbroken.nc"), 0, "Wrote");
+  int stops = 0;
+  for (Outcome outcome{4, ""}; outcome.status == 4; ++stops) {
+    const int signal = std::array{SIGTERM, SIGUSR1, SIGINT}[stops % 3];
+    outcome = project.run(signalled(signal, stops == 0 ? 1 : 9000) + resume);
+    ASSERT_EXITS(outcome, project.has("p.nc") ? 0 : 4, project.has("p.nc") ? "Wrote" : "Stopped");
+  }
+  ck_assert_int_gt(stops, 4);
+  project.assert_same("p.nc", "unbroken.nc");
+
+  const std::string bytes = project.read("p.nc");
+  ASSERT_EXITS(project.run("BELL_AFTER=0 " + resume + "--force"), 0, "p.nc is finished");
+  ck_assert(project.read("p.nc") == bytes);
+  ASSERT_EXITS(project.run("echo p.*"), 0, "p.nc p.toml\n");
+}
+END_TEST
+
+// The first stage alone lasts for several seconds, until it is killed.
+START_TEST(a_run_killed_in_a_long_stage_loses_little) {
+  const BellProject project("steps = 300\nmove = 'metropolis'");
+  ASSERT_EXITS(project.run(sample + "-o unbroken.nc"), 0, "Wrote");
+  ASSERT_EXITS(project.run(signalled(SIGKILL, 5000) + resume), 128 + SIGKILL, "Replicate 1");
+  ASSERT_EXITS(
+      project.run("BELL_SECONDS=1e-4 " + resume +
+                  "& while kill -0 $! && ! test -e p.nc.checkpoint; do sleep 0.05; done; " +
+                  resume + "; kill -9 $!; wait"),
+      0, "p.nc: another run is writing it");
+  const Outcome outcome = project.run(resume);
+  ASSERT_EXITS(outcome, 0, "Resumed in stage 1, after");
+  ck_assert(outcome.output.find("after 0 of") == std::string::npos);
+  project.assert_same("p.nc", "unbroken.nc");
+  ASSERT_EXITS(project.run("echo p.*"), 0, "p.nc p.toml\n");
+}
+END_TEST
+
+START_TEST(checkpoints_are_frequent_and_cheap) {
+  for (const double cost : {0.001, 0.5, 30.0}) {
+    graft::io::CheckpointSchedule schedule;
+    double count = 0;
+    double now = 0;
+    while ((now += 0.1) < 10000)
+      if (schedule.is_due(now, 1e8)) {
+        schedule.note(now, now + cost, 1e8);
+        now += cost;
+        ++count;
+      }
+    ck_assert(count <= now && count * cost < 0.05 * now);
+    ck_assert(count > 0.9 * now || count * cost > 0.035 * now);
+  }
+}
+END_TEST
+
+const std::string linear_problem = R"([model]
+type = "linear"
+green = [[1, 0], [0, 1], [1, 1]]
+data = "data.txt"
+sigma = 0.5
+[[parameters]]
+name = "slip"
+count = 2
+prior = { type = "normal", mean = 0, sd = 2 }
+[sampler]
+samples = 200
+max_stages = 50
+)";
+
+START_TEST(a_changed_problem_is_refused_by_name) {
+  const Scratch project;
+  const auto resume_with = [&](const std::string &from, const std::string &to,
+                               const std::string &flags = "") {
+    std::string text = linear_problem;
+    project.write("p.toml", text.replace(text.find(from), from.size(), to));
+    return project.run(resume + flags);
+  };
+  project.write("data.txt", "1 2 3\n");
+  project.write("same.csv", "1.0\r\n2e0\r\n3\r\n");
+  project.write("other.txt", "1 2 3.001\n");
+  ASSERT_EXITS(resume_with("", ""), 0, "Wrote");
+
+  ASSERT_EXITS(resume_with("mean = 0, sd = 2 }", "sd = 2.0, mean = 0e0 } # wide"), 0, "finished");
+  ASSERT_EXITS(resume_with("data.txt", "same.csv"), 0, "finished");
+  ASSERT_EXITS(resume_with("samples = 200", "seed = 1", "--samples 200 --split dynamic"), 0,
+               "finished");
+  ASSERT_EXITS(resume_with("max_stages = 50", "max_steps = 3000"), 0, "finished");
+  for (const auto &[from, to, named] : std::vector<std::array<const char *, 3>>{
+           {"data.txt", "other.txt", "model.data has other values"},
+           {"[1, 1]]", "[1, -1]]", "model.green has other values"},
+           {"sigma = 0.5", "sigma = 0.1", "model.sigma was 0.5 and is now 0.1"},
+           {"sd = 2", "sd = 3", "parameters[1].prior.sd was 2 and is now 3"},
+           {"\"slip\"", "'rake'", R"(parameters[1].name was "slip" and is now "rake")"},
+           {"samples = 200", "samples = 300", "samples was 200 and is now 300"},
+           {"samples", "steps = 9\nsamples", "steps was adaptive and is now 9"},
+           {"samples", "move = 'hmc'\nsamples", "move was auto and is now hmc"},
+           {"samples", "replicates = 2\nsamples", "replicates was 1 and is now 2"},
+           {"max_stages = 50", "max_stages = 49", "max_stages was 50 and is now 49"},
+           {"samples", "max_steps = 9\nsamples", "max_steps was 2000 and is now 9"}})
+    ASSERT_EXITS(resume_with(from, to), 2, named);
+  ASSERT_EXITS(resume_with("", "", "--seed 2 --force"), 0, "Wrote");
+}
+END_TEST
+
+START_TEST(a_checkpoint_is_never_lost_or_misread) {
+  const BellProject project;
+  ASSERT_EXITS(project.run(signalled(SIGTERM, 3000) + sample), 4, "Stopped");
+  const std::string bytes = project.read("p.nc.checkpoint");
+  ASSERT_EXITS(project.run(sample), 2, "go on from it with --resume");
+  ASSERT_EXITS(project.run(resume + "--force --seed 2"), 2, "seed was 1 and is now 2");
+  ASSERT_EXITS(project.run("BELL_CENTRE=0.01 " + resume), 2, "the model has changed");
+  ASSERT_EXITS(project.run("BELL_AFTER=0 " + sample + "--force"), 1, "burst");
+  ASSERT_EXITS(project.run("echo notes >p.nc; " + resume), 2, "expected a result");
+  ck_assert(project.read("p.nc.checkpoint") == bytes && project.read("p.nc") == "notes\n");
+
+  const auto flipped = [&](size_t at) {
+    std::string copy = bytes;
+    copy[at] ^= 2;
+    return copy;
+  };
+  for (const auto &[damaged, message] : std::vector<std::pair<std::string, const char *>>{
+           {"", "cut short"},
+           {bytes.substr(0, bytes.size() - 8), "damaged or cut short"},
+           {flipped(0), "expected a checkpoint"},
+           {flipped(8), "format version is 3"},
+           {flipped(30), "damaged"},
+           {flipped(bytes.size() / 2), "damaged"}}) {
+    project.write("q.nc.checkpoint", damaged);
+    ASSERT_EXITS(project.run(resume + "-o q.nc"), 2, message);
+  }
+}
+END_TEST
+
+START_TEST(an_old_result_stays_until_the_forced_run_ends) {
+  const BellProject project;
+  ASSERT_EXITS(project.run(sample + "--seed 2"), 0, "Wrote");
+  ASSERT_EXITS(project.run(signalled(SIGTERM, 3000) + sample + "--force"), 4, "Stopped");
+  ck_assert_int_eq(project.result().seed, 2);
+  ASSERT_EXITS(project.run(resume), 0, "Resumed");
+  ck_assert_int_eq(project.result().seed, 1);
+}
+END_TEST
+
+START_TEST(raised_limits_go_on_from_where_they_were_met) {
+  for (const char *limit : {"max_stages = 2", "max_steps = 2"}) {
+    const BellProject project(limit);
+    ASSERT_EXITS(project.run(sample + "-o stopped.nc"), 3, "--resume --force goes on");
+    ASSERT_EXITS(project.run("mv stopped.nc.limit.checkpoint q.nc.limit.checkpoint"), 0, "");
+    ASSERT_EXITS(project.run(resume), 3, "not converged");
+    ASSERT_EXITS(project.run(resume + "--force"), 3, "p.nc is finished");
+    project.set("");
+    ASSERT_EXITS(project.run(resume), 3, "add --force");
+    ASSERT_EXITS(project.run(signalled(SIGTERM, 1) + resume + "--force"), 4, "Resumed");
+    ASSERT_EXITS(project.run(resume), 0, "Resumed");
+    ASSERT_EXITS(project.run(resume + "-o q.nc && " + sample + "-o unbroken.nc"), 0, "Resumed");
+    project.assert_same("p.nc", "unbroken.nc");
+    project.assert_same("q.nc", "unbroken.nc");
+    ASSERT_EXITS(project.run("echo [pq].*"), 0, "p.nc p.toml q.nc\n");
+  }
+}
+END_TEST
+
+// The model would fail if it were called.
+START_TEST(a_full_disk_is_found_before_the_work) {
+  const BellProject project;
+  ASSERT_EXITS(project.run(sample), 0, "Wrote");
+  const std::string bytes = project.read("p.nc");
+  ASSERT_EXITS(project.run("ulimit -f 40; BELL_AFTER=0 " + sample + "--force"), 2,
+               "p.nc: cannot write: File too large");
+  ASSERT_EXITS(project.run("mkdir q.nc.checkpoint.partial; " + sample + "-o q.nc"), 2,
+               "q.nc.checkpoint: cannot write");
+  ck_assert(project.read("p.nc") == bytes);
+  ASSERT_EXITS(project.run("ulimit -f 40; " + resume + "; echo p.*"), 0, "finished\np.nc p.toml\n");
+}
+END_TEST
+
+START_TEST(progress_is_rewritten_on_a_terminal_and_plain_in_a_log) {
+  const BellProject project;
+  const std::string slow = "BELL_SECONDS=2e-4 " + signalled(SIGTERM, 3500) + sample + "--force";
+  const Outcome terminal = project.run("script -qec '" + slow + "' /dev/null </dev/null");
+  ASSERT_EXITS(terminal, 4, "\r  ... stage 1, beta");
+  const Outcome log = project.run(slow);
+  ASSERT_EXITS(log, 4, "stage         beta");
+  ck_assert(log.output.find_first_of("\r\033") == std::string::npos);
+}
+END_TEST
+
+const Registration
+    resuming({"resume",
+              on_both,
+              {a_job_script_may_always_resume, a_run_killed_in_a_long_stage_loses_little}});
+const Registration
+    files({"checkpoints",
+           on_cpu,
+           {checkpoints_are_frequent_and_cheap, a_changed_problem_is_refused_by_name,
+            a_checkpoint_is_never_lost_or_misread, an_old_result_stays_until_the_forced_run_ends,
+            raised_limits_go_on_from_where_they_were_met, a_full_disk_is_found_before_the_work,
+            progress_is_rewritten_on_a_terminal_and_plain_in_a_log}});
+
+} // namespace

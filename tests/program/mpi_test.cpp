@@ -1,0 +1,105 @@
+// The program and the C API under mpirun.
+#include "bell_project.hpp"
+
+using namespace test;
+
+namespace {
+
+size_t count(const std::string &text, const std::string &part) {
+  size_t found = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
+    ++found;
+  return found;
+}
+
+const std::string sample = " graft sample p.toml ";
+
+// A job whose last rank alone has some variables set.
+std::string with_last(const std::string &variables, const std::string &flags = "") {
+  return mpirun(2) + sample + flags + " : -n 1 env " + variables + sample + flags;
+}
+
+START_TEST(one_two_and_three_ranks_give_the_posterior) {
+  const BellProject project("replicates = 2");
+  for (const int ranks : {1, 2, 3}) {
+    const Outcome outcome = project.run(mpirun(ranks) + sample + "--force");
+    ASSERT_EXITS(outcome, 0, "Wrote p.nc");
+    ck_assert_uint_eq(count(outcome.output, "Replicate 2 of 2"), 1);
+    ck_assert_int_eq(project.result().ranks, ranks);
+    project.assert_right();
+  }
+  const std::string core = "taskset -c $(taskset -cp $$ | sed 's/.*[ ,-]//')";
+  ASSERT_EXITS(project.run(mpirun(3) + ' ' + core + sample + "-o one-core.nc"), 0, "Wrote");
+  project.assert_same("p.nc", "one-core.nc");
+}
+END_TEST
+
+// On a GPU, the last rank leaves it.
+START_TEST(unequal_ranks_share_a_run) {
+  const BellProject project("split = 'dynamic'");
+  ASSERT_EXITS(project.run(with_last("GRAFT_DEVICE=cpu BELL_SECONDS=1e-4")), 0,
+               "dynamic split over 3 ranks");
+  project.assert_right();
+}
+END_TEST
+
+START_TEST(an_error_on_one_rank_is_one_message) {
+  const BellProject project;
+  const auto assert_fails = [&](const std::string &command, int status, const char *message) {
+    const Outcome outcome = project.run(command);
+    ASSERT_EXITS(outcome, status, message);
+    ck_assert_uint_eq(count(outcome.output, "graft: "), 1);
+    ck_assert(!project.has("p.nc") && !project.has("p.nc.partial"));
+  };
+  assert_fails(with_last("BELL_AFTER=2000"), 1,
+               "graft: rank 2: the model failed: the bell has burst");
+  assert_fails(with_last("BELL_AFTER=-1"), 2, "graft: rank 2: p.toml:1: the bell is cracked");
+  assert_fails(with_last("GRAFT_DEVICE=gpu CUDA_VISIBLE_DEVICES="), 1, "GRAFT_DEVICE=cpu");
+  assert_fails(with_last("") + "--seed 2", 2, "rank 0, where seed was 1 and is now 2");
+  assert_fails(mpirun(2) + sample + "-o missing/p.nc", 2, "missing/p.nc: cannot write");
+}
+END_TEST
+
+START_TEST(a_signal_to_one_rank_stops_all_and_any_number_resume) {
+  const BellProject project;
+  ASSERT_EXITS(project.run(mpirun(3) + sample + "-o unbroken.nc"), 0, "Wrote");
+  ASSERT_EXITS(project.run(with_last("BELL_SIGNAL=10 BELL_AFTER=2000")), 4, "Stopped");
+  ASSERT_EXITS(project.run("for n in 1 2; do cp p.nc.checkpoint $n.nc.checkpoint; done && " +
+                           mpirun(3) + sample + "--resume"),
+               0, "Resumed in stage");
+  project.assert_same("p.nc", "unbroken.nc");
+  ASSERT_EXITS(project.run(mpirun(2) + sample + "--resume -o 2.nc"), 0, "Resumed in stage");
+  ASSERT_EXITS(project.run(sample + "--resume -o 1.nc --device cpu"), 0, "Resumed in stage");
+  project.assert_right("2.nc");
+  project.assert_right("1.nc");
+}
+END_TEST
+
+START_TEST(ranks_that_mpi_does_not_join_are_refused) {
+  const BellProject project;
+  const std::string stray = launch_settings + std::string("PMI_SIZE=2");
+  ASSERT_EXITS(project.run(stray + sample), 2, "one of 2 ranks, but MPI does not join them");
+  ASSERT_EXITS(project.run(stray + sample + "--no-mpi"), 0, "Wrote p.nc");
+}
+END_TEST
+
+START_TEST(the_c_api_runs_on_the_callers_communicators) {
+  const BellProject project;
+  const Outcome outcome = project.run(mpirun(3) + " test-mpi p.toml p.nc");
+  ASSERT_EXITS(outcome, 0, "2 ranks, 1000 samples here: mean 1.0, sd 0.5, log evidence -2\n");
+  ASSERT_CONTAINS(outcome.output,
+                  "1 ranks, 2001 samples here: mean 2.0, sd 0.5, log evidence -2\n");
+  ck_assert_int_eq(project.result().ranks, 3);
+  project.assert_right();
+}
+END_TEST
+
+const Registration group(
+    {"mpi",
+     on_both,
+     {one_two_and_three_ranks_give_the_posterior, unequal_ranks_share_a_run,
+      an_error_on_one_rank_is_one_message, a_signal_to_one_rank_stops_all_and_any_number_resume,
+      ranks_that_mpi_does_not_join_are_refused, the_c_api_runs_on_the_callers_communicators},
+     needs_mpi});
+
+} // namespace
