@@ -11,7 +11,8 @@ int main(int argc, char **argv) {
   const std::set<std::string> wanted(argv + 1, argv + argc);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   for (const auto &[name, run] :
-       {Part{"gpu", time_gpu}, Part{"cpu", time_cpu}, Part{"joint", time_joint},
+       {Part{"gpu", time_gpu}, Part{"cpu", time_cpu}, Part{"million", time_million},
+        Part{"traffic", count_traffic}, Part{"joint", time_joint},
         Part{"host-model", time_host_models}, Part{"evaluations", count_evaluations},
         Part{"alarm", check_alarm}, Part{"bias", measure_bias},
         Part{"calibration", check_calibration}})

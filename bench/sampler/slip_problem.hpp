@@ -49,6 +49,8 @@ Run run_sampler(const SlipProblem &problem, const Settings &settings);
 // The parts of the benchmark.
 void time_gpu();
 void time_cpu();
+void time_million();
+void count_traffic();
 void time_joint();
 void time_host_models();
 void count_evaluations();

@@ -93,6 +93,22 @@ void time_gpu() {
   time_replicates(synthetic_slip_problem(576));
 }
 
+void time_million() {
+  if (!introduce_on_gpu("A million samples on one GPU"))
+    return;
+  for (const bool is_bounded : {false, true}) {
+    const SlipProblem problem = read_slip_problem("patch-144", is_bounded);
+    run_sampler(problem, {});
+    const Run run = run_sampler(problem, {"auto", 0, 1, 0, 1000000});
+    const test::Errors errors(run.posterior, problem.exact);
+    require(run.is_converged && errors.in_tolerances() <= 1, problem.name);
+    std::printf("%s: %zu stages, %zu steps, %.2f s; errors of %.4f sd in means, %.2f%% in sds and "
+                "%+.3f in log evidence\n",
+                problem.name.c_str(), run.stages, run.steps, run.seconds, errors.mean,
+                100 * errors.sd, errors.log_evidence);
+  }
+}
+
 void time_cpu() {
   introduce("Time to a correct posterior on the CPU");
   graft::io::check(graft_set_device("cpu"));

@@ -1,0 +1,109 @@
+// The program under mpirun on a likelihood of 1 ms, and the cost of its checkpoints. Arguments
+// select parts by name. MPIRUN names the launcher.
+#include "bell.hpp"
+#include "bench.hpp"
+#include "core/stopwatch.hpp"
+#include "io/result.hpp"
+#include "shell.hpp"
+
+#include <cstdio>
+#include <set>
+#include <thread>
+
+namespace {
+
+using graft::detail::join;
+
+constexpr size_t parameters = 4;
+constexpr int most_ranks = 16;
+const std::string sample = " graft sample p.toml --force --device cpu ";
+const std::string fast = " env BELL_SECONDS=1e-3" + sample;
+const std::string slow = " env BELL_SECONDS=1e-2" + sample;
+
+struct Timing {
+  double evaluations;       // of all samples
+  double sampling, command; // seconds in the stages, and in all
+  std::string checkpoints;
+};
+
+std::string checkpoint_line(const test::Outcome &outcome) {
+  bench::require(outcome.status == 0, "the run gave\n" + outcome.output);
+  const size_t start = outcome.output.find("Checkpoints");
+  return start == std::string::npos
+             ? "No checkpoints"
+             : outcome.output.substr(start, outcome.output.find('\n', start) - start);
+}
+
+// The first evaluation of each sample comes before the stages.
+Timing time_bell(const std::string &command, size_t samples) {
+  const test::Scratch scratch;
+  scratch.write("p.toml", test::bell_problem(parameters, samples));
+  const graft::Stopwatch clock;
+  const test::Outcome outcome = scratch.run(command);
+  Timing timing{-static_cast<double>(samples), 0, clock.seconds(), checkpoint_line(outcome)};
+  const graft::io::Result result = graft::io::read_result(scratch.path("p.nc"));
+  const test::Errors errors(test::describe(result.population(0), parameters, result.log_evidence()),
+                            test::bell_posterior(parameters));
+  bench::require(errors.in_tolerances() <= std::sqrt(8192 / static_cast<double>(samples)),
+                 command + " is not correct");
+  for (const graft::io::StageRecord &stage : result.stages[0]) {
+    timing.evaluations += stage[GRAFT_STAGE_EVALUATIONS] * static_cast<double>(samples);
+    timing.sampling += stage[GRAFT_STAGE_SECONDS];
+  }
+  return timing;
+}
+
+// Runs differ in their numbers of evaluations, so they are compared by the time for each.
+void time_ranks() {
+  const int ranks =
+      std::min<int>(most_ranks, static_cast<int>(std::thread::hardware_concurrency()));
+  const Timing alone = time_bell(fast, 256);
+  const double each = alone.sampling / alone.evaluations;
+  std::printf("One process takes %.4f ms for each evaluation\n", 1e3 * each);
+  std::printf("%5s %5s %-8s %7s %11s %9s %10s %9s %10s\n", "ranks", "slow", "split", "samples",
+              "evaluations", "stages s", "efficiency", "command s", "efficiency");
+  const auto compare = [&](bool has_slow, const char *split, size_t samples) {
+    const std::string flag = join("--split ", split);
+    const Timing timing =
+        time_bell(has_slow ? join(test::mpirun(ranks - 1), fast, flag, " : -n 1", slow, flag)
+                           : test::mpirun(ranks) + fast + flag,
+                  samples);
+    const double ideal = each / (ranks - (has_slow ? 0.9 : 0));
+    std::printf("%5d %5d %-8s %7zu %11.0f %9.2f %9.1f%% %9.2f %9.1f%%  %s\n", ranks,
+                has_slow ? 1 : 0, split, samples, timing.evaluations, timing.sampling,
+                100 * ideal * timing.evaluations / timing.sampling, timing.command,
+                100 * ideal * (timing.evaluations + static_cast<double>(samples)) / timing.command,
+                timing.checkpoints.c_str());
+  };
+  const size_t samples = size_t{512} * ranks;
+  compare(false, "static", samples);
+  compare(false, "dynamic", samples);
+  compare(true, "dynamic", samples);
+  compare(true, "dynamic", samples / 16);
+  compare(true, "static", samples / 16);
+}
+
+void time_checkpoints() {
+  if (!bench::has_gpu())
+    return;
+  const test::Scratch scratch;
+  std::printf("The slip example at 576 patches, on the GPU: %s\n",
+              checkpoint_line(scratch.run("slip . 576 0 && graft sample problem.toml "
+                                          "--samples 32768 --device gpu"))
+                  .c_str());
+}
+
+} // namespace
+
+int main(int argc, char **argv) try {
+  const std::set<std::string> wanted(argv + 1, argv + argc);
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  bench::introduce("Parallel efficiency, and checkpoints");
+  if (wanted.empty() || wanted.count("ranks") != 0)
+    time_ranks();
+  if (wanted.empty() || wanted.count("checkpoints") != 0)
+    time_checkpoints();
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "bench-cluster: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,59 @@
+// What ranks send one another, counted with threads in their place. It checks the model of the
+// traffic in docs/cluster.md.
+#include "api/handles.hpp"
+#include "bench.hpp"
+#include "slip_problem.hpp"
+#include "thread_ranks.hpp"
+
+#include <graft/device.h>
+
+#include <cstdio>
+
+namespace bench {
+namespace {
+
+using graft::io::allocate;
+using graft::io::check;
+
+// In the second stage: the bytes that the ranks send on average, and the root's messages.
+void count(const SlipProblem &problem, const char *move, size_t ranks, size_t samples) {
+  const auto sent = test::on_ranks(ranks, [&](const auto &rank) {
+    graft_sampler_options options{{samples}, rank};
+    check(graft_sampler_options_set_move(&options, move));
+    check(graft_sampler_options_set_steps(&options, 2));
+    const auto sampler =
+        allocate(graft_sampler_alloc, problem.model.get(), problem.prior.get(), &options);
+    check(graft_sampler_iterate(sampler.get()));
+    rank->bytes_sent = rank->messages_sent = 0;
+    check(graft_sampler_iterate(sampler.get()));
+    return graft::Pair{static_cast<double>(rank->bytes_sent),
+                       static_cast<double>(rank->messages_sent)};
+  });
+  const auto n = static_cast<double>(problem.parameters);
+  const auto size = static_cast<double>(ranks);
+  const double share = static_cast<double>(samples) / size;
+  const double summed = 10 * n + (move == std::string("gibbs") ? 0 : 2 * n * n + 514 * n);
+  const double broadcast = move == std::string("gibbs") ? 6 * n : 2 * n * n;
+  const double displaced = 0.56 * std::sqrt(share) * (n + 2);
+  std::printf("%-10s %-6s %6zu %8zu %8.1f %9.1f %10.1f %12.0f\n", problem.name.c_str(), move, ranks,
+              samples, std::accumulate(sent.begin(), sent.end(), graft::Pair{}).first / size / 1e3,
+              8e-3 * ((2 * summed + broadcast + 2 * size) * (size - 1) / size + displaced),
+              8e-3 * share * n, sent[0].second / std::ceil(std::log2(size)));
+}
+
+} // namespace
+
+void count_traffic() {
+  introduce("The kilobytes that a rank sends in a stage of two steps");
+  check(graft_set_device("cpu"));
+  std::printf("%-10s %-6s %6s %8s %8s %9s %10s %12s\n", "problem", "move", "ranks", "samples",
+              "counted", "modelled", "it holds", "tree passes");
+  const SlipProblem small = read_slip_problem("patch-9", false);
+  const SlipProblem large = read_slip_problem("patch-144", false);
+  for (const char *move : {"gibbs", "hmc"}) {
+    count(large, move, 16, 16000);
+    count(small, move, 1000, 1000000);
+  }
+}
+
+} // namespace bench
