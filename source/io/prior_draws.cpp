@@ -12,7 +12,7 @@ namespace {
 std::vector<double> draw_all(const Problem &problem, size_t draws, size_t parameters) {
   graft_sampler_options options;
   options.values.samples = draws;
-  options.values.seed = problem.seed;
+  options.values.seed = problem.options->values.seed;
   options.values.move = MoveKind::pcn; // which every model allows
   options.values.skips_first_likelihoods = true;
   const Handle<graft_sampler> sampler =

@@ -34,8 +34,7 @@ struct Problem {
   std::vector<Handle<graft_cascade>> cascades; // of each replicate, or none
   std::vector<double> inherited_errors;        // of the log evidence that each cascade starts from
   std::string warning;                         // why no run of it can count as converged
-  Handle<graft_sampler_options> options;       // without the seed
-  std::int64_t seed = 1;
+  Handle<graft_sampler_options> options;
   std::size_t replicates = 1;
 };
 

@@ -26,8 +26,7 @@ double predicted_variance(const std::vector<StageRecord> &stages, size_t samples
 } // namespace
 
 Result::Result(const Problem &problem)
-    : problem(problem.text), build(graft_build_info()), seed(problem.seed),
-      warning(problem.warning) {
+    : problem(problem.text), build(graft_build_info()), warning(problem.warning) {
   for (const ParameterBlock &block : problem.blocks)
     posterior.push_back({block, {}});
   for (const Dataset &dataset : problem.datasets)

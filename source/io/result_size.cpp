@@ -2,6 +2,7 @@
 #include "io/result.hpp"
 
 #include "api/handles.hpp"
+#include "io/identity.hpp"
 
 #include <graft/buffer.hpp>
 #include <graft/cpu.hpp>
@@ -21,9 +22,8 @@ double result_bytes(const Problem &problem) {
   // Each axis is stored too, as one more row.
   double values = (replicates + 1) * (stages * stage_columns.size() + 16);
   values += (replicates + 2) * number(options.samples) + most_prior_draws;
-  double bytes = 131072 + number(problem.text.size() + problem.warning.size());
-  for (const Input &input : problem.inputs) // which the identity may list
-    bytes += 256 + number(input.path.size());
+  double bytes = 131072 + number(problem.text.size() + problem.warning.size() +
+                                 Identity(problem).text().size());
   for (const ParameterBlock &block : problem.blocks) {
     const size_t prior_draws = block.prior.has_closed_form() ? 0 : most_prior_draws;
     values +=

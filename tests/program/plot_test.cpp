@@ -1,7 +1,6 @@
 // Results in Python: ArviZ, graft-plot and the slip map. Importing ArviZ is slow, so each helper
 // checks much in one process.
 #include "io/hdf5.hpp"
-#include "io/output_file.hpp"
 #include "io/result.hpp"
 #include "varied_problem.hpp"
 
@@ -29,7 +28,8 @@ void sample_varied(const WithLinePlugin &project) {
   result.warning = "it costs $5^ or $\\ \"\xE9\x01\"\n";
   const hdf5::Object file = hdf5::create_in_memory();
   write_result(file, result);
-  write_atomically(project.path("failed.nc"), image_of(file));
+  const std::vector<char> image = image_of(file);
+  project.write("failed.nc", {image.begin(), image.end()});
 }
 
 START_TEST(arviz_opens_the_result_and_agrees_with_the_summary) {
