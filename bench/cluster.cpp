@@ -6,6 +6,7 @@
 #include "io/result.hpp"
 #include "shell.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <set>
 #include <thread>
@@ -53,6 +54,14 @@ Timing time_bell(const std::string &command, size_t samples) {
   return timing;
 }
 
+Timing median_of_three(const std::string &command, size_t samples) {
+  std::array runs{time_bell(command, samples), time_bell(command, samples),
+                  time_bell(command, samples)};
+  std::sort(runs.begin(), runs.end(),
+            [](const Timing &a, const Timing &b) { return a.command < b.command; });
+  return runs[1];
+}
+
 // Runs differ in their numbers of evaluations, so they are compared by the time for each.
 void time_ranks() {
   const int ranks =
@@ -65,9 +74,9 @@ void time_ranks() {
   const auto compare = [&](bool has_slow, const char *split, size_t samples) {
     const std::string flag = join("--split ", split);
     const Timing timing =
-        time_bell(has_slow ? join(test::mpirun(ranks - 1), fast, flag, " : -n 1", slow, flag)
-                           : test::mpirun(ranks) + fast + flag,
-                  samples);
+        median_of_three(has_slow ? join(test::mpirun(ranks - 1), fast, flag, " : -n 1", slow, flag)
+                                 : test::mpirun(ranks) + fast + flag,
+                        samples);
     const double ideal = each / (ranks - (has_slow ? 0.9 : 0));
     std::printf("%5d %5d %-8s %7zu %11.0f %9.2f %9.1f%% %9.2f %9.1f%%  %s\n", ranks,
                 has_slow ? 1 : 0, split, samples, timing.evaluations, timing.sampling,
@@ -77,7 +86,6 @@ void time_ranks() {
   };
   const size_t samples = size_t{512} * ranks;
   compare(false, "static", samples);
-  compare(false, "dynamic", samples);
   compare(true, "dynamic", samples);
   compare(true, "dynamic", samples / 16);
   compare(true, "static", samples / 16);

@@ -45,6 +45,10 @@ std::string mpirun(int ranks) {
   return launch_settings + ("timeout 300 \"$MPIRUN\" -n " + std::to_string(ranks));
 }
 
+const char *needs_source() {
+  return std::getenv("GRAFT_SOURCE") == nullptr ? "GRAFT_SOURCE is not set" : nullptr;
+}
+
 const char *needs_mpi() {
   const char *launcher = std::getenv("MPIRUN");
   return launcher == nullptr || *launcher == '\0' ? "MPIRUN is not set" : nullptr;

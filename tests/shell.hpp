@@ -37,6 +37,7 @@ constexpr const char *launch_settings =
 // The start of a command. A job that hangs is ended.
 std::string mpirun(int ranks);
 const char *needs_mpi();
+const char *needs_source();
 
 } // namespace test
 

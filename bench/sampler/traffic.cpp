@@ -18,7 +18,8 @@ using graft::io::check;
 // In the second stage: the bytes that the ranks send on average, and the root's messages.
 void count(const SlipProblem &problem, const char *move, size_t ranks, size_t samples) {
   const auto sent = test::on_ranks(ranks, [&](const auto &rank) {
-    graft_sampler_options options{{samples}, rank};
+    graft_sampler_options options{{}, rank};
+    check(graft_sampler_options_set_samples(&options, samples));
     check(graft_sampler_options_set_move(&options, move));
     check(graft_sampler_options_set_steps(&options, 2));
     const auto sampler =

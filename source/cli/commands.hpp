@@ -14,13 +14,11 @@ enum ExitStatus { success = 0, failed = 1, bad_input = 2, not_converged = 3, sto
 
 struct SampleArguments {
   std::string problem, output;
-  std::optional<std::int64_t> seed, samples;
+  std::optional<std::int64_t> seed, samples, grace;
   std::optional<std::string> split;
   bool force = false, resume = false;
 };
 
-// From then on they make sample checkpoint and return.
-void catch_signals();
 ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks);
 ExitStatus summarise(const std::string &path, bool as_json);
 

@@ -2,6 +2,7 @@
 // terminal that news is one line that changes; in a log it is plain lines, now and then.
 #pragma once
 
+#include "cli/signals.hpp"
 #include "core/stopwatch.hpp"
 #include "io/run.hpp"
 
@@ -17,6 +18,7 @@ public:
   void started(const graft_sampler &sampler, size_t replicate, bool is_resumed) override;
   void advanced(const graft_sampler &sampler) override;
   void checkpointed(double seconds, const std::string &failure) override;
+  void ending() override { cancel_deadline(); }
   // What the checkpoints cost, if there were any.
   void finish();
 

@@ -1,6 +1,7 @@
 #include "api/guard.hpp"
 #include "cli/commands.hpp"
 #include "cli/launcher.hpp"
+#include "cli/signals.hpp"
 #include "core/failure.hpp"
 #include "io/handle.hpp"
 
@@ -51,6 +52,8 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   sampling.add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
   sampling.add_flag("--force", arguments.force, "Replace an existing result");
   sampling.add_flag("--resume", arguments.resume, "Go on from the checkpoint, if there is one");
+  add_whole_number(sampling, "--grace", arguments.grace, 1, 1000000,
+                   "Seconds that a step may take to end after a signal [20]");
   sampling.add_option("--split", arguments.split, "static, or dynamic for ranks of unequal speed")
       ->type_name("TEXT");
   sampling.add_flag("--no-mpi", "Run alone, even under mpirun or srun");

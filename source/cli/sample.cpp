@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
 
 #include "cli/display.hpp"
+#include "cli/signals.hpp"
 
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 
@@ -10,8 +10,6 @@ namespace graft::cli {
 namespace {
 
 using namespace io;
-
-std::atomic<bool> stop_requested{false};
 
 Problem read_with_flags(const SampleArguments &arguments) {
   Problem problem = read_problem(arguments.problem);
@@ -47,20 +45,9 @@ void report(const Outcome &outcome, const Request &request) {
 
 } // namespace
 
-// A second Ctrl-C ends the program at once. A file past ulimit -f becomes an error like a full
-// disk.
-void catch_signals() {
-  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
-    struct sigaction action {};
-    action.sa_handler = [](int /*number*/) { stop_requested = true; };
-    action.sa_flags = SA_RESTART | (number == SIGINT ? SA_RESETHAND : 0);
-    sigaction(number, &action, nullptr);
-  }
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
 ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks) {
   const bool is_root = ranks->is_root();
+  set_grace(arguments.grace.value_or(20), is_root);
   const Problem problem = read_with_flags(arguments);
   problem.options->ranks = std::move(ranks);
   const Request request{
@@ -70,7 +57,7 @@ ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Commun
       arguments.force, arguments.resume};
 
   Display display(problem.replicates);
-  const Outcome outcome = run(problem, request, stop_requested, display);
+  const Outcome outcome = run(problem, request, stop_requested(), display);
   if (is_root) {
     display.finish();
     report(outcome, request);

@@ -43,6 +43,10 @@ public:
     add(values.data(), values.size() * sizeof values[0]);
   }
 
+  void sync() {
+    attempt([&] { file_->sync(); });
+  }
+
   std::string finish() {
     add(digest_.value());
     attempt([&] { file_->commit(); });
@@ -94,6 +98,14 @@ size_t bytes_in(ConstMatrix rows) { return bytes_of<double>(rows.rows, rows.colu
 double checkpoint_bytes(const RunRecord &record, const graft_sampler &sampler, bool in_open_stage) {
   return static_cast<double>(record.identity.size() + record.finished.size() +
                              sampler.sampler->state_size(in_open_stage) * sizeof(double));
+}
+
+double rehearse_checkpoint(const std::string &path, double bytes) {
+  const std::vector<char> sample(static_cast<size_t>(std::min(bytes, 8e6)), 1);
+  Writer writer(path);
+  writer.add_section(sample);
+  writer.sync();
+  return static_cast<double>(sample.size());
 }
 
 std::string write_checkpoint(const std::string &path, const RunRecord &record,

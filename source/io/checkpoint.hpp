@@ -20,6 +20,9 @@ struct RunRecord {
 // But for a few numbers for each stage.
 double checkpoint_bytes(const RunRecord &record, const graft_sampler &sampler, bool in_open_stage);
 
+// Writes the first of so many bytes as a checkpoint would, and keeps none. Returns their number.
+double rehearse_checkpoint(const std::string &path, double bytes);
+
 // All ranks call it. Returns on each why the file could not be written, or "".
 std::string write_checkpoint(const std::string &path, const RunRecord &record,
                              const graft_sampler &sampler);

@@ -6,23 +6,30 @@ namespace graft::io {
 // Times are in seconds since the run began.
 class CheckpointSchedule {
 public:
+  // A trial shows the disk's speed, for the first checkpoint's sake.
+  bool needs_trial(double now) const { return now >= 1 && !has_measure_; }
+  void note_trial(double seconds, double bytes) { measure(seconds, bytes, 1.5); }
+
   bool is_due(double now, double bytes) const {
-    return now - last_ >= 1 && spent_ + slowness_ * typical_seconds(bytes) <= share * now;
+    return has_measure_ && now - last_ >= 1 && spent_ + seconds_per_byte_ * bytes <= share * now;
   }
 
   void note(double start, double end, double bytes) {
-    slowness_ = (end - start) / typical_seconds(bytes);
-    spent_ += end - start;
+    measure(end - start, bytes, 1);
     last_ = start;
   }
 
 private:
   static constexpr double share = 0.04; // which leaves room below 5% for a slow last one
 
-  // A cautious guess, which the last checkpoint then corrects.
-  static double typical_seconds(double bytes) { return 0.01 + bytes / 2e8; }
+  void measure(double seconds, double bytes, double caution) {
+    spent_ += seconds;
+    seconds_per_byte_ = caution * seconds / bytes;
+    has_measure_ = true;
+  }
 
-  double last_ = 0, spent_ = 0, slowness_ = 1;
+  double last_ = 0, spent_ = 0, seconds_per_byte_ = 0;
+  bool has_measure_ = false;
 };
 
 } // namespace graft::io

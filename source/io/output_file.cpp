@@ -73,9 +73,13 @@ void OutputFile::write(const void *data, size_t bytes) {
   size_ += bytes;
 }
 
+void OutputFile::sync() {
+  require(ftruncate(descriptor_, static_cast<off_t>(size_)) == 0 && fsync(descriptor_) == 0);
+}
+
 void OutputFile::commit() {
-  require(ftruncate(descriptor_, static_cast<off_t>(size_)) == 0 && fsync(descriptor_) == 0 &&
-          std::rename(partial_.c_str(), path_.c_str()) == 0);
+  sync();
+  require(std::rename(partial_.c_str(), path_.c_str()) == 0);
   is_committed_ = true;
 }
 

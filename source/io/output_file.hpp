@@ -18,6 +18,8 @@ public:
   // Takes the room on the disk now, so that a long computation cannot end without it.
   void reserve(double bytes);
   void write(const void *data, std::size_t bytes);
+  // Waits for the disk.
+  void sync();
   void commit();
 
 private:

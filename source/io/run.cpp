@@ -63,7 +63,8 @@ public:
   Run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
       Observer &observer)
       : problem_(problem), request_(request), ranks_(*problem.options->ranks), stop_(stop),
-        observer_(ranks_.is_root() ? observer : nobody_), identity_(problem), result_(problem) {}
+        on_any_rank_(observer), observer_(ranks_.is_root() ? observer : nobody_),
+        identity_(problem), result_(problem) {}
 
   Outcome operator()() {
     require_same_problem();
@@ -85,6 +86,8 @@ public:
       state.reset();
       if (!finish(*sampler))
         return {Outcome::Kind::stopped};
+      if (replicate + 1 == problem_.replicates)
+        on_any_rank_.ending();
       keep_replicate(*sampler);
     }
     return shared(ranks_.is_root() ? write() : Outcome{});
@@ -177,13 +180,24 @@ private:
   // A checkpoint that fails is no reason to end the run, whose result has its room.
   bool pause(const graft_sampler &sampler) {
     enum Need { nothing, checkpoint, stop };
-    const bool is_due = ranks_.is_root() && schedule_.is_due(clock_.seconds(), bytes_now(sampler));
+    const bool is_due = ranks_.is_root() && is_checkpoint_due(sampler);
     const auto need = static_cast<Need>(ranks_.max(stop_ ? stop : is_due ? checkpoint : nothing));
     if (need == checkpoint)
       save(request_.checkpoint(), sampler);
-    if (need == stop)
-      require_saved(sampler, "stopped without a new checkpoint: ");
-    return need != stop;
+    if (need != stop)
+      return true;
+    on_any_rank_.ending();
+    require_saved(sampler, "stopped without a new checkpoint: ");
+    return false;
+  }
+
+  bool is_checkpoint_due(const graft_sampler &sampler) {
+    if (schedule_.needs_trial(clock_.seconds())) {
+      const Stopwatch trial;
+      const double bytes = rehearse_checkpoint(request_.checkpoint(), bytes_now(sampler));
+      schedule_.note_trial(trial.seconds(), bytes);
+    }
+    return schedule_.is_due(clock_.seconds(), bytes_now(sampler));
   }
 
   void require_saved(const graft_sampler &sampler, const char *consequence) const {
@@ -243,7 +257,7 @@ private:
   const Communicator &ranks_;
   const std::atomic<bool> &stop_;
   Observer nobody_;
-  Observer &observer_;
+  Observer &on_any_rank_, &observer_;
   Identity identity_;
 
   // Of the root only.

@@ -7,7 +7,7 @@
 
 namespace graft::io {
 
-// Told on the root only.
+// Told on the root only, but for ending.
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -17,6 +17,8 @@ public:
   virtual void advanced(const graft_sampler & /*sampler*/) {}
   // failure is empty if it was written.
   virtual void checkpointed(double /*seconds*/, const std::string & /*failure*/) {}
+  // All that is left is to write the last checkpoint or the result.
+  virtual void ending() {}
 };
 
 struct Outcome {

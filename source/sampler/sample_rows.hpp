@@ -32,8 +32,8 @@ public:
         offset += array.rows;
       }
       exec_.copy(staged, rows.block(first, 0, staged.rows, rows.columns));
+      exec_.synchronize();
     }
-    exec_.synchronize();
   }
 
   // Row j becomes column first_column + j.
@@ -47,8 +47,8 @@ public:
                   array.block(0, first_column + first, array.rows, count));
         offset += array.rows;
       }
+      exec_.synchronize();
     }
-    exec_.synchronize();
   }
 
 private:

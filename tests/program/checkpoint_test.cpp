@@ -54,18 +54,46 @@ START_TEST(a_run_killed_in_a_long_stage_loses_little) {
 }
 END_TEST
 
+// The first evaluations alone would take a quarter of an hour.
+START_TEST(a_step_that_outlasts_the_grace_is_given_up) {
+  const BellProject project;
+  ASSERT_EXITS(project.run("BELL_SECONDS=1 " + resume +
+                           "--grace 1 & while kill -0 $! && ! test -e "
+                           "p.nc.partial; do sleep 0.05; done; kill $!; wait $!"),
+               4, "too long to wait for");
+  ASSERT_EXITS(project.run(resume), 0, "Wrote");
+}
+END_TEST
+
+// With stand-ins for Slurm's two commands.
+START_TEST(the_slurm_script_requeues_until_the_run_is_done) {
+  const BellProject project;
+  project.write("srun", "#!/bin/sh\nexec \"$@\"\n");
+  project.write("scontrol", "#!/bin/sh\necho \"scontrol $*\"\n");
+  const std::string job =
+      R"(PATH=$PWD:$PATH SLURM_JOB_ID=7 "$GRAFT_SOURCE"/examples/cluster/sample.slurm p.toml)";
+  ASSERT_EXITS(project.run("chmod +x srun scontrol; " + signalled(SIGUSR1, 3000) + job), 4,
+               "scontrol requeue 7");
+  const Outcome last = project.run(job);
+  ASSERT_EXITS(last, 0, "Resumed");
+  ck_assert(last.output.find("scontrol") == std::string::npos);
+}
+END_TEST
+
 START_TEST(checkpoints_are_frequent_and_cheap) {
   for (const double cost : {0.001, 0.5, 30.0}) {
     graft::io::CheckpointSchedule schedule;
     double count = 0;
-    double now = 0;
+    double now = 1;
+    ck_assert(!schedule.needs_trial(0.9) && schedule.needs_trial(1));
+    schedule.note_trial(cost / 100, 1e6);
     while ((now += 0.1) < 10000)
       if (schedule.is_due(now, 1e8)) {
         schedule.note(now, now + cost, 1e8);
         now += cost;
-        ++count;
+        ck_assert(++count * cost < 0.05 * now);
       }
-    ck_assert(count <= now && count * cost < 0.05 * now);
+    ck_assert(count <= now);
     ck_assert(count > 0.9 * now || count * cost > 0.035 * now);
   }
 }
@@ -204,14 +232,17 @@ START_TEST(progress_is_rewritten_on_a_terminal_and_plain_in_a_log) {
 END_TEST
 
 const Registration
+    slurm({"slurm", on_cpu, {the_slurm_script_requeues_until_the_run_is_done}, needs_source});
+const Registration
     resuming({"resume",
               on_both,
               {a_job_script_may_always_resume, a_run_killed_in_a_long_stage_loses_little}});
 const Registration
     files({"checkpoints",
            on_cpu,
-           {checkpoints_are_frequent_and_cheap, a_changed_problem_is_refused_by_name,
-            a_checkpoint_is_never_lost_or_misread, an_old_result_stays_until_the_forced_run_ends,
+           {a_step_that_outlasts_the_grace_is_given_up, checkpoints_are_frequent_and_cheap,
+            a_changed_problem_is_refused_by_name, a_checkpoint_is_never_lost_or_misread,
+            an_old_result_stays_until_the_forced_run_ends,
             raised_limits_go_on_from_where_they_were_met, a_full_disk_is_found_before_the_work,
             progress_is_rewritten_on_a_terminal_and_plain_in_a_log}});
 

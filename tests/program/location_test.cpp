@@ -123,10 +123,6 @@ START_TEST(bad_input_is_refused) {
 }
 END_TEST
 
-const char *needs_source() {
-  return std::getenv("GRAFT_SOURCE") == nullptr ? "GRAFT_SOURCE is not set" : nullptr;
-}
-
 const Registration set_up({"location-set-up",
                            on_cpu,
                            {the_gradient_matches_finite_differences, bad_input_is_refused},

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# sbatch sample.slurm PROBLEM.toml [MORE FLAGS OF graft sample]
+#
+# Samples until the problem is done, over as many time limits as that takes. Set the resources for
+# your cluster: a task for each GPU, or without GPUs a task for each core and --device cpu.
+#SBATCH --job-name=graft
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --time=04:00:00
+#
+# Three minutes before the limit Slurm signals the ranks, which checkpoint and exit with status 4.
+#SBATCH --signal=USR1@180
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+# If Graft says that MPI does not join the ranks, add --mpi=pmix or --mpi=pmi2 (srun --mpi=list).
+srun graft sample "$@" --resume --grace 120
+status=$?
+
+if ((status == 4)); then
+  scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"
