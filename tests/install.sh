@@ -35,6 +35,11 @@ use_installed_copy() {
   build_example mpicc --libs -lgraft
   build_example gcc --static -l:libgraft.a
   "$prefix/bin/graft" info | grep "^CUDA: $1"
+  [[ -x $prefix/bin/graft-plot ]]
+  local flags
+  read -ra flags < <(pkg-config --cflags --libs graft_mpi graft_io)
+  mpicc "$sources/tests/mpi/groups.c" "${flags[@]}" -o "$scratch/groups"
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun -n 1 "$scratch/groups" | grep 'mean 1.0'
 }
 
 compile_headers() {
@@ -42,8 +47,8 @@ compile_headers() {
   read -ra flags < <(pkg-config --cflags graft)
   flags+=(-pedantic -Wall -Wextra -Werror -fsyntax-only)
   for header in "$prefix"/include/graft/*.h; do
-    gcc -std=c99 "${flags[@]}" -x c "$header"
-    g++ -std=c++11 "${flags[@]}" -x c++ "$header"
+    mpicc -std=c99 "${flags[@]}" -x c "$header"
+    mpicxx -DOMPI_SKIP_MPICXX -std=c++11 "${flags[@]}" -x c++ "$header"
   done
   for header in cpu linalg buffer; do
     g++ -std=c++17 "${flags[@]}" -x c++ - <<<"#include <graft/$header.hpp>"
