@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   for (const auto &[name, run] :
        {Part{"gpu", time_gpu}, Part{"cpu", time_cpu}, Part{"million", time_million},
-        Part{"traffic", count_traffic}, Part{"joint", time_joint},
+        Part{"ranks", compare_ranks}, Part{"traffic", count_traffic}, Part{"joint", time_joint},
         Part{"host-model", time_host_models}, Part{"evaluations", count_evaluations},
         Part{"alarm", check_alarm}, Part{"bias", measure_bias},
         Part{"calibration", check_calibration}})

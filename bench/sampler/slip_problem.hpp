@@ -50,6 +50,7 @@ Run run_sampler(const SlipProblem &problem, const Settings &settings);
 void time_gpu();
 void time_cpu();
 void time_million();
+void compare_ranks();
 void count_traffic();
 void time_joint();
 void time_host_models();

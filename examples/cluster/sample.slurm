@@ -14,7 +14,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
-# If Graft says that MPI does not join the ranks, add --mpi=pmix or --mpi=pmi2 (srun --mpi=list).
+# If MPI does not start or does not join the ranks, add --mpi=pmix or --mpi=pmi2 (srun --mpi=list).
 srun graft sample "$@" --resume --grace 120
 status=$?
 
