@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # sbatch sample.slurm PROBLEM.toml [MORE FLAGS OF graft sample]
 #
-# Samples until the problem is done, over as many time limits as that takes. Set the resources for
+# Samples until the problem is done, over up to 50 time limits. Set the resources for
 # your cluster: a task for each GPU, or without GPUs a task for each core and --device cpu.
 #SBATCH --job-name=graft
 #SBATCH --nodes=1
@@ -18,7 +18,8 @@
 srun graft sample "$@" --resume --grace 120
 status=$?
 
-if ((status == 4)); then
+# The bound ends a job that cannot finish one step within the limit.
+if ((status == 4 && ${SLURM_RESTART_COUNT:-0} < 50)); then
   scontrol requeue "$SLURM_JOB_ID"
 fi
 exit "$status"

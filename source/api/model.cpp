@@ -6,6 +6,7 @@
 #include "api/handles.hpp"
 #include "api/lease.hpp"
 #include "api/routing.hpp"
+#include "api/scores.hpp"
 
 using namespace graft;
 
@@ -48,6 +49,14 @@ auto &linear_dataset(AnyModel *model, size_t dataset) {
   if (!part.linear)
     throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset, " is not linear");
   return part;
+}
+
+std::vector<double> own_columns(const Part &part, ConstMatrix all) {
+  std::vector<double> own;
+  for (size_t j = 0; j < all.rows; ++j)
+    for (const size_t i : part.parameters)
+      own.push_back(all(j, i));
+  return own;
 }
 
 } // namespace
@@ -179,15 +188,29 @@ graft_status graft_model_predict(const graft_model *model, size_t dataset,
     const size_t rows = view_of("samples", samples).rows;
     const ConstMatrix all = view_of("samples", samples, rows, model->parameters);
     const Matrix result = view_of("predictions", predictions, rows, part.predictions());
-    std::vector<double> own;
-    for (size_t j = 0; j < rows; ++j)
-      for (const size_t i : part.parameters)
-        own.push_back(all(j, i));
+    const std::vector<double> own = own_columns(part, all);
     const bool prefers_gpu = part.user ? part.user->has_on_device(UserModel::Quantity::prediction)
                                        : gpu_is_faster::to_reduce(result.columns, all.columns);
     Lease(choose_device(prefers_gpu))
-        ->predict(part, {own.data(), rows, part.parameters.size()}, result, thread_share());
+        ->evaluate(part, UserModel::Quantity::prediction,
+                   {own.data(), rows, part.parameters.size()}, result, thread_share());
   });
+}
+
+std::vector<double> graft::score_user_models(const graft_model &model, ConstMatrix values) {
+  using Quantity = UserModel::Quantity;
+  std::vector<double> scores;
+  for (const Part &part : model.parts)
+    for (const Quantity quantity : {Quantity::log_likelihood, Quantity::log_prior}) {
+      if (!part.user || (quantity == Quantity::log_prior && !part.user->has_prior()))
+        continue;
+      const std::vector<double> own = own_columns(part, values);
+      scores.resize(scores.size() + values.rows);
+      Lease(part.user->has_on_host(quantity) ? cpu_device : choose_device(true))
+          ->evaluate(part, quantity, {own.data(), values.rows, part.parameters.size()},
+                     as_column(&scores[scores.size() - values.rows], values.rows), 1);
+    }
+  return scores;
 }
 
 void graft_model_free(graft_model *model) { delete model; }

@@ -2,6 +2,7 @@
 
 #include "cli/launcher.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -2,13 +2,20 @@
 // terminal that news is one line that changes; in a log it is plain lines, now and then.
 #pragma once
 
+#include "api/handles.hpp"
 #include "cli/signals.hpp"
 #include "core/stopwatch.hpp"
-#include "io/run.hpp"
+#include "io/observer.hpp"
 
 namespace graft::cli {
 
-class Display final : public io::Observer {
+// For the ranks besides the root.
+class Quiet : public io::Observer {
+public:
+  void ending() override { cancel_deadline(); }
+};
+
+class Display final : public Quiet {
 public:
   explicit Display(size_t replicates);
   ~Display() override { clear_news(); }
@@ -18,7 +25,6 @@ public:
   void started(const graft_sampler &sampler, size_t replicate, bool is_resumed) override;
   void advanced(const graft_sampler &sampler) override;
   void checkpointed(double seconds, const std::string &failure) override;
-  void ending() override { cancel_deadline(); }
   // What the checkpoints cost, if there were any.
   void finish();
 

@@ -2,6 +2,7 @@
 
 #include "cli/display.hpp"
 #include "cli/signals.hpp"
+#include "io/run.hpp"
 
 #include <cstdio>
 #include <filesystem>
@@ -57,7 +58,8 @@ ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Commun
       arguments.force, arguments.resume};
 
   Display display(problem.replicates);
-  const Outcome outcome = run(problem, request, stop_requested(), display);
+  Quiet quiet;
+  const Outcome outcome = run(problem, request, stop_requested(), is_root ? display : quiet);
   if (is_root) {
     display.finish();
     report(outcome, request);

@@ -22,7 +22,8 @@ public:
   virtual void draw(const DrawRequest &request) = 0;
   virtual size_t walk(const WalkRequest &request) = 0;
   virtual LinearPart reduce(const LinearData &data) = 0;
-  virtual void predict(const Part &part, ConstMatrix values, Matrix result, int threads) = 0;
+  virtual void evaluate(const Part &part, UserModel::Quantity quantity, ConstMatrix values,
+                        Matrix result, int threads) = 0;
   // The sampler has an executor of its own, and outlives the call.
   virtual std::unique_ptr<Sampler> make_sampler(const Inversion &inversion,
                                                 const SamplerOptions &options,

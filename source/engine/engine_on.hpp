@@ -3,8 +3,8 @@
 
 #include "dense/lu.hpp"
 #include "engine/engine.hpp"
+#include "sampler/evaluate.hpp"
 #include "sampler/make_target.hpp"
-#include "sampler/predict.hpp"
 #include "sampler/tempering.hpp"
 
 namespace graft {
@@ -20,8 +20,9 @@ public:
   size_t walk(const WalkRequest &request) override { return chains_.walk(request); }
   LinearPart reduce(const LinearData &data) override { return reduce_linear_data(exec_, data); }
 
-  void predict(const Part &part, ConstMatrix values, Matrix result, int threads) override {
-    graft::predict(exec_, part, values, result, threads);
+  void evaluate(const Part &part, UserModel::Quantity quantity, ConstMatrix values, Matrix result,
+                int threads) override {
+    graft::evaluate(exec_, part, quantity, values, result, threads);
   }
 
   std::unique_ptr<Sampler> make_sampler(const Inversion &inversion, const SamplerOptions &options,

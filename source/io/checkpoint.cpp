@@ -22,7 +22,7 @@ size_t padding(size_t bytes) { return (sizeof(Word) - bytes % sizeof(Word)) % si
 // Notes a failure instead of throwing it, since the ranks must finish passing their pieces.
 class Writer {
 public:
-  explicit Writer(const std::string &path) {
+  explicit Writer(const std::string &path) : path_(path) {
     attempt([&] { file_.emplace(path); });
   }
 
@@ -49,7 +49,7 @@ public:
 
   std::string finish() {
     add(digest_.value());
-    attempt([&] { file_->commit(); });
+    attempt([&] { file_->commit(path_); });
     return failure_;
   }
 
@@ -64,6 +64,7 @@ private:
     }
   }
 
+  std::string path_;
   std::optional<OutputFile> file_;
   Digest digest_;
   std::string failure_;

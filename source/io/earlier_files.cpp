@@ -1,7 +1,5 @@
 #include "io/earlier_files.hpp"
 
-#include "io/state_numbers.hpp"
-
 #include <filesystem>
 
 namespace graft::io {
@@ -21,35 +19,6 @@ Identity identity_in(const std::string &path, const std::string &text) {
   }
 }
 
-void require_same(const std::string &path, const std::string &stored, const Identity &now,
-                  const char *advice) {
-  if (const std::string change = now.change_since(identity_in(path, stored)); !change.empty())
-    throw input_error({path}, "cannot resume, since the problem has changed: ", change, ". ",
-                      advice);
-}
-
-// max_steps binds in an open stage, and max_stages before one.
-bool is_raised(const std::string &path, const Checkpoint &limit, const Identity &now) {
-  const Identity then = identity_in(path, limit.record.identity);
-  return now.change_since(then).empty() &&
-         (from_numbers(limit.numbers).progress.open ? now.has_more_steps_than(then)
-                                                    : now.has_more_stages_than(then));
-}
-
-// With force, whatever else is there gives way.
-std::optional<Verdict> own_verdict(const Request &request, const Identity &identity) {
-  try {
-    Verdict verdict = read_verdict(request.output);
-    require_same(request.output, verdict.identity, identity,
-                 "Replace it with --force, or choose another name with -o");
-    return verdict;
-  } catch (const Error &) {
-    if (!request.force)
-      throw;
-    return std::nullopt;
-  }
-}
-
 void require_nothing_to_lose(const Request &request) {
   if (exists(request.checkpoint()))
     throw input_error({request.checkpoint()},
@@ -61,25 +30,39 @@ void require_nothing_to_lose(const Request &request) {
 
 } // namespace
 
-EarlierFiles::EarlierFiles(const Request &request, const Identity &identity)
+EarlierFiles::EarlierFiles(const Request &request, const Identity &identity, const Problem &problem)
     : may_replace(request.force) {
   if (!request.resume) {
     if (!request.force)
       require_nothing_to_lose(request);
     return;
   }
-  if (exists(request.checkpoint())) {
-    const RunRecord &record = checkpoint.emplace(request.checkpoint()).record;
-    require_same(request.checkpoint(), record.identity, identity,
-                 "Undo that, or start afresh with --force in place of --resume");
-    may_replace = may_replace || record.may_replace;
+  const auto require_same = [&](const std::string &path, const std::string &stored) {
+    Identity then = identity_in(path, stored);
+    if (const std::string change = identity.change_since(then, problem); !change.empty())
+      throw input_error({path}, "cannot resume, since the problem has changed: ", change,
+                        ". Undo that, or start afresh with --force in place of --resume");
+    return then;
+  };
+
+  if (const std::string path = request.checkpoint(); exists(path)) {
+    require_same(path, checkpoint.emplace(path).record.identity);
+    may_replace = may_replace || checkpoint->record.may_replace;
   }
   std::optional<Checkpoint> limit;
   if (const std::string path = request.limit_checkpoint(); exists(path))
-    is_limit_raised = is_raised(path, limit.emplace(path), identity);
+    is_limit_raised =
+        identity.has_higher_limit_than(require_same(path, limit.emplace(path).record.identity));
 
   if (exists(request.output) && !(checkpoint && may_replace))
-    finished = own_verdict(request, identity);
+    try {
+      const Verdict verdict = read_verdict(request.output);
+      require_same(request.output, verdict.identity);
+      finished = verdict;
+    } catch (const Error &) {
+      if (!request.force) // with which whatever else is there gives way
+        throw;
+    }
   if (is_limit_raised && (!finished || request.force)) {
     finished.reset();
     checkpoint = std::move(limit);

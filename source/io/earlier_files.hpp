@@ -20,7 +20,7 @@ struct Request {
 struct EarlierFiles {
   // Refuses to lose a file without force, and to resume a problem that has changed. It writes
   // nothing.
-  EarlierFiles(const Request &request, const Identity &identity);
+  EarlierFiles(const Request &request, const Identity &identity, const Problem &problem);
 
   std::optional<Verdict> finished;
   std::optional<Checkpoint> checkpoint;

@@ -1,6 +1,6 @@
 #include "io/fit.hpp"
 
-#include <gsl/gsl_statistics_double.h>
+#include "io/predictions.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,34 +13,6 @@ namespace {
 gsl_vector new_row(std::vector<double> &rows, size_t replicate, size_t size) {
   rows.resize((replicate + 1) * size, NAN);
   return gsl_vector_view_array(&rows[replicate * size], size).vector;
-}
-
-// From evenly spaced samples, since a prediction may be long and costly. A failure must not cost
-// the samples, so it gives NaN and returns its cause.
-std::string add_predictions(const graft_model *model, size_t dataset, size_t replicate,
-                            gsl_matrix samples, Fit &fit) {
-  const size_t size = graft_model_predictions(model, dataset);
-  if (size == 0)
-    return "";
-  const size_t most_samples = std::clamp<size_t>((size_t{1} << 26) / size, 16, 512);
-  const size_t spacing = (samples.size1 - 1) / most_samples + 1;
-  samples.size1 /= spacing;
-  samples.tda *= spacing;
-  std::vector<double> values(samples.size1 * size);
-  gsl_matrix predictions = gsl_matrix_view_array(values.data(), samples.size1, size).matrix;
-  const graft_status status = graft_model_predict(model, dataset, &samples, &predictions);
-  const bool needs_gpu = status == GRAFT_INVALID_ARGUMENT; // and this run has none
-  if (needs_gpu && fit.mean.empty())
-    return "";
-  double *mean = new_row(fit.mean, replicate, size).data;
-  double *sd = new_row(fit.sd, replicate, size).data;
-  if (status != GRAFT_SUCCESS)
-    return needs_gpu ? "" : graft_last_error();
-  for (size_t i = 0; i < size; ++i) {
-    mean[i] = gsl_stats_mean(&values[i], size, samples.size1);
-    sd[i] = gsl_stats_sd_m(&values[i], size, samples.size1, mean[i]);
-  }
-  return "";
 }
 
 // The roots of the diagonal of K C K^T, where column k of K is kernel k times the anchor.
@@ -86,7 +58,12 @@ double independent_chi_squared(const Fit &fit, size_t replicate) {
 std::string Fit::add_replicate(const Problem &problem, size_t dataset, size_t replicate,
                                const graft_sampler *finished, const gsl_matrix &samples) {
   const Dataset &stated = problem.datasets[dataset];
-  std::string failure = add_predictions(problem.model.get(), dataset, replicate, samples, *this);
+  const Predictions predicted(problem.model.get(), dataset, *finished, samples);
+  if (!predicted.mean.empty() || !mean.empty()) {
+    const size_t size = graft_model_predictions(problem.model.get(), dataset);
+    std::copy(predicted.mean.begin(), predicted.mean.end(), new_row(mean, replicate, size).data);
+    std::copy(predicted.sd.begin(), predicted.sd.end(), new_row(sd, replicate, size).data);
+  }
   gsl_vector last_anchor{};
   if (stated.anchor_size() != 0) {
     last_anchor = new_row(anchor, replicate, stated.anchor_size());
@@ -99,7 +76,7 @@ std::string Fit::add_replicate(const Problem &problem, size_t dataset, size_t re
         stated.is_linear ? linear_chi_squared(problem.model.get(), dataset, samples,
                                               anchor.empty() ? nullptr : &last_anchor)
                          : independent_chi_squared(*this, replicate);
-  return failure;
+  return predicted.failure;
 }
 
 } // namespace graft::io

@@ -39,7 +39,8 @@ void add_facts(const toml::node &node, const std::string &key, const Problem &pr
     facts[key] = digest_mark + std::to_string(input->digest.value_or(0));
   } else if (const toml::table *table = node.as_table()) {
     for (const auto &[name, value] : *table)
-      add_facts(value, detail::join(key, key.empty() ? "" : ".", name.str()), problem, facts);
+      if (name != "library") // a plugin may move, since it is probed
+        add_facts(value, detail::join(key, key.empty() ? "" : ".", name.str()), problem, facts);
   } else if (const toml::array *items = node.as_array()) {
     for (size_t k = 0; k < items->size(); ++k)
       add_facts((*items)[k], detail::join(key, '[', k + 1, ']'), problem, facts);
@@ -61,6 +62,19 @@ std::string describe_change(const std::string &key, const Facts &then, const Fac
   if (value(then).rfind(digest_mark, 0) == 0 || value(now).rfind(digest_mark, 0) == 0)
     return key + " has other values";
   return key + " was " + value(then) + " and is now " + value(now);
+}
+
+toml::array to_array(const std::vector<double> &numbers) {
+  toml::array array;
+  array.insert(array.end(), numbers.begin(), numbers.end());
+  return array;
+}
+
+std::vector<double> numbers_in(const toml::array *array) {
+  std::vector<double> numbers;
+  for (size_t k = 0; array != nullptr && k < array->size(); ++k)
+    numbers.push_back((*array)[k].value_or(not_a_number));
+  return numbers;
 }
 
 } // namespace
@@ -88,6 +102,8 @@ Identity::Identity(const std::string &text) {
   const Table stored = root.table("facts", "[facts]");
   for (const std::string &key : stored.keys())
     facts[key] = stored.text(key);
+  probe.points = numbers_in(document["probe_points"].as_array());
+  probe.scores = numbers_in(document["probe_scores"].as_array());
 }
 
 std::string Identity::text() const {
@@ -97,10 +113,12 @@ std::string Identity::text() const {
   return detail::join(toml::table{{"max_stages", max_stages},
                                   {"max_steps", max_steps},
                                   {"default_max_steps", default_max_steps},
+                                  {"probe_points", to_array(probe.points)},
+                                  {"probe_scores", to_array(probe.scores)},
                                   {"facts", stored}});
 }
 
-std::string Identity::change_since(const Identity &earlier) const {
+std::string Identity::change_since(const Identity &earlier, const Problem &problem) const {
   constexpr size_t most_named = 3;
   std::vector<std::string> changes;
   Facts all = facts;
@@ -121,15 +139,11 @@ std::string Identity::change_since(const Identity &earlier) const {
     text += (k > 0 ? "; " : "") + changes[k];
   if (changes.size() > most_named)
     text += detail::join("; and ", changes.size() - most_named, " more");
-  return text;
+  return text.empty() ? earlier.probe.change_in(problem) : text;
 }
 
-bool Identity::has_more_stages_than(const Identity &earlier) const {
-  return max_stages > earlier.max_stages;
-}
-
-bool Identity::has_more_steps_than(const Identity &earlier) const {
-  return step_limit(earlier) > earlier.step_limit(earlier);
+bool Identity::has_higher_limit_than(const Identity &earlier) const {
+  return max_stages > earlier.max_stages || step_limit(earlier) > earlier.step_limit(earlier);
 }
 
 } // namespace graft::io

@@ -1,8 +1,8 @@
-// What a run must keep when it resumes: every value of the problem, and the numbers in its files.
-// Results and checkpoints store it as TOML.
+// What a run must keep when it resumes: every value of the problem, the numbers in its files, and
+// a probe of users' models. Results and checkpoints store it as TOML.
 #pragma once
 
-#include "io/problem.hpp"
+#include "io/probe.hpp"
 
 #include <map>
 
@@ -14,14 +14,14 @@ struct Identity {
   explicit Identity(const std::string &text);
   std::string text() const;
 
-  // What differs from an earlier run, in words, or "". Limits may rise.
-  std::string change_since(const Identity &earlier) const;
-  bool has_more_stages_than(const Identity &earlier) const;
-  bool has_more_steps_than(const Identity &earlier) const;
+  // What differs from an earlier run, in words, or "". Limits may rise. problem is this one's.
+  std::string change_since(const Identity &earlier, const Problem &problem) const;
+  bool has_higher_limit_than(const Identity &earlier) const;
 
   std::map<std::string, std::string> facts;   // such as parameters[2].prior.sd
   std::int64_t max_stages = 0, max_steps = 0; // which is 0 if it is left to the move
   std::int64_t default_max_steps = 0;         // known once the move is
+  Probe probe;
 
 private:
   std::int64_t step_limit(const Identity &earlier) const {

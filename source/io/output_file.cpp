@@ -77,9 +77,9 @@ void OutputFile::sync() {
   require(ftruncate(descriptor_, static_cast<off_t>(size_)) == 0 && fsync(descriptor_) == 0);
 }
 
-void OutputFile::commit() {
+void OutputFile::commit(const std::string &path) {
   sync();
-  require(std::rename(partial_.c_str(), path_.c_str()) == 0);
+  require(std::rename(partial_.c_str(), path.c_str()) == 0);
   is_committed_ = true;
 }
 

@@ -20,7 +20,8 @@ public:
   void write(const void *data, std::size_t bytes);
   // Waits for the disk.
   void sync();
-  void commit();
+  // Under its own path, or another beside it.
+  void commit(const std::string &path);
 
 private:
   bool open_alone();

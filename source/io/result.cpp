@@ -1,5 +1,7 @@
 #include "io/result.hpp"
 
+#include "io/predictions.hpp"
+
 #include <graft/device.h>
 
 #include <algorithm>
@@ -72,6 +74,12 @@ void Result::add_replicate(const Problem &problem, const graft_sampler *finished
 
   if (replicate == 0)
     draw_priors(problem, samples, posterior);
+}
+
+void help_with_replicate(const Problem &problem, const graft_sampler *finished) {
+  check(graft_sampler_samples(finished, nullptr, nullptr));
+  for (size_t k = 0; k < problem.datasets.size(); ++k)
+    static_cast<void>(Predictions(problem.model.get(), k, *finished, {}));
 }
 
 std::vector<double> Result::population(size_t replicate) const {

@@ -73,6 +73,9 @@ struct Result {
 constexpr std::size_t most_prior_draws = 2048;
 void draw_priors(const Problem &problem, std::size_t samples, std::vector<Draws> &blocks);
 
+// What the other ranks call while the root adds a replicate.
+void help_with_replicate(const Problem &problem, const graft_sampler *finished);
+
 // An upper bound of the result file's size, for a run of up to 100,000 stages.
 double result_bytes(const Problem &problem);
 // Refuses a problem whose result would not fit in memory while it is being written.

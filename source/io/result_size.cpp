@@ -24,6 +24,7 @@ double result_bytes(const Problem &problem) {
   values += (replicates + 2) * number(options.samples) + most_prior_draws;
   double bytes = 131072 + number(problem.text.size() + problem.warning.size() +
                                  Identity(problem).text().size());
+  bytes += 64 * number(count_parameters(problem.blocks) + 2 * problem.datasets.size()); // the probe
   for (const ParameterBlock &block : problem.blocks) {
     const size_t prior_draws = block.prior.has_closed_form() ? 0 : most_prior_draws;
     values +=

@@ -2,24 +2,11 @@
 #pragma once
 
 #include "io/earlier_files.hpp"
+#include "io/observer.hpp"
 
 #include <atomic>
 
 namespace graft::io {
-
-// Told on the root only, but for ending.
-class Observer {
-public:
-  virtual ~Observer() = default;
-
-  virtual void started(const graft_sampler & /*sampler*/, size_t /*replicate*/,
-                       bool /*is_resumed*/) {}
-  virtual void advanced(const graft_sampler & /*sampler*/) {}
-  // failure is empty if it was written.
-  virtual void checkpointed(double /*seconds*/, const std::string & /*failure*/) {}
-  // All that is left is to write the last checkpoint or the result.
-  virtual void ending() {}
-};
 
 struct Outcome {
   enum class Kind { written, found_finished, stopped } kind;

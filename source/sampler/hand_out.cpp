@@ -58,13 +58,13 @@ HandOut::Round HandOut::plan(const std::vector<Load> &loads) {
   return round;
 }
 
-// The clock is read after each quarter of the work. A rank without work grows hopeful, or one bad
+// The clock is read after each eighth of the work. A rank without work grows hopeful, or one bad
 // moment would shut it out for good.
 size_t HandOut::work(ConstMatrix x, Matrix result, double seconds, const Evaluate &evaluate) {
   const Stopwatch clock;
   size_t done = 0;
   while (done < x.rows && (done == 0 || clock.seconds() < seconds)) {
-    const double span = std::clamp(seconds - clock.seconds(), 0.0, seconds / 4);
+    const double span = std::clamp(seconds - clock.seconds(), 0.0, seconds / 8);
     const size_t grains = rows_in(span, speed(), x.rows) / grain_ + 1;
     const size_t count = std::min(grains * grain_, x.rows - done);
     evaluate(x.block(done, 0, count, x.columns), result.block(done, 0, count, result.columns));

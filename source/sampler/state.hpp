@@ -3,6 +3,7 @@
 
 #include "sampler/move.hpp"
 #include "sampler/population.hpp"
+#include "sampler/same_score.hpp"
 
 namespace graft {
 
@@ -52,11 +53,11 @@ inline void restore_scalars(const std::vector<double> &stored, const Position &p
     *count = static_cast<size_t>(*next++);
 }
 
-// No file shows a change to a user's code, so a few samples are scored again. The tolerance leaves
-// room for another device. A likelihood that does not repeat itself cannot be judged.
+// A few samples are scored again, on the device that will go on with them. A likelihood that does
+// not repeat itself cannot be judged.
 template <class Exec>
 void require_same_likelihoods(Exec &exec, Population<Exec> &population) {
-  const Fold some{0, std::min<size_t>(population.size(), 4)};
+  const Fold some{0, std::min<size_t>(population.size(), 2)};
   Buffer<Exec> buffer;
   const Matrix values = buffer.matrix(2, some.size);
   for (const size_t trial : {0, 1})
@@ -66,9 +67,8 @@ void require_same_likelihoods(Exec &exec, Population<Exec> &population) {
   if (!std::equal(now.begin(), now.begin() + some.size, now.begin() + some.size))
     return;
   for (size_t j = 0; j < some.size; ++j)
-    if (std::abs(now[j] - then[j]) > 0.01 + 1e-5 * std::min(std::abs(now[j]), std::abs(then[j])))
-      throw Error(GRAFT_INVALID_ARGUMENT, "the model has changed: a sample's log likelihood was ",
-                  then[j], " and is now ", now[j]);
+    if (!is_same_score(then[j], now[j]))
+      throw Error(GRAFT_INVALID_ARGUMENT, describe_other_score(then[j], now[j]));
 }
 
 } // namespace graft

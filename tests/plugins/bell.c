@@ -2,6 +2,7 @@
  * environment steers it, so that ranks and restarts can differ while the problem stays the same:
  *
  *   BELL_SECONDS  what an evaluation takes
+ *   BELL_NOISE    the size of an error that no two evaluations share
  *   BELL_CENTRE   of every parameter, in place of 0
  *   BELL_AFTER    the evaluations after which it raises BELL_SIGNAL, or fails if that is not set */
 #define _POSIX_C_SOURCE 199309L /* NOLINT: for clock_gettime */
@@ -13,7 +14,7 @@
 #include <time.h>
 
 struct bell {
-  double seconds, centre, after, evaluations;
+  double seconds, noise, centre, after, evaluations;
   int signal;
 };
 
@@ -30,8 +31,12 @@ static double now(void) {
 
 static int set_up(graft_setup *setup, void **self) {
   struct bell *bell = *self = malloc(sizeof *bell);
-  *bell = (struct bell){variable("BELL_SECONDS", 0), variable("BELL_CENTRE", 0),
-                        variable("BELL_AFTER", INFINITY), 0, (int)variable("BELL_SIGNAL", 0)};
+  *bell = (struct bell){variable("BELL_SECONDS", 0),
+                        variable("BELL_NOISE", 0),
+                        variable("BELL_CENTRE", 0),
+                        variable("BELL_AFTER", INFINITY),
+                        0,
+                        (int)variable("BELL_SIGNAL", 0)};
   return bell->after < 0 ? setup->refuse(setup, NULL, "the bell is cracked") : 0;
 }
 
@@ -40,7 +45,7 @@ static int log_likelihood(void *self, const graft_batch *batch, double *result) 
   const double end = now() + bell->seconds * (double)batch->samples;
   const double *x = batch->x;
   for (size_t j = 0; j < batch->samples; ++j) {
-    result[j] = 0;
+    result[j] = bell->noise * sin(bell->evaluations + (double)j);
     for (size_t i = 0; i < batch->parameters; ++i)
       result[j] -= gsl_pow_2((*x++ - bell->centre) / 0.1) / 2 + log(0.1 * sqrt(2 * M_PI));
   }

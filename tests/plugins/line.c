@@ -90,8 +90,9 @@ static int draw_prior(void *self, const gsl_rng *r, gsl_vector *x, char *message
 
 static int log_prior(void *self, const graft_batch *batch, double *result) {
   const struct line *line = self;
+  const double sd = line->slope_sd * (getenv("LINE_HAS_A_NEW_PRIOR") != NULL ? 0.1 : 1);
   for (size_t j = 0; j < batch->samples; ++j)
-    result[j] = -gsl_pow_2(batch->x[j * batch->parameters + line->slope] / line->slope_sd) / 2;
+    result[j] = -gsl_pow_2(batch->x[j * batch->parameters + line->slope] / sd) / 2;
   return 0;
 }
 

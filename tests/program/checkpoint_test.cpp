@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+#include "varied_problem.hpp"
+
 #include "bell_project.hpp"
 
 using namespace test;
@@ -30,7 +32,7 @@ START_TEST(a_job_script_may_always_resume) {
   project.assert_same("p.nc", "unbroken.nc");
 
   const std::string bytes = project.read("p.nc");
-  ASSERT_EXITS(project.run("BELL_AFTER=0 " + resume + "--force"), 0, "p.nc is finished");
+  ASSERT_EXITS(project.run("BELL_AFTER=9 " + resume + "--force"), 0, "p.nc is finished");
   ck_assert(project.read("p.nc") == bytes);
   ASSERT_EXITS(project.run("echo p.*"), 0, "p.nc p.toml\n");
 }
@@ -154,7 +156,8 @@ START_TEST(a_checkpoint_is_never_lost_or_misread) {
   const std::string bytes = project.read("p.nc.checkpoint");
   ASSERT_EXITS(project.run(sample), 2, "go on from it with --resume");
   ASSERT_EXITS(project.run(resume + "--force --seed 2"), 2, "seed was 1 and is now 2");
-  ASSERT_EXITS(project.run("BELL_CENTRE=0.01 " + resume), 2, "the model has changed");
+  ASSERT_EXITS(project.run("BELL_CENTRE=0.01 " + resume), 2,
+               "the model gives a sample the log density");
   ASSERT_EXITS(project.run("BELL_AFTER=0 " + sample + "--force"), 1, "burst");
   ASSERT_EXITS(project.run("echo notes >p.nc; " + resume), 2, "expected a result");
   ck_assert(project.read("p.nc.checkpoint") == bytes && project.read("p.nc") == "notes\n");
@@ -174,6 +177,49 @@ START_TEST(a_checkpoint_is_never_lost_or_misread) {
     project.write("q.nc.checkpoint", damaged);
     ASSERT_EXITS(project.run(resume + "-o q.nc"), 2, message);
   }
+}
+END_TEST
+
+START_TEST(a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not) {
+  const BellProject project;
+  ASSERT_EXITS(project.run(sample), 0, "Wrote");
+  ASSERT_EXITS(project.run("BELL_CENTRE=0.01 " + resume), 2, "p.nc: cannot resume");
+  ASSERT_EXITS(project.run(R"(cp "$GRAFT_BIN/../lib/test-bell.so" moved.so &&
+                              sed -i s/test-bell/moved/ p.toml && )" +
+                           resume),
+               0, "finished");
+  const std::string noisy = "BELL_NOISE=0.1 " + resume + "-o noisy.nc";
+  ASSERT_EXITS(project.run(signalled(SIGTERM, 3000) + noisy), 4, "Stopped");
+  ASSERT_EXITS(project.run(noisy), 0, "Resumed");
+
+  const WithLinePlugin line;
+  ASSERT_EXITS(line.sample(varied_problem, "steps = 40", "max_steps = 1"), 3, "Wrote");
+  ASSERT_EXITS(
+      line.run("mv p.nc.limit.checkpoint p.nc.checkpoint; LINE_HAS_A_NEW_PRIOR=1 " + resume), 2,
+      "p.nc.checkpoint: cannot resume, since the problem has changed: the model gives");
+}
+END_TEST
+
+START_TEST(a_file_that_appears_during_the_run_is_kept) {
+  const BellProject project;
+  ASSERT_EXITS(project.run(signalled(SIGSTOP, 3000) + sample + R"(&
+      while kill -0 $! && ! grep -q stopped /proc/$!/status; do sleep 0.05; done
+      echo notes >p.nc; kill -CONT $!; wait $!; echo status $?; graft summary p.nc.$!; cat p.nc)"),
+               0, "p.nc: appeared during the run");
+  ASSERT_CONTAINS(project.read(".output"), "status 2\nparameter");
+  ck_assert(project.read("p.nc") == "notes\n");
+}
+END_TEST
+
+// Each of the two pieces of advice must lead somewhere.
+START_TEST(two_limits_may_be_raised_in_turn) {
+  const BellProject project("max_steps = 2\nmax_stages = 2");
+  ASSERT_EXITS(project.run(sample), 3, "raise max_stages");
+  project.set("max_steps = 2");
+  ASSERT_EXITS(project.run(resume + "--force --seed 2"), 2, "seed was 1 and is now 2");
+  ASSERT_EXITS(project.run(resume + "--force"), 3, "raise max_steps");
+  project.set("");
+  ASSERT_EXITS(project.run(resume + "--force"), 0, "Resumed");
 }
 END_TEST
 
@@ -242,6 +288,8 @@ const Registration
            on_cpu,
            {a_step_that_outlasts_the_grace_is_given_up, checkpoints_are_frequent_and_cheap,
             a_changed_problem_is_refused_by_name, a_checkpoint_is_never_lost_or_misread,
+            a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not,
+            a_file_that_appears_during_the_run_is_kept, two_limits_may_be_raised_in_turn,
             an_old_result_stays_until_the_forced_run_ends,
             raised_limits_go_on_from_where_they_were_met, a_full_disk_is_found_before_the_work,
             progress_is_rewritten_on_a_terminal_and_plain_in_a_log}});

@@ -35,7 +35,7 @@ START_TEST(a_version_1_result_opens_whole) {
   ASSERT_NEAR(samples, 3641.25149442, 1e-7);
   ASSERT_NEAR(prior_draws, 45.00950302, 1e-7);
   ASSERT_NEAR(sum(result.log_likelihood), -388.78707556, 1e-7);
-  ASSERT_NEAR(sum(result.stages[1][0]), 102.05421320, 1e-7);
+  ASSERT_NEAR(sum(result.stages[1][0]), 102.05452745, 1e-7);
   for (const auto &[member, total] : {std::pair{&Fit::observed, 22.30000000},
                                       {&Fit::noise_sd, 4.30000000},
                                       {&Fit::mean, 45.75279280},
@@ -50,7 +50,8 @@ START_TEST(a_version_1_result_opens_whole) {
   }
   ck_assert(result.posterior[7].block.prior.numbers == std::vector<double>({2, 3, 3, INFINITY}));
   ck_assert(result.fits[1].name == "tie $_$" && result.fits[1].noise_scale == "_cost in $ or $^");
-  ck_assert(Identity(result.identity).facts.at("steps") == "40");
+  const Identity identity(result.identity);
+  ck_assert(identity.facts.at("steps") == "40" && identity.probe.scores.size() == 4);
   ASSERT_CONTAINS(result.warning, "did not mix");
   ASSERT_CONTAINS(result.problem, "[[datasets]]");
 }

@@ -1,4 +1,6 @@
 // The program and the C API under mpirun.
+#include "varied_problem.hpp"
+
 #include "bell_project.hpp"
 
 using namespace test;
@@ -55,7 +57,8 @@ START_TEST(an_error_on_one_rank_is_one_message) {
                "graft: rank 2: the model failed: the bell has burst");
   assert_fails(with_last("BELL_AFTER=-1"), 2, "graft: rank 2: p.toml:1: the bell is cracked");
   assert_fails(with_last("GRAFT_DEVICE=gpu CUDA_VISIBLE_DEVICES="), 1, "GRAFT_DEVICE=cpu");
-  assert_fails(with_last("") + "--seed 2", 2, "rank 0, where seed was 1 and is now 2");
+  assert_fails(with_last("") + "--seed 2", 2, "rank 0: seed was 1 and is now 2");
+  assert_fails(with_last("BELL_CENTRE=0.05"), 2, "not that of rank 0: the model gives a sample");
   assert_fails(mpirun(2) + sample + "-o missing/p.nc", 2, "missing/p.nc: cannot write");
 }
 END_TEST
@@ -72,6 +75,22 @@ START_TEST(a_signal_to_one_rank_stops_all_and_any_number_resume) {
   ASSERT_EXITS(project.run(sample + "--resume -o 1.nc --device cpu"), 0, "Resumed in stage");
   project.assert_right("2.nc");
   project.assert_right("1.nc");
+}
+END_TEST
+
+// The line's second point has x = 1, and all 400 samples are used.
+START_TEST(the_ranks_share_the_predictions) {
+  const WithLinePlugin project;
+  project.write("p.toml", varied_problem);
+  ASSERT_CONTAINS(project.run(mpirun(3) + sample).output, "Wrote");
+  const graft::io::Result result = graft::io::read_result(project.path("p.nc"));
+  const Posterior found = describe(result);
+  ASSERT_NEAR((result.fits[0].mean[1] + result.fits[0].mean[4]) / 2, found.mean[0] + found.mean[1],
+              1e-12);
+  ASSERT_EXITS(project.run(with_last("LINE_CANNOT_PREDICT=1", "-o dark.nc")), 1,
+               "the future is dark");
+  ck_assert(graft::io::read_result(project.path("dark.nc")).log_likelihood ==
+            result.log_likelihood);
 }
 END_TEST
 
@@ -94,12 +113,13 @@ START_TEST(the_c_api_runs_on_the_callers_communicators) {
 }
 END_TEST
 
-const Registration group(
-    {"mpi",
-     on_both,
-     {one_two_and_three_ranks_give_the_posterior, unequal_ranks_share_a_run,
-      an_error_on_one_rank_is_one_message, a_signal_to_one_rank_stops_all_and_any_number_resume,
-      ranks_that_mpi_does_not_join_are_refused, the_c_api_runs_on_the_callers_communicators},
-     needs_mpi});
+const Registration
+    group({"mpi",
+           on_both,
+           {one_two_and_three_ranks_give_the_posterior, unequal_ranks_share_a_run,
+            an_error_on_one_rank_is_one_message,
+            a_signal_to_one_rank_stops_all_and_any_number_resume, the_ranks_share_the_predictions,
+            ranks_that_mpi_does_not_join_are_refused, the_c_api_runs_on_the_callers_communicators},
+           needs_mpi});
 
 } // namespace

@@ -1,4 +1,4 @@
-// What a data set would be without noise, at given values of its parameters.
+// A data set at given values of its parameters: its prediction, or any quantity of a user's model.
 #pragma once
 
 #include "sampler/user_term.hpp"
@@ -9,7 +9,8 @@ namespace graft {
 
 // On the host, with one row for each sample.
 template <class Exec>
-void predict(Exec &exec, const Part &part, ConstMatrix values, Matrix result, int threads) {
+void evaluate(Exec &exec, const Part &part, UserModel::Quantity quantity, ConstMatrix values,
+              Matrix result, int threads) {
   Buffer<Exec> x_buffer;
   Buffer<Exec> green_buffer;
   Buffer<Exec> result_buffer;
@@ -20,7 +21,7 @@ void predict(Exec &exec, const Part &part, ConstMatrix values, Matrix result, in
     const ConstMatrix green(part.linear->green.data(), result.columns, x.columns);
     multiply(exec, x, transposed(load(exec, green_buffer, green)), predicted);
   } else {
-    call(UserModel::Quantity::prediction, x, predicted);
+    call(quantity, x, predicted);
   }
   exec.copy(predicted, result);
   exec.synchronize();
