@@ -104,7 +104,7 @@ START_TEST(two_modes_mix_with_four_samples_on_a_rank) {
 END_TEST
 
 // The weights leave most ranks without a survivor.
-double corner(const gsl_vector *x, void * /*data*/) { return x->data[0] > 1.96 ? 0 : -INFINITY; }
+double corner(const gsl_vector *x, void * /*data*/) { return x->data[0] > 1.96 ? 0 : -HUGE_VAL; }
 
 START_TEST(a_few_ranks_may_have_to_supply_all) {
   const double sd = 1 / std::sqrt(12.0);

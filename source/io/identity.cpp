@@ -28,6 +28,7 @@ std::string spell(double value) {
 }
 
 // An array counts by its numbers, whatever file or format it comes from.
+// NOLINTNEXTLINE(misc-no-recursion): toml++ limits the depth
 void add_facts(const toml::node &node, const std::string &key, const Problem &problem,
                Facts &facts) {
   const toml::source_position start = node.source().begin;
@@ -110,12 +111,15 @@ std::string Identity::text() const {
   toml::table stored;
   for (const auto &[key, value] : facts)
     stored.insert(key, value);
-  return detail::join(toml::table{{"max_stages", max_stages},
-                                  {"max_steps", max_steps},
-                                  {"default_max_steps", default_max_steps},
-                                  {"probe_points", to_array(probe.points)},
-                                  {"probe_scores", to_array(probe.scores)},
-                                  {"facts", stored}});
+  const toml::table document{{"max_stages", max_stages},
+                             {"max_steps", max_steps},
+                             {"default_max_steps", default_max_steps},
+                             {"probe_points", to_array(probe.points)},
+                             {"probe_scores", to_array(probe.scores)},
+                             {"facts", stored}};
+  std::ostringstream text;
+  text << toml::toml_formatter(document, toml::format_flags::allow_unicode_strings);
+  return text.str();
 }
 
 std::string Identity::change_since(const Identity &earlier, const Problem &problem) const {

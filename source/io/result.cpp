@@ -51,6 +51,8 @@ void Result::add_replicate(const Problem &problem, const graft_sampler *finished
   gsl_vector likelihoods =
       gsl_vector_view_array(&log_likelihood[replicate * samples], samples).vector;
   check(graft_sampler_samples(finished, &rows, &likelihoods));
+  for (Draws &draws : posterior)
+    draws.values.reserve(problem.replicates * samples * draws.block.count);
   const double *next = population.data();
   for (size_t sample = 0; sample < samples; ++sample)
     for (Draws &draws : posterior) {

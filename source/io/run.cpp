@@ -103,21 +103,25 @@ private:
     for (const Input &input : problem_.inputs)
       if (std::error_code ignored; fs::equivalent(input.path, request_.output, ignored))
         throw input_error({request_.output}, "is an input of this problem; choose another name");
-    if (request_.resume && !fs::exists(request_.checkpoint()) &&
-        earlier_.emplace(request_, identity_, problem_).finished)
+    const auto is_finished = [&] {
+      earlier_ = std::make_unique<EarlierFiles>(request_, identity_, problem_);
+      return earlier_->finished.has_value();
+    };
+    if (request_.resume && !fs::exists(request_.checkpoint()) && is_finished())
       return;
-    OutputFile &output = output_.emplace(request_.output);
-    if (earlier_.emplace(request_, identity_, problem_).finished)
+    output_ = std::make_unique<OutputFile>(request_.output);
+    if (is_finished())
       return;
     require_room_for_result(problem_);
-    output.reserve(result_bytes(problem_));
+    output_->reserve(result_bytes(problem_));
     checkpointer_.record.may_replace = earlier_->may_replace;
   }
 
   Outcome repeat_verdict() const {
     remove_files({request_.checkpoint()});
-    return {Outcome::Kind::found_finished, earlier_->finished->warning,
-            earlier_->finished->prediction_failure, earlier_->is_limit_raised};
+    const Verdict verdict = earlier_->finished.value_or(Verdict{});
+    return {Outcome::Kind::found_finished, verdict.warning, verdict.prediction_failure,
+            earlier_->is_limit_raised};
   }
 
   std::optional<SamplerState> load_checkpoint() {
@@ -238,8 +242,8 @@ private:
   Checkpointer checkpointer_;
 
   // Of the root only.
-  std::optional<OutputFile> output_;
-  std::optional<EarlierFiles> earlier_; // until the run has started
+  std::unique_ptr<OutputFile> output_;
+  std::unique_ptr<EarlierFiles> earlier_; // until the run has started
   Result result_;
 };
 

@@ -16,20 +16,24 @@ void transfer_stage(Archive &archive, Record &stage) {
 
 template <class Archive, class State>
 void transfer(Archive &archive, State &state) {
+  const auto sized = [&](auto &list) -> auto & {
+    archive.size_of(list);
+    return list;
+  };
   auto &progress = state.progress;
   archive(progress.move, progress.log_evidence, progress.is_anchor_adrift, state.non_finite,
           state.width);
-  for (auto &stage : archive.sized(progress.stages))
+  for (auto &stage : sized(progress.stages))
     transfer_stage(archive, stage);
-  if (auto &open = archive.sized(progress.open)) {
+  if (auto &open = sized(progress.open)) {
     transfer_stage(archive, open->record);
     archive(open->log_mean_weight, open->accepted, open->burst, open->taken);
   }
   for (auto *arrays : {&state.adaptation, &state.anchors})
-    for (auto &array : archive.sized(*arrays))
-      for (auto &value : archive.sized(array))
+    for (auto &array : sized(*arrays))
+      for (auto &value : sized(array))
         archive(value);
-  for (auto &value : archive.sized(state.position))
+  for (auto &value : sized(state.position))
     archive(value);
 }
 
@@ -40,15 +44,13 @@ struct Writer {
   }
 
   template <class T>
-  const std::vector<T> &sized(const std::vector<T> &list) {
+  void size_of(const std::vector<T> &list) {
     (*this)(list.size());
-    return list;
   }
 
   template <class T>
-  const std::optional<T> &sized(const std::optional<T> &value) {
+  void size_of(const std::optional<T> &value) {
     (*this)(value.has_value());
-    return value;
   }
 
   std::vector<double> numbers;
@@ -61,16 +63,14 @@ struct Reader {
   }
 
   template <class T>
-  std::vector<T> &sized(std::vector<T> &list) {
+  void size_of(std::vector<T> &list) {
     list.resize(whole(numbers.size()));
-    return list;
   }
 
   template <class T>
-  std::optional<T> &sized(std::optional<T> &value) {
+  void size_of(std::optional<T> &value) {
     if (whole(1) == 1)
       value.emplace();
-    return value;
   }
 
   void read(double &value) {

@@ -1,74 +1,154 @@
-// The parts of a sampler's state, to and from the host.
+// The arrays of a sampler's state, to and from the host.
 #pragma once
 
+#include "sampler/mixing.hpp"
 #include "sampler/move.hpp"
-#include "sampler/population.hpp"
 #include "sampler/same_score.hpp"
+#include "sampler/sample_rows.hpp"
+#include "sampler/sampler.hpp"
+#include "sampler/target.hpp"
 
 namespace graft {
 
-using Arrays = std::vector<std::vector<double>>;
-
-inline void require_same_size(size_t stored, size_t wanted) {
-  if (stored != wanted)
-    throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another problem");
-}
-
 template <class Exec>
-Arrays export_adaptation(Exec &exec, Move &move) {
-  Arrays arrays;
-  for (const Matrix array : move.adaptation())
-    arrays.push_back(to_host(exec, array));
-  return arrays;
-}
+class StateKeeper {
+public:
+  StateKeeper(Exec &exec, const Communicator &communicator, Population<Exec> &population,
+              const Mixing<Exec> &mixing, std::vector<Anchor> &anchors)
+      : exec_(exec), communicator_(communicator), population_(population), start_(mixing.start()),
+        anchors_(anchors), rows_(exec) {}
 
-template <class Exec>
-void restore_adaptation(Exec &exec, const Arrays &stored, Move &move) {
-  const std::vector<Matrix> arrays = move.adaptation();
-  require_same_size(stored.size(), arrays.size());
-  for (size_t k = 0; k < arrays.size(); ++k) {
-    require_same_size(stored[k].size(), arrays[k].rows * arrays[k].columns);
-    exec.copy(ConstMatrix(stored[k].data(), arrays[k].rows, arrays[k].columns), arrays[k]);
+  // Call between stages. Ranks on different devices round differently, so all go on from the
+  // root's.
+  void keep_adaptation(Move &move) {
+    adaptation_.clear();
+    for (const Matrix array : move.adaptation())
+      communicator_.share(adaptation_.emplace_back(to_host(exec_, array)));
+    if (!communicator_.is_root())
+      apply_adaptation(move);
   }
-  exec.synchronize();
-}
 
-// The numbers, and then the counts.
-inline std::vector<double> export_scalars(const Position &position) {
-  std::vector<double> values;
-  values.reserve(position.numbers.size() + position.counts.size());
-  for (const double *number : position.numbers)
-    values.push_back(*number);
-  for (const size_t *count : position.counts)
-    values.push_back(static_cast<double>(*count));
-  return values;
-}
+  // As Sampler::state_size.
+  size_t size(Move &move, bool in_open_stage, size_t all_samples) const {
+    size_t count = all_samples * row_width(arrays(move, in_open_stage));
+    for (const std::vector<double> &array : adaptation_)
+      count += array.size();
+    return count;
+  }
 
-inline void restore_scalars(const std::vector<double> &stored, const Position &position) {
-  require_same_size(stored.size(), position.numbers.size() + position.counts.size());
-  const double *next = stored.data();
-  for (double *number : position.numbers)
-    *number = *next++;
-  for (size_t *count : position.counts)
-    *count = static_cast<size_t>(*next++);
-}
+  // Fills in what follows the state's progress and count.
+  void export_to(SamplerState &state, Move &move) {
+    state.adaptation = adaptation_;
+    for (const Anchor &anchor : anchors_)
+      state.anchors.push_back(anchor.part.anchor);
+    if (state.progress.open) {
+      const Position position = move.position();
+      for (const double *number : position.numbers)
+        state.position.push_back(*number);
+      for (const size_t *count : position.counts)
+        state.position.push_back(static_cast<double>(*count));
+    }
+    const std::vector<Matrix> own = arrays(move, state.progress.open.has_value());
+    state.width = row_width(own);
+    state.rows.resize(population_.size() * state.width);
+    rows_.read(own, nullptr, {state.rows.data(), population_.size(), state.width});
+  }
 
-// A few samples are scored again, on the device that will go on with them. A likelihood that does
-// not repeat itself cannot be judged.
-template <class Exec>
-void require_same_likelihoods(Exec &exec, Population<Exec> &population) {
-  const Fold some{0, std::min<size_t>(population.size(), 2)};
-  Buffer<Exec> buffer;
-  const Matrix values = buffer.matrix(2, some.size);
-  for (const size_t trial : {0, 1})
-    population.evaluate_likelihood(some.of(population.x()), values.row(trial));
-  const std::vector<double> now = to_host(exec, values);
-  const std::vector<double> then = to_host(exec, as_row(population.log_likelihood(), some.size));
-  if (!std::equal(now.begin(), now.begin() + some.size, now.begin() + some.size))
-    return;
-  for (size_t j = 0; j < some.size; ++j)
-    if (!is_same_score(then[j], now[j]))
-      throw Error(GRAFT_INVALID_ARGUMENT, describe_other_score(then[j], now[j]));
-}
+  // The moves of an open stage begin again from the same samples, which gives them the same shapes,
+  // and are then put where they had got to.
+  template <class Begin>
+  void restore(const SamplerState &state, Move &move, Begin begin_moves) {
+    require_size(state.rows.size(),
+                 population_.size() * row_width(arrays(move, state.progress.open.has_value())));
+    adaptation_ = state.adaptation;
+    apply_adaptation(move);
+    restore_anchors(state.anchors);
+
+    const ConstMatrix rows(state.rows.data(), population_.size(), state.width);
+    const auto restore_columns = [&](size_t first, const std::vector<Matrix> &to) {
+      rows_.write(rows.block(0, first, rows.rows, row_width(to)), to);
+    };
+    if (state.progress.open) {
+      restore_columns(start_.rows, {population_.x(), likelihoods(), family_sizes()});
+      begin_moves(state.progress.open->record);
+      restore_scalars(state.position, move.position());
+      restore_columns(2 * start_.rows + 1, move.position().arrays);
+    }
+    restore_columns(0, {population_.x(), likelihoods()});
+  }
+
+  // Two samples are scored again, on the device that will go on with them. A likelihood that does
+  // not repeat itself cannot be judged.
+  void require_same_likelihoods() {
+    const Fold some{0, 2};
+    Buffer<Exec> buffer;
+    const auto score = [&] {
+      population_.evaluate_likelihood(some.of(population_.x()), buffer.reserve(some.size));
+      return to_host(exec_, as_row(buffer.data(), some.size));
+    };
+    const std::vector<double> then = to_host(exec_, some.of(likelihoods()));
+    const std::vector<double> now = score();
+    if (score() != now)
+      return;
+    for (size_t j = 0; j < some.size; ++j)
+      if (!is_same_score(then[j], now[j]))
+        throw Error(GRAFT_INVALID_ARGUMENT, describe_other_score(then[j], now[j]));
+  }
+
+private:
+  static void require_size(size_t stored, size_t wanted) {
+    if (stored != wanted)
+      throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another problem");
+  }
+
+  Matrix likelihoods() const { return as_row(population_.log_likelihood(), population_.size()); }
+  Matrix family_sizes() const { return as_row(population_.family_size(), population_.size()); }
+
+  // In the order of a state's row.
+  std::vector<Matrix> arrays(Move &move, bool in_open_stage) const {
+    if (!in_open_stage)
+      return {population_.x(), likelihoods()};
+    std::vector<Matrix> all = move.position().arrays;
+    all.insert(all.begin(), {population_.x(), likelihoods(), start_, family_sizes()});
+    return all;
+  }
+
+  void apply_adaptation(Move &move) {
+    const std::vector<Matrix> to = move.adaptation();
+    require_size(adaptation_.size(), to.size());
+    for (size_t k = 0; k < to.size(); ++k) {
+      require_size(adaptation_[k].size(), to[k].rows * to[k].columns);
+      exec_.copy(ConstMatrix(adaptation_[k].data(), to[k].rows, to[k].columns), to[k]);
+    }
+    exec_.synchronize();
+  }
+
+  void restore_anchors(const std::vector<std::vector<double>> &stored) {
+    require_size(stored.size(), anchors_.size());
+    for (size_t k = 0; k < stored.size(); ++k) {
+      Part &part = anchors_[k].part;
+      require_size(stored[k].size(), part.anchor.size());
+      part.anchor = stored[k];
+      anchors_[k].apply(part);
+    }
+  }
+
+  static void restore_scalars(const std::vector<double> &stored, const Position &position) {
+    require_size(stored.size(), position.numbers.size() + position.counts.size());
+    const double *next = stored.data();
+    for (double *number : position.numbers)
+      *number = *next++;
+    for (size_t *count : position.counts)
+      *count = static_cast<size_t>(*next++);
+  }
+
+  Exec &exec_;
+  const Communicator &communicator_;
+  Population<Exec> &population_;
+  Matrix start_;
+  std::vector<Anchor> &anchors_;
+  SampleRows<Exec> rows_;
+  std::vector<std::vector<double>> adaptation_; // as the last stage ended
+};
 
 } // namespace graft

@@ -35,7 +35,8 @@ public:
         weights_(exec_, *communicator_, population_),
         resampling_(exec_, *communicator_, population_, split_),
         mixing_(exec_, *communicator_, population_),
-        model_errors_(exec_, *communicator_, population_, target_.anchors), rows_(exec_) {
+        model_errors_(exec_, *communicator_, population_, target_.anchors),
+        keeper_(exec_, *communicator_, population_, mixing_, target_.anchors) {
     exec_.use_threads(options.threads);
     Start<Exec>(exec_, *communicator_, population_, options_, first_stage_, first_sample())
         .draw(inversion, target_);
@@ -50,7 +51,7 @@ public:
       population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
     population_.take_evaluation_count();
     non_finite_ = take_non_finite_count();
-    keep_adaptation();
+    keeper_.keep_adaptation(*move_);
   }
 
   size_t advance(size_t most_steps) override {
@@ -106,55 +107,26 @@ public:
   }
 
   size_t state_size(bool in_open_stage) override {
-    size_t size = options_.samples * row_width(state_arrays(in_open_stage));
-    for (const std::vector<double> &array : adaptation_)
-      size += array.size();
-    return size;
+    return keeper_.size(*move_, in_open_stage, options_.samples);
   }
 
   SamplerState export_state() override {
     require_population();
     non_finite_ += take_non_finite_count();
-    SamplerState state{progress_, non_finite_, adaptation_};
-    for (const Anchor &anchor : target_.anchors)
-      state.anchors.push_back(anchor.part.anchor);
-    if (progress_.open)
-      state.position = export_scalars(move_->position());
-    const std::vector<Matrix> arrays = state_arrays(progress_.open.has_value());
-    state.width = row_width(arrays);
-    state.rows.resize(population_.size() * state.width);
-    rows_.read(arrays, nullptr, {state.rows.data(), population_.size(), state.width});
+    SamplerState state{progress_, non_finite_};
+    keeper_.export_to(state, *move_);
     return state;
   }
 
-  // The moves of an open stage begin again from the same samples, which gives them the same
-  // shapes, and are then put where they had got to.
   void restore(const SamplerState &state) override {
     interrupted_ = true;
     exec_.activate();
     if (state.progress.move != progress_.move)
       throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another move");
-    require_same_size(state.rows.size(),
-                      population_.size() *
-                          row_width(state_arrays(state.progress.open.has_value())));
     progress_ = state.progress;
-    restore_adaptation(exec_, adaptation_ = state.adaptation, *move_);
-    restore_anchors(state.anchors);
-
-    const ConstMatrix rows(state.rows.data(), population_.size(), state.width);
-    const auto restore_columns = [&](size_t first, const std::vector<Matrix> &arrays) {
-      rows_.write(rows.block(0, first, rows.rows, row_width(arrays)), arrays);
-    };
-    const size_t height = mixing_.start().rows;
-    if (progress_.open) {
-      restore_columns(height, {population_.x(), likelihoods(), family_sizes()});
-      begin_moves(progress_.open->record);
-      restore_scalars(state.position, move_->position());
-      restore_columns(2 * height + 1, move_->position().arrays);
-    }
-    restore_columns(0, {population_.x(), likelihoods()});
+    keeper_.restore(state, *move_, [this](const Stage &stage) { begin_moves(stage); });
     if (has_user_model_)
-      require_same_likelihoods(exec_, population_);
+      keeper_.require_same_likelihoods();
     population_.take_evaluation_count();
     population_.take_non_finite_count();
     non_finite_ = state.non_finite;
@@ -243,38 +215,10 @@ private:
 
   void close_stage(OpenStage stage) {
     stage.record.non_finite = std::exchange(non_finite_, 0) + take_non_finite_count();
-    keep_adaptation();
+    keeper_.keep_adaptation(*move_);
     progress_.log_evidence += stage.log_mean_weight;
     progress_.stages.push_back(stage.record);
     progress_.open.reset();
-  }
-
-  // Ranks on different devices round differently, so all go on from the root's.
-  void keep_adaptation() {
-    adaptation_ = export_adaptation(exec_, *move_);
-    for (std::vector<double> &array : adaptation_)
-      communicator_->share(array);
-    if (!communicator_->is_root())
-      restore_adaptation(exec_, adaptation_, *move_);
-  }
-
-  void restore_anchors(const Arrays &stored) {
-    require_same_size(stored.size(), target_.anchors.size());
-    for (size_t k = 0; k < stored.size(); ++k) {
-      Anchor &anchor = target_.anchors[k];
-      require_same_size(stored[k].size(), anchor.part.anchor.size());
-      anchor.part.anchor = stored[k];
-      anchor.apply(anchor.part);
-    }
-  }
-
-  std::vector<Matrix> state_arrays(bool in_open_stage) {
-    if (!in_open_stage)
-      return {population_.x(), likelihoods()};
-    std::vector<Matrix> arrays = move_->position().arrays;
-    arrays.insert(arrays.begin(),
-                  {population_.x(), likelihoods(), mixing_.start(), family_sizes()});
-    return arrays;
   }
 
   // This rank's number of samples, once it is clear that there is room for them.
@@ -302,7 +246,6 @@ private:
   }
 
   Matrix likelihoods() const { return as_row(population_.log_likelihood(), population_.size()); }
-  Matrix family_sizes() const { return as_row(population_.family_size(), population_.size()); }
 
   Exec exec_;
   std::shared_ptr<const Communicator> communicator_;
@@ -319,9 +262,8 @@ private:
   Resampling<Exec> resampling_;
   Mixing<Exec> mixing_;
   ModelErrors<Exec> model_errors_;
-  SampleRows<Exec> rows_;
+  StateKeeper<Exec> keeper_;
   std::unique_ptr<Move> move_;
-  Arrays adaptation_; // as the last stage ended
 };
 
 } // namespace graft

@@ -129,6 +129,7 @@ START_TEST(a_changed_problem_is_refused_by_name) {
   ASSERT_EXITS(resume_with("", ""), 0, "Wrote");
 
   ASSERT_EXITS(resume_with("mean = 0, sd = 2 }", "sd = 2.0, mean = 0e0 } # wide"), 0, "finished");
+  ASSERT_EXITS(resume_with("[model]\n", "\xEF\xBB\xBF\r\n  [model]\r\n"), 0, "finished");
   ASSERT_EXITS(resume_with("data.txt", "same.csv"), 0, "finished");
   ASSERT_EXITS(resume_with("samples = 200", "seed = 1", "--samples 200 --split dynamic"), 0,
                "finished");
@@ -146,7 +147,9 @@ START_TEST(a_changed_problem_is_refused_by_name) {
            {"max_stages = 50", "max_stages = 49", "max_stages was 50 and is now 49"},
            {"samples", "max_steps = 9\nsamples", "max_steps was 2000 and is now 9"}})
     ASSERT_EXITS(resume_with(from, to), 2, named);
-  ASSERT_EXITS(resume_with("", "", "--seed 2 --force"), 0, "Wrote");
+  const std::string odd_name = R"("a'''b\"\"\"é\\")";
+  ASSERT_EXITS(resume_with("\"slip\"", odd_name, "--force"), 0, "Wrote");
+  ASSERT_EXITS(resume_with("\"slip\"", odd_name), 0, "finished");
 }
 END_TEST
 
@@ -244,7 +247,8 @@ START_TEST(raised_limits_go_on_from_where_they_were_met) {
     ASSERT_EXITS(project.run(resume), 3, "add --force");
     ASSERT_EXITS(project.run(signalled(SIGTERM, 1) + resume + "--force"), 4, "Resumed");
     ASSERT_EXITS(project.run(resume), 0, "Resumed");
-    ASSERT_EXITS(project.run(resume + "-o q.nc && " + sample + "-o unbroken.nc"), 0, "Resumed");
+    ASSERT_EXITS(project.run(resume + "-o q.nc"), 0, "Resumed");
+    ASSERT_EXITS(project.run(sample + "-o unbroken.nc"), 0, "Wrote");
     project.assert_same("p.nc", "unbroken.nc");
     project.assert_same("q.nc", "unbroken.nc");
     ASSERT_EXITS(project.run("echo [pq].*"), 0, "p.nc p.toml q.nc\n");
