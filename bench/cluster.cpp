@@ -95,10 +95,11 @@ void time_checkpoints() {
   if (!bench::has_gpu())
     return;
   const test::Scratch scratch;
-  std::printf("The slip example at 576 patches, on the GPU: %s\n",
-              checkpoint_line(scratch.run("slip . 576 0 && graft sample problem.toml "
-                                          "--samples 32768 --device gpu"))
-                  .c_str());
+  const test::Outcome outcome =
+      scratch.run("slip . 576 0 && printf '[sampler]\\nreplicates = 8\\n' >>problem.toml && "
+                  "graft sample problem.toml --device gpu");
+  std::printf("Eight replicates of the slip example at 576 patches, on the GPU. %s\n",
+              checkpoint_line(outcome).c_str());
 }
 
 } // namespace

@@ -153,7 +153,9 @@ Fit read_fit(const Object &file, const std::string &name, size_t replicates) {
   for (const FitGroup &kind : fit_groups) {
     if (!has_array(file, kind.name, name))
       continue;
-    std::vector<hsize_t> shape(kind.has_chains ? 1 : 0, replicates);
+    std::vector<hsize_t> shape;
+    if (kind.has_chains)
+      shape.push_back(replicates);
     if (kind.row != FitGroup::one_value)
       shape.push_back(kind.row == FitGroup::observations ? observations : 0);
     hdf5::Dataset dataset = read_shaped(open(file, kind.name), name, shape);

@@ -96,6 +96,21 @@ START_TEST(both_plugins_agree_with_quadrature) {
 }
 END_TEST
 
+// On a GPU, one rank calls the device functions and the other the host's, for either one's samples.
+START_TEST(ranks_on_different_devices_agree_with_quadrature) {
+  const Project project;
+  const Posterior exact = quadrature(project.read_picks());
+  for (const char *split : {"static", "dynamic"}) {
+    const std::string sample =
+        graft::detail::join(" graft sample problem.toml --samples 2048 --force --split ", split);
+    ASSERT_EXITS(
+        project.run(graft::detail::join(mpirun(1), sample, " : -n 1", sample, " --device cpu")), 0,
+        "over 2 ranks");
+    assert_correct(describe(graft::io::read_result(project.path("problem.nc"))), exact, 4096);
+  }
+}
+END_TEST
+
 START_TEST(the_gradient_matches_finite_differences) {
   std::vector<pick> list = Project().read_picks();
   const picks all{list.size(), list.data(), 0};
@@ -129,5 +144,9 @@ const Registration set_up({"location-set-up",
                            needs_source});
 const Registration
     sampling({"location", on_both, {both_plugins_agree_with_quadrature}, needs_source});
+const Registration
+    split({"location-ranks", on_both, {ranks_on_different_devices_agree_with_quadrature}, [] {
+             return needs_mpi() != nullptr ? needs_mpi() : needs_source();
+           }});
 
 } // namespace
