@@ -96,9 +96,11 @@ size_t bytes_in(ConstMatrix rows) { return bytes_of<double>(rows.rows, rows.colu
 
 } // namespace
 
-double checkpoint_bytes(const RunRecord &record, const graft_sampler &sampler, bool in_open_stage) {
-  return static_cast<double>(record.identity.size() + record.finished.size() +
-                             sampler.sampler->state_size(in_open_stage) * sizeof(double));
+double checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
+                        size_t finished_replicates) {
+  const size_t finished = finished_replicates * sampler.options.samples * (sampler.parameters + 1);
+  return sizeof(double) *
+         static_cast<double>(sampler.sampler->state_size(in_open_stage) + finished);
 }
 
 double rehearse_checkpoint(const std::string &path, double bytes) {

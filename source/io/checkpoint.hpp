@@ -17,8 +17,9 @@ struct RunRecord {
   std::vector<char> finished; // the result file of the replicates that have ended, if any have
 };
 
-// But for a few numbers for each stage.
-double checkpoint_bytes(const RunRecord &record, const graft_sampler &sampler, bool in_open_stage);
+// Those of the samples and the adaptation, which are nearly all.
+double checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
+                        size_t finished_replicates);
 
 // Writes the first of so many bytes as a checkpoint would, and keeps none. Returns their number.
 double rehearse_checkpoint(const std::string &path, double bytes);

@@ -41,19 +41,26 @@ bool Checkpointer::is_due(const graft_sampler &sampler) {
 // A failure is no reason to end the run, whose result has its room.
 void Checkpointer::save(const std::string &path, const graft_sampler &sampler) {
   const double start = clock_.seconds();
-  const std::string failure = write_checkpoint(path, record, sampler);
+  const std::string failure = write(path, sampler);
   schedule_.note(start, clock_.seconds(), bytes_now(sampler));
   observer_.checkpointed(clock_.seconds() - start, failure);
 }
 
-void Checkpointer::require_saved(const graft_sampler &sampler) const {
-  if (const std::string failure = write_checkpoint(request_.checkpoint(), record, sampler);
-      !failure.empty())
+void Checkpointer::require_saved(const graft_sampler &sampler) {
+  if (const std::string failure = write(request_.checkpoint(), sampler); !failure.empty())
     throw Error(GRAFT_INVALID_ARGUMENT, failure, "; any earlier checkpoint can still be resumed");
 }
 
+// The finished replicates are packed only now, so that this too counts as the checkpoint's time.
+std::string Checkpointer::write(const std::string &path, const graft_sampler &sampler) {
+  if (std::exchange(recorded_replicates_, finished_.replicates()) != finished_.replicates())
+    record.finished = image_of(finished_);
+  return write_checkpoint(path, record, sampler);
+}
+
 double Checkpointer::bytes_now(const graft_sampler &sampler) const {
-  return checkpoint_bytes(record, sampler, sampler.sampler->progress().open.has_value());
+  return checkpoint_bytes(sampler, sampler.sampler->progress().open.has_value(),
+                          finished_.replicates());
 }
 
 } // namespace graft::io

@@ -10,8 +10,9 @@ namespace graft::io {
 
 class Checkpointer {
 public:
-  Checkpointer(const Request &request, Observer &observer)
-      : request_(request), observer_(observer) {}
+  // finished has the replicates that have ended.
+  Checkpointer(const Request &request, const Result &finished, Observer &observer)
+      : request_(request), finished_(finished), observer_(observer) {}
 
   // Returns false if some rank wants to stop, once the run is saved.
   bool pause(const graft_sampler &sampler, bool wants_to_stop);
@@ -25,10 +26,13 @@ public:
 private:
   bool is_due(const graft_sampler &sampler);
   void save(const std::string &path, const graft_sampler &sampler);
-  void require_saved(const graft_sampler &sampler) const;
+  void require_saved(const graft_sampler &sampler);
+  std::string write(const std::string &path, const graft_sampler &sampler);
   double bytes_now(const graft_sampler &sampler) const;
 
   const Request &request_;
+  const Result &finished_;
+  size_t recorded_replicates_ = 0;
   Observer &observer_;
   Stopwatch clock_;
   CheckpointSchedule schedule_;

@@ -84,6 +84,11 @@ std::vector<char> image_of(const Object &file) {
   return image;
 }
 
+Object open_image(std::vector<char> &image) {
+  silence_error_stack();
+  return {H5LTopen_file_image(image.data(), image.size(), 0), "open a file in memory"};
+}
+
 Object open_file(const std::string &path) {
   silence_error_stack();
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT),

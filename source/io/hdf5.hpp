@@ -27,6 +27,7 @@ private:
 // from a failed write of its own.
 Object create_in_memory();
 std::vector<char> image_of(const Object &file);
+Object open_image(std::vector<char> &image);
 Object open_file(const std::string &path);
 
 Object create_group(const Object &parent, const std::string &name);

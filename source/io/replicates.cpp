@@ -1,6 +1,8 @@
 // The members of Result that compare its replicates.
 #include "io/result.hpp"
 
+#include <graft/view.hpp>
+
 #include <gsl/gsl_statistics_double.h>
 
 #include <algorithm>
@@ -10,17 +12,44 @@
 namespace graft::io {
 namespace {
 
-// Values are replicates x samples.
-double scale_reduction(const std::vector<double> &values, size_t samples) {
+// For each parameter i, the mean of term(i, value) over some rows, which are read in their order.
+// Terms are summed as differences from the first, so that a large offset costs no digits.
+template <class Term>
+std::vector<double> column_means(ConstMatrix rows, Term term) {
+  std::vector<double> means(rows.columns);
+  std::vector<double> sums(rows.columns);
+  for (size_t i = 0; i < rows.columns; ++i)
+    means[i] = term(i, rows(0, i));
+  for (size_t j = 0; j < rows.rows; ++j)
+    for (size_t i = 0; i < rows.columns; ++i)
+      sums[i] += term(i, rows(j, i)) - means[i];
+  for (size_t i = 0; i < rows.columns; ++i)
+    means[i] += sums[i] / static_cast<double>(rows.rows);
+  return means;
+}
+
+// Of quantity(i, value) for each parameter i. The rows are replicates x samples.
+template <class Quantity>
+std::vector<double> scale_reductions(ConstMatrix all, size_t samples, Quantity quantity) {
+  const size_t replicates = all.rows / samples;
   std::vector<double> means;
-  double within = 0;
-  for (size_t first = 0; first < values.size(); first += samples) {
-    means.push_back(gsl_stats_mean(&values[first], 1, samples));
-    within += gsl_stats_variance_m(&values[first], 1, samples, means.back());
+  std::vector<double> variances;
+  for (size_t first = 0; first < all.rows; first += samples) {
+    const ConstMatrix rows = all.block(first, 0, samples, all.columns);
+    const std::vector<double> mean = column_means(rows, quantity);
+    const std::vector<double> variance = column_means(
+        rows, [&](size_t i, double value) { return std::pow(quantity(i, value) - mean[i], 2); });
+    means.insert(means.end(), mean.begin(), mean.end());
+    variances.insert(variances.end(), variance.begin(), variance.end());
   }
-  within /= static_cast<double>(means.size());
-  const double between = gsl_stats_variance(means.data(), 1, means.size());
-  return std::sqrt(1 - 1 / static_cast<double>(samples) + (between > 0 ? between / within : 0));
+  const double unbiased = 1 - 1 / static_cast<double>(samples);
+  std::vector<double> factors(all.columns);
+  for (size_t i = 0; i < all.columns; ++i) {
+    const double within = gsl_stats_mean(&variances[i], all.columns, replicates) / unbiased;
+    const double between = gsl_stats_variance(&means[i], all.columns, replicates);
+    factors[i] = std::sqrt(unbiased + (between > 0 ? between / within : 0));
+  }
+  return factors;
 }
 
 // The standard error of the mean. NaN for one value.
@@ -41,25 +70,29 @@ double Result::log_evidence_error() const {
                    error_from_spread(log_evidences));
 }
 
-double Result::r_hat(const Draws &draws, size_t index) const {
+std::vector<double> Result::r_hats(const Draws &draws) const {
+  std::vector<double> worse(draws.block.count, NAN);
   if (replicates() == 1)
-    return NAN;
-  std::vector<double> x(replicates() * samples);
-  for (size_t j = 0; j < x.size(); ++j)
-    x[j] = draws.values[j * draws.block.count + index];
-  const double of_centre = scale_reduction(x, samples);
-  const double mean = gsl_stats_mean(x.data(), 1, x.size());
-  for (double &value : x)
-    value = std::abs(value - mean);
-  return std::max(of_centre, scale_reduction(x, samples));
+    return worse;
+  const ConstMatrix all(draws.values.data(), replicates() * samples, draws.block.count);
+  const auto itself = [](size_t /*i*/, double value) { return value; };
+  const std::vector<double> mean = column_means(all, itself);
+  const std::vector<double> of_centre = scale_reductions(all, samples, itself);
+  const std::vector<double> of_spread = scale_reductions(
+      all, samples, [&](size_t i, double value) { return std::abs(value - mean[i]); });
+  for (size_t i = 0; i < worse.size(); ++i)
+    worse[i] = std::max(of_centre[i], of_spread[i]);
+  return worse;
 }
 
 std::pair<double, std::string> Result::worst_r_hat() const {
   std::pair<double, std::string> worst{NAN, ""};
-  for (const Draws &draws : posterior)
-    for (size_t index = 0; index < draws.block.count; ++index)
-      if (const double value = r_hat(draws, index); !(value <= worst.first))
-        worst = {value, detail::join(draws.block.name, '[', index, ']')};
+  for (const Draws &draws : posterior) {
+    const std::vector<double> values = r_hats(draws);
+    for (size_t index = 0; index < values.size(); ++index)
+      if (!(values[index] <= worst.first))
+        worst = {values[index], detail::join(draws.block.name, '[', index, ']')};
+  }
   return worst;
 }
 

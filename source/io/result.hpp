@@ -61,7 +61,7 @@ struct Result {
   // Its standard error: what the stages predict, or the replicates' spread if that is larger.
   double log_evidence_error() const;
   // Gelman and Rubin's, for the centre or the spread, whichever is worse. NaN with one replicate.
-  double r_hat(const Draws &draws, std::size_t index) const;
+  std::vector<double> r_hats(const Draws &draws) const;
   // The largest R-hat, and the parameter that has it.
   std::pair<double, std::string> worst_r_hat() const;
   // Sets the warning if the replicates disagree.
@@ -87,14 +87,10 @@ constexpr const char *name_rule =
     R"(text that starts with a letter or "_", has no "/", "_dim_" or control character, and is not )"
     R"("chain" or "draw")";
 
-namespace hdf5 {
-class Object;
-}
-
-// At the root of a result file, or in a group of a checkpoint.
-void write_result(const hdf5::Object &file, const Result &result);
-Result read_result(const hdf5::Object &file);
 Result read_result(const std::string &path);
+// The bytes of a result file.
+std::vector<char> image_of(const Result &result);
+Result read_result_image(std::vector<char> &image);
 
 // How a finished run ended, as in Result.
 struct Verdict {

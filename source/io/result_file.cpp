@@ -193,9 +193,7 @@ auto read_file(const std::string &path, Read read) {
   }
 }
 
-} // namespace
-
-Result read_result(const Object &file) {
+Result read_contents(const Object &file) {
   const Verdict verdict = verdict_of(file);
   Result result;
   result.identity = verdict.identity;
@@ -218,7 +216,7 @@ Result read_result(const Object &file) {
   return result;
 }
 
-void write_result(const Object &file, const Result &result) {
+void write_contents(const Object &file, const Result &result) {
   write_attribute(file, "format_version", result_format_version);
   write_attribute(file, "log_evidence", result.log_evidence());
   write_attribute(file, "log_evidence_error", result.log_evidence_error());
@@ -241,9 +239,19 @@ void write_result(const Object &file, const Result &result) {
   write_fits(file, result);
 }
 
-Result read_result(const std::string &path) {
-  return read_file(path, [](const Object &file) { return read_result(file); });
+} // namespace
+
+std::vector<char> image_of(const Result &result) {
+  const Object file = hdf5::create_in_memory();
+  write_contents(file, result);
+  return image_of(file);
 }
+
+Result read_result_image(std::vector<char> &image) {
+  return read_contents(hdf5::open_image(image));
+}
+
+Result read_result(const std::string &path) { return read_file(path, read_contents); }
 
 Verdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }
 

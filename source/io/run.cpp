@@ -1,11 +1,8 @@
 #include "io/run.hpp"
 
 #include "io/checkpointer.hpp"
-#include "io/hdf5.hpp"
 #include "io/output_file.hpp"
 #include "sampler/move_kinds.hpp"
-
-#include <hdf5_hl.h>
 
 #include <filesystem>
 #include <unistd.h>
@@ -41,17 +38,6 @@ Handle<graft_sampler> start(const Problem &problem, size_t replicate, const Samp
   }
 }
 
-std::vector<char> image_of(const Result &result) {
-  const hdf5::Object file = hdf5::create_in_memory();
-  write_result(file, result);
-  return image_of(file);
-}
-
-Result result_in(std::vector<char> &image) {
-  return read_result(hdf5::Object(H5LTopen_file_image(image.data(), image.size(), 0),
-                                  "open the finished replicates"));
-}
-
 void remove_files(std::initializer_list<std::string> paths) {
   for (const std::string &path : paths)
     std::remove(path.c_str());
@@ -62,8 +48,8 @@ public:
   Run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
       Observer &observer)
       : problem_(problem), request_(request), ranks_(*problem.options->ranks), stop_(stop),
-        observer_(observer), identity_(problem), checkpointer_(request, observer),
-        result_(problem) {}
+        observer_(observer), identity_(problem), result_(problem),
+        checkpointer_(request, result_, observer) {}
 
   Outcome operator()() {
     require_same_problem();
@@ -128,10 +114,8 @@ private:
     Checkpoint *checkpoint = earlier_ && earlier_->checkpoint ? &*earlier_->checkpoint : nullptr;
     if (!ranks_.roots(checkpoint != nullptr))
       return std::nullopt;
-    if (checkpoint != nullptr && !checkpoint->record.finished.empty()) {
-      checkpointer_.record.finished = std::move(checkpoint->record.finished);
-      result_ = result_in(checkpointer_.record.finished);
-    }
+    if (checkpoint != nullptr && !checkpoint->record.finished.empty())
+      result_ = read_result_image(checkpoint->record.finished);
     return Checkpoint::read_state(checkpoint, ranks_, problem_.options->values.samples);
   }
 
@@ -154,9 +138,7 @@ private:
   // No earlier file is touched until the run has started, and has room for its checkpoints. A new
   // one is written beside the last.
   void take_over_files(const graft_sampler &sampler) {
-    const auto replicates = static_cast<double>(problem_.replicates);
-    const double largest = checkpoint_bytes({}, sampler, true) +
-                           result_bytes(problem_) * (replicates - 1) / replicates;
+    const double largest = checkpoint_bytes(sampler, true, problem_.replicates - 1);
     OutputFile(request_.checkpoint()).reserve((earlier_->checkpoint ? 1 : 2) * largest);
 
     if (!earlier_->checkpoint)
@@ -192,8 +174,6 @@ private:
     result_.seed = static_cast<std::int64_t>(sampler.options.seed);
     result_.identity = finished_identity(sampler);
     result_.ranks = static_cast<std::int64_t>(ranks_.size());
-    if (result_.replicates() < problem_.replicates)
-      checkpointer_.record.finished = image_of(result_);
   }
 
   // Posterior samples are the keenest probe, but a model that fails on them must not cost them.
@@ -239,12 +219,12 @@ private:
   const std::atomic<bool> &stop_;
   Observer &observer_;
   Identity identity_;
+  Result result_; // which only the root fills
   Checkpointer checkpointer_;
 
   // Of the root only.
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<EarlierFiles> earlier_; // until the run has started
-  Result result_;
 };
 
 } // namespace

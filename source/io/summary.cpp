@@ -11,7 +11,7 @@ namespace {
 
 using detail::join;
 
-ParameterSummary describe(const Result &result, const Draws &draws, size_t index) {
+ParameterSummary describe(const Result &result, const Draws &draws, size_t index, double r_hat) {
   std::vector<double> x(result.replicates() * result.samples);
   for (size_t j = 0; j < x.size(); ++j)
     x[j] = draws.values[j * draws.block.count + index];
@@ -26,7 +26,7 @@ ParameterSummary describe(const Result &result, const Draws &draws, size_t index
           quantile(0.025),
           quantile(0.5),
           quantile(0.975),
-          result.r_hat(draws, index)};
+          r_hat};
 }
 
 double norm(const std::vector<double> &values) {
@@ -94,9 +94,11 @@ std::vector<std::string> list_warnings(const Result &result, const Summary &summ
 } // namespace
 
 Summary::Summary(const Result &result) {
-  for (const Draws &draws : result.posterior)
+  for (const Draws &draws : result.posterior) {
+    const std::vector<double> r_hats = result.r_hats(draws);
     for (size_t index = 0; index < draws.block.count; ++index)
-      parameters.push_back(describe(result, draws, index));
+      parameters.push_back(describe(result, draws, index, r_hats[index]));
+  }
   for (const Fit &fit : result.fits)
     fits.push_back(describe(fit, result.replicates(), find_named(parameters, fit.noise_scale)));
   for (const std::vector<StageRecord> &records : result.stages) {

@@ -1,6 +1,5 @@
 // Results in Python: ArviZ, graft-plot and the slip map. Importing ArviZ is slow, so each helper
 // checks much in one process.
-#include "io/hdf5.hpp"
 #include "io/result.hpp"
 #include "varied_problem.hpp"
 
@@ -26,9 +25,7 @@ void sample_varied(const WithLinePlugin &project) {
   ASSERT_CONTAINS(project.sample(varied_problem).output, "Wrote p.nc");
   Result result = read_result(project.path("p.nc"));
   result.warning = "it costs $5^ or $\\ \"\xE9\x01\"\n";
-  const hdf5::Object file = hdf5::create_in_memory();
-  write_result(file, result);
-  const std::vector<char> image = image_of(file);
+  const std::vector<char> image = image_of(result);
   project.write("failed.nc", {image.begin(), image.end()});
 }
 

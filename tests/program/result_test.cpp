@@ -1,5 +1,4 @@
 // The result file: what it keeps, and how large it gets.
-#include "io/hdf5.hpp"
 #include "io/result.hpp"
 #include "varied_problem.hpp"
 
@@ -55,10 +54,9 @@ void assert_same(const Result &a, const Result &b) {
     assert_same(fits[k], b.fits[k]);
 }
 
-Result through_a_group(const Result &result) {
-  const hdf5::Object file = hdf5::create_in_memory();
-  write_result(create_group(file, "finished"), result);
-  return read_result(open(file, "finished"));
+Result through_a_file(const Result &result) {
+  std::vector<char> image = image_of(result);
+  return read_result_image(image);
 }
 
 Handle<graft_sampler> finish(const Problem &problem, size_t replicate) {
@@ -86,7 +84,7 @@ START_TEST(a_stored_result_goes_on_as_if_it_had_not_been) {
   direct.identity = "first line\nsecond line";
   direct.ranks = 3;
   direct.prediction_failure = "it is dark";
-  Result stored = through_a_group(direct);
+  Result stored = through_a_file(direct);
   assert_same(stored, direct);
 
   const Handle<graft_sampler> second = finish(problem, 1);
@@ -94,7 +92,7 @@ START_TEST(a_stored_result_goes_on_as_if_it_had_not_been) {
   stored.add_replicate(problem, second.get());
   direct.stages[0].pop_back();
   stored.stages[0].pop_back();
-  assert_same(through_a_group(stored), direct);
+  assert_same(through_a_file(stored), direct);
   ck_assert(direct.fits[1].model_error_sd.size() == 12 && direct.posterior[3].block.first == 4);
 }
 END_TEST
@@ -122,7 +120,7 @@ START_TEST(a_prior_that_cannot_be_drawn_costs_no_samples) {
   problem.prior = allocate(graft_prior_alloc);
   Result result(problem);
   result.add_replicate(problem, sampler.get());
-  const Draws slope = through_a_group(result).posterior[0];
+  const Draws slope = through_a_file(result).posterior[0];
   ck_assert(slope.values.size() == 100 && slope.block.prior.draws.empty());
 }
 END_TEST
