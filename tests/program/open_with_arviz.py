@@ -10,6 +10,11 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 
+def scale_reduction(x: Any) -> Any:
+    between = x.mean(axis=1).var(ddof=1)
+    return np.sqrt(1 - 1 / x.shape[1] + between / x.var(axis=1, ddof=1).mean())
+
+
 def check_parameter(data: Any, row: dict[str, Any], shape: tuple[int, int]) -> None:
     block = data["posterior"][row["name"]]
     assert block.dims == ("chain", "draw", row["name"] + "_dim_0")
@@ -19,6 +24,9 @@ def check_parameter(data: Any, row: dict[str, Any], shape: tuple[int, int]) -> N
         [row[key] for key in ("mean", "sd", "lower", "median", "upper")],
         [x.mean(), x.std(ddof=1), *np.quantile(x, [0.025, 0.5, 0.975])],
     )
+    if shape[0] > 1:
+        spread = np.abs(x - x.mean())
+        assert_allclose(row["r_hat"], max(scale_reduction(x), scale_reduction(spread)))
 
 
 def check_fit(data: Any, row: dict[str, Any]) -> None:
