@@ -92,14 +92,16 @@ void time_ranks() {
 }
 
 void time_checkpoints() {
-  if (!bench::has_gpu())
-    return;
   const test::Scratch scratch;
-  const test::Outcome outcome =
-      scratch.run("slip . 576 0 && printf '[sampler]\\nreplicates = 8\\n' >>problem.toml && "
-                  "graft sample problem.toml --device gpu");
-  std::printf("Eight replicates of the slip example at 576 patches, on the GPU. %s\n",
-              checkpoint_line(outcome).c_str());
+  const auto time = [&](const char *title, const char *command) {
+    std::printf("%s. %s\n", title, checkpoint_line(scratch.run(command)).c_str());
+  };
+  time("The slip example at 144 patches, on the CPU",
+       "slip small 144 0 && graft sample small/problem.toml --device cpu");
+  if (bench::has_gpu())
+    time("Eight replicates of it at 576 patches, on the GPU",
+         "slip . 576 0 && printf '[sampler]\\nreplicates = 8\\n' >>problem.toml && "
+         "graft sample problem.toml --device gpu");
 }
 
 } // namespace
