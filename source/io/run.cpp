@@ -172,7 +172,8 @@ private:
     result_.add_replicate(problem_, &sampler);
     result_.problem = problem_.text;
     result_.seed = static_cast<std::int64_t>(sampler.options.seed);
-    result_.identity = finished_identity(sampler);
+    if (result_.replicates() == problem_.replicates)
+      result_.identity = finished_identity(sampler);
     result_.ranks = static_cast<std::int64_t>(ranks_.size());
   }
 
