@@ -91,15 +91,34 @@ void time_ranks() {
   compare(true, "static", samples / 16);
 }
 
+// One weak observation, so that each replicate makes 27 MB in four stages.
+constexpr const char *quick_replicates = R"([model]
+type = "linear"
+green = [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+data = [1]
+sigma = 0.2
+[[parameters]]
+name = "x"
+count = 16
+prior = { type = "normal", mean = 0, sd = 1 }
+[sampler]
+samples = 200000
+replicates = 24
+)";
+
 void time_checkpoints() {
   const test::Scratch scratch;
+  scratch.write("quick.toml", quick_replicates);
   const auto time = [&](const char *title, const char *command) {
     std::printf("%s. %s\n", title, checkpoint_line(scratch.run(command)).c_str());
   };
   time("The slip example at 144 patches, on the CPU",
        "slip small 144 0 && graft sample small/problem.toml --device cpu");
+  time("Quick, large replicates, on one thread",
+       "OMP_NUM_THREADS=1 graft sample quick.toml --device cpu");
+  time("The same on all cores", "graft sample quick.toml --device cpu --force");
   if (bench::has_gpu())
-    time("Eight replicates of it at 576 patches, on the GPU",
+    time("Eight replicates of the slip example at 576 patches, on the GPU",
          "slip . 576 0 && printf '[sampler]\\nreplicates = 8\\n' >>problem.toml && "
          "graft sample problem.toml --device gpu");
 }

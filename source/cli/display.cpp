@@ -93,8 +93,8 @@ void Display::clear_news() {
   std::fflush(stdout);
 }
 
-void Display::checkpointed(double seconds, const std::string &failure) {
-  checkpoints_ += failure.empty() ? 1 : 0;
+void Display::checkpointed(double seconds, bool is_written, const std::string &failure) {
+  checkpoints_ += is_written ? 1 : 0;
   checkpoint_seconds_ += seconds;
   if (std::exchange(last_failure_, failure) == failure || failure.empty())
     return;

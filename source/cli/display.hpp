@@ -24,7 +24,7 @@ public:
 
   void started(const graft_sampler &sampler, size_t replicate, bool is_resumed) override;
   void advanced(const graft_sampler &sampler) override;
-  void checkpointed(double seconds, const std::string &failure) override;
+  void checkpointed(double seconds, bool is_written, const std::string &failure) override;
   // What the checkpoints cost, if there were any.
   void finish();
 

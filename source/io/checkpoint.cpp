@@ -1,10 +1,7 @@
 #include "io/checkpoint.hpp"
 
 #include "io/array.hpp"
-#include "io/digest.hpp"
 #include "io/input_error.hpp"
-
-#include "io/output_file.hpp"
 #include "io/state_numbers.hpp"
 
 #include <graft/cpu.hpp>
@@ -14,61 +11,7 @@
 namespace graft::io {
 namespace {
 
-using Word = std::uint64_t;
 constexpr Word magic = 0x50435446'41524789; // "\x89GRAFTCP", with the low byte first
-
-size_t padding(size_t bytes) { return (sizeof(Word) - bytes % sizeof(Word)) % sizeof(Word); }
-
-// Notes a failure instead of throwing it, since the ranks must finish passing their pieces.
-class Writer {
-public:
-  explicit Writer(const std::string &path) : path_(path) {
-    attempt([&] { file_.emplace(path); });
-  }
-
-  void add(const void *data, size_t bytes) {
-    const Word zeros = 0;
-    digest_.add_bytes(data, bytes);
-    attempt([&] {
-      file_->write(data, bytes);
-      file_->write(&zeros, padding(bytes));
-    });
-  }
-
-  void add(Word word) { add(&word, sizeof word); }
-
-  template <class Container>
-  void add_section(const Container &values) {
-    add(values.size() * sizeof values[0]);
-    add(values.data(), values.size() * sizeof values[0]);
-  }
-
-  void sync() {
-    attempt([&] { file_->sync(); });
-  }
-
-  std::string finish() {
-    add(digest_.value());
-    attempt([&] { file_->commit(path_); });
-    return failure_;
-  }
-
-private:
-  template <class Action>
-  void attempt(Action action) {
-    try {
-      if (failure_.empty())
-        action();
-    } catch (const Error &error) {
-      failure_ = error.what();
-    }
-  }
-
-  std::string path_;
-  std::optional<OutputFile> file_;
-  Digest digest_;
-  std::string failure_;
-};
 
 // Calls pass(own, at_root, owners, roots) for each piece of the population in turn. own is its
 // place among a state's rows and at_root its place on the root, each empty on other ranks. The last
@@ -96,44 +39,45 @@ size_t bytes_in(ConstMatrix rows) { return bytes_of<double>(rows.rows, rows.colu
 
 } // namespace
 
-double checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
-                        size_t finished_replicates) {
+CheckpointBytes checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
+                                 size_t finished_replicates) {
+  const size_t state = sampler.sampler->state_size(in_open_stage);
   const size_t finished = finished_replicates * sampler.options.samples * (sampler.parameters + 1);
-  return sizeof(double) *
-         static_cast<double>(sampler.sampler->state_size(in_open_stage) + finished);
+  return {sizeof(double) * static_cast<double>(state),
+          sizeof(double) * static_cast<double>(state + finished)};
 }
 
-double rehearse_checkpoint(const std::string &path, double bytes) {
-  const std::vector<char> sample(static_cast<size_t>(std::min(bytes, 8e6)), 1);
-  Writer writer(path);
-  writer.add_section(sample);
-  writer.sync();
-  return static_cast<double>(sample.size());
-}
-
-std::string write_checkpoint(const std::string &path, const RunRecord &record,
-                             const graft_sampler &sampler) {
+std::unique_ptr<WordWriter> begin_checkpoint(const std::string &path, const RunRecord &record,
+                                             const graft_sampler &sampler,
+                                             const std::vector<char> &outline,
+                                             const Result &finished) {
   const Communicator &ranks = *sampler.ranks;
   SamplerState state = sampler.sampler->export_state();
-  std::optional<Writer> writer;
-  if (ranks.is_root()) {
-    writer.emplace(path);
+  auto writer = ranks.is_root() ? std::make_unique<WordWriter>(path) : nullptr;
+  if (writer) {
     writer->add(magic);
     writer->add(checkpoint_format_version);
     writer->add(record.may_replace ? 1 : 0);
-    writer->add_section(record.identity);
-    writer->add_section(record.finished);
-    writer->add_section(to_numbers(state));
+    writer->add_section(writer->keep(record.identity));
+    writer->add_section(writer->keep(to_numbers(state)));
+    writer->add(bytes_of<double>(sampler.options.samples, state.width));
   }
   for_each_piece(ranks, sampler.split(), state,
                  [&](Matrix own, Matrix at_root, const auto &owners, const auto &roots) {
                    ranks.deal(own, owners, at_root, roots);
                    if (writer)
                      writer->add(at_root.data, bytes_in(at_root));
+                   if (writer && at_root.data != own.data) // the next piece takes its place
+                     writer->flush();
                  });
-  std::string failure = writer ? writer->finish() : "";
-  ranks.share(failure);
-  return failure;
+  if (writer) {
+    writer->keep(std::move(state.rows));
+    writer->add_section(outline);
+    writer->add_section(finished.log_likelihood);
+    for (const Draws &draws : finished.posterior)
+      writer->add_section(draws.values);
+  }
+  return writer;
 }
 
 Checkpoint::Checkpoint(const std::string &path)
@@ -149,8 +93,26 @@ Checkpoint::Checkpoint(const std::string &path)
   file_.seekg(sizeof head);
   record.may_replace = head[2] != 0;
   read_section(record.identity);
-  read_section(record.finished);
   read_section(numbers);
+
+  Word row_bytes = 0;
+  read(&row_bytes, sizeof row_bytes);
+  const std::streampos rows = file_.tellg();
+  file_.seekg(static_cast<std::streamoff>(row_bytes), std::ios::cur);
+  read_finished();
+  file_.seekg(rows);
+}
+
+void Checkpoint::read_finished() {
+  std::vector<char> outline;
+  read_section(outline);
+  if (outline.empty())
+    return;
+  finished = read_outline(outline);
+  read_section(finished.log_likelihood);
+  finished.samples = finished.log_likelihood.size() / finished.replicates();
+  for (Draws &draws : finished.posterior)
+    read_section(draws.values);
 }
 
 SamplerState Checkpoint::read_state(Checkpoint *checkpoint, const Communicator &ranks,

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "api/handles.hpp"
+#include "io/checkpoint_schedule.hpp"
+#include "io/result.hpp"
+#include "io/word_writer.hpp"
 
 #include <fstream>
 
@@ -10,23 +13,21 @@ namespace graft::io {
 
 constexpr std::int64_t checkpoint_format_version = 1;
 
-// What the root stores beside the sampler's state.
 struct RunRecord {
   std::string identity;
-  bool may_replace = false;   // an earlier result
-  std::vector<char> finished; // the result file of the replicates that have ended, if any have
+  bool may_replace = false; // an earlier result
 };
 
 // Those of the samples and the adaptation, which are nearly all.
-double checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
-                        size_t finished_replicates);
+CheckpointBytes checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
+                                 size_t finished_replicates);
 
-// Writes the first of so many bytes as a checkpoint would, and keeps none. Returns their number.
-double rehearse_checkpoint(const std::string &path, double bytes);
-
-// All ranks call it. Returns on each why the file could not be written, or "".
-std::string write_checkpoint(const std::string &path, const RunRecord &record,
-                             const graft_sampler &sampler);
+// All ranks call it. The root gets a writer to finish, which needs the sampler no more, but still
+// reads the finished replicates' outline and samples.
+std::unique_ptr<WordWriter> begin_checkpoint(const std::string &path, const RunRecord &record,
+                                             const graft_sampler &sampler,
+                                             const std::vector<char> &outline,
+                                             const Result &finished);
 
 class Checkpoint {
 public:
@@ -38,10 +39,12 @@ public:
 
   RunRecord record;
   std::vector<double> numbers; // of the state
+  Result finished;             // the replicates that had ended
 
 private:
   void read(void *data, size_t bytes);
   void verify_checksum();
+  void read_finished();
   template <class Container>
   void read_section(Container &values);
 

@@ -7,7 +7,7 @@
 
 namespace graft::io {
 
-// Every rank's is told.
+// Every rank's is told, except that only the root's hears of every checkpoint.
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -15,8 +15,10 @@ public:
   virtual void started(const graft_sampler & /*sampler*/, size_t /*replicate*/,
                        bool /*is_resumed*/) {}
   virtual void advanced(const graft_sampler & /*sampler*/) {}
-  // failure is empty if it was written.
-  virtual void checkpointed(double /*seconds*/, const std::string & /*failure*/) {}
+  // The seconds are those that the run has lost. One that is not written has a failure, unless it
+  // was abandoned.
+  virtual void checkpointed(double /*seconds*/, bool /*is_written*/,
+                            const std::string & /*failure*/) {}
   // All that is left is to write the last checkpoint or the result.
   virtual void ending() {}
 };

@@ -35,6 +35,14 @@ Result::Result(const Problem &problem)
     fits.push_back({dataset.name, dataset.observed, dataset.noise_sd, dataset.noise_scale});
 }
 
+void Result::reserve(const Problem &problem) {
+  const size_t all_samples =
+      problem.replicates * graft_sampler_options_samples(problem.options.get());
+  log_likelihood.reserve(all_samples);
+  for (Draws &draws : posterior)
+    draws.values.reserve(all_samples * draws.block.count);
+}
+
 void Result::add_replicate(const Problem &problem, const graft_sampler *finished) {
   const size_t replicate = replicates();
   samples = graft_sampler_size(finished);
@@ -51,8 +59,6 @@ void Result::add_replicate(const Problem &problem, const graft_sampler *finished
   gsl_vector likelihoods =
       gsl_vector_view_array(&log_likelihood[replicate * samples], samples).vector;
   check(graft_sampler_samples(finished, &rows, &likelihoods));
-  for (Draws &draws : posterior)
-    draws.values.reserve(problem.replicates * samples * draws.block.count);
   const double *next = population.data();
   for (size_t sample = 0; sample < samples; ++sample)
     for (Draws &draws : posterior) {

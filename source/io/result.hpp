@@ -52,6 +52,8 @@ struct Result {
   explicit Result(const Problem &problem);
   Result() = default;
 
+  // After it, add_replicate leaves the earlier samples where they are.
+  void reserve(const Problem &problem);
   void add_replicate(const Problem &problem, const graft_sampler *finished);
   // samples x parameters
   std::vector<double> population(std::size_t replicate) const;
@@ -90,7 +92,9 @@ constexpr const char *name_rule =
 Result read_result(const std::string &path);
 // The bytes of a result file.
 std::vector<char> image_of(const Result &result);
-Result read_result_image(std::vector<char> &image);
+// The same without the samples, their log likelihoods and R-hat.
+std::vector<char> outline_of(const Result &result);
+Result read_outline(std::vector<char> &image);
 
 // How a finished run ended, as in Result.
 struct Verdict {

@@ -43,11 +43,22 @@ bool has_array(const Object &file, const std::string &group, const std::string &
   return has(file, group) && has(open(file, group), name);
 }
 
-void write_blocks(const Object &file, const Result &result) {
+Axis entries_of(const ParameterBlock &block) { return {block.name + "_dim_0", block.count}; }
+
+void write_samples(const Object &file, const Result &result) {
+  const Axis chain{"chain", result.replicates()};
+  const Axis draw{"draw", result.samples};
+  for (const auto &[block, values] : result.posterior)
+    write_dataset(group_for(file, "posterior"), block.name, {chain, draw, entries_of(block)},
+                  values);
+  write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
+                result.log_likelihood);
+  write_attribute(file, "r_hat", result.worst_r_hat().first);
+}
+
+void write_priors(const Object &file, const Result &result) {
   for (const auto &[block, values] : result.posterior) {
-    const Axis entry{block.name + "_dim_0", block.count};
-    write_dataset(group_for(file, "posterior"), block.name,
-                  {{"chain", result.replicates()}, {"draw", result.samples}, entry}, values);
+    const Axis entry = entries_of(block);
     const Object numbers = group_for(file, "prior_parameters");
     write_dataset(numbers, block.name, {entry, {block.name + "_dim_1", PriorFacts::columns}},
                   block.prior.numbers);
@@ -128,21 +139,30 @@ void read_stages(const Object &group, Result &result) {
       records.pop_back();
 }
 
-void read_blocks(const Object &file, Result &result) {
+void read_samples(const Object &file, Result &result) {
+  hdf5::Dataset likelihoods =
+      read_shaped(open(file, "sample_stats"), "data_log_likelihood", {result.replicates(), 0});
+  result.samples = likelihoods.shape[1];
+  result.log_likelihood = std::move(likelihoods.values);
   const Object posterior = open(file, "posterior");
-  const Object numbers = open(file, "prior_parameters");
+  for (auto &[block, values] : result.posterior)
+    values = read_shaped(posterior, block.name, {result.replicates(), result.samples, block.count})
+                 .values;
+}
+
+void read_priors(const Object &file, Result &result) {
+  const Object group = open(file, "prior_parameters");
   size_t first = 0;
-  for (const std::string &name : members(posterior)) {
+  for (const std::string &name : members(group)) {
     if (!is_valid_name(name)) // an axis
       continue;
-    hdf5::Dataset samples = read_shaped(posterior, name, {result.replicates(), result.samples, 0});
-    const size_t count = samples.shape[2];
-    PriorFacts prior{read_text(open(numbers, name), "type"),
-                     read_integer(open(numbers, name), "digest"),
-                     read_shaped(numbers, name, {count, PriorFacts::columns}).values};
+    hdf5::Dataset numbers = read_shaped(group, name, {0, PriorFacts::columns});
+    const size_t count = numbers.shape[0];
+    PriorFacts prior{read_text(open(group, name), "type"),
+                     read_integer(open(group, name), "digest"), std::move(numbers.values)};
     if (has_array(file, "prior", name))
       prior.draws = read_shaped(open(file, "prior"), name, {1, 0, count}).values;
-    result.posterior.push_back({{name, count, first, std::move(prior)}, std::move(samples.values)});
+    result.posterior.push_back({{name, count, first, std::move(prior)}, {}});
     first += count;
   }
 }
@@ -193,7 +213,7 @@ auto read_file(const std::string &path, Read read) {
   }
 }
 
-Result read_contents(const Object &file) {
+Result read_all_but_samples(const Object &file) {
   const Verdict verdict = verdict_of(file);
   Result result;
   result.identity = verdict.identity;
@@ -207,20 +227,14 @@ Result read_contents(const Object &file) {
   result.ranks = read_integer(file, "ranks");
   read_stages(open(file, "stages"), result);
   read_fits(file, result);
-
-  hdf5::Dataset likelihoods =
-      read_shaped(open(file, "sample_stats"), "data_log_likelihood", {result.replicates(), 0});
-  result.samples = likelihoods.shape[1];
-  result.log_likelihood = std::move(likelihoods.values);
-  read_blocks(file, result);
+  read_priors(file, result);
   return result;
 }
 
-void write_contents(const Object &file, const Result &result) {
+void write_all_but_samples(const Object &file, const Result &result) {
   write_attribute(file, "format_version", result_format_version);
   write_attribute(file, "log_evidence", result.log_evidence());
   write_attribute(file, "log_evidence_error", result.log_evidence_error());
-  write_attribute(file, "r_hat", result.worst_r_hat().first);
   write_attribute(file, "converged", std::int64_t{result.warning.empty() ? 1 : 0});
   write_attribute(file, "warning", result.warning);
   write_attribute(file, "prediction_failure", result.prediction_failure);
@@ -232,9 +246,7 @@ void write_contents(const Object &file, const Result &result) {
   write_attribute(file, "device", result.device);
   write_attribute(file, "move", result.move);
 
-  write_blocks(file, result);
-  write_dataset(create_group(file, "sample_stats"), "data_log_likelihood",
-                {{"chain", result.replicates()}, {"draw", result.samples}}, result.log_likelihood);
+  write_priors(file, result);
   write_stages(create_group(file, "stages"), result);
   write_fits(file, result);
 }
@@ -243,15 +255,28 @@ void write_contents(const Object &file, const Result &result) {
 
 std::vector<char> image_of(const Result &result) {
   const Object file = hdf5::create_in_memory();
-  write_contents(file, result);
+  write_samples(file, result);
+  write_all_but_samples(file, result);
   return image_of(file);
 }
 
-Result read_result_image(std::vector<char> &image) {
-  return read_contents(hdf5::open_image(image));
+std::vector<char> outline_of(const Result &result) {
+  const Object file = hdf5::create_in_memory();
+  write_all_but_samples(file, result);
+  return image_of(file);
 }
 
-Result read_result(const std::string &path) { return read_file(path, read_contents); }
+Result read_outline(std::vector<char> &image) {
+  return read_all_but_samples(hdf5::open_image(image));
+}
+
+Result read_result(const std::string &path) {
+  return read_file(path, [](const Object &file) {
+    Result result = read_all_but_samples(file);
+    read_samples(file, result);
+    return result;
+  });
+}
 
 Verdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }
 

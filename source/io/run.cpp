@@ -49,7 +49,7 @@ public:
       Observer &observer)
       : problem_(problem), request_(request), ranks_(*problem.options->ranks), stop_(stop),
         observer_(observer), identity_(problem), result_(problem),
-        checkpointer_(request, result_, observer) {}
+        checkpointer_(problem, request, result_, observer) {}
 
   Outcome operator()() {
     require_same_problem();
@@ -59,6 +59,8 @@ public:
       return shared(ranks_.is_root() ? repeat_verdict() : Outcome{});
 
     std::optional<SamplerState> state = load_checkpoint();
+    if (ranks_.is_root())
+      result_.reserve(problem_);
     const size_t first = ranks_.roots(result_.replicates());
     for (size_t replicate = first; replicate < problem_.replicates; ++replicate) {
       const Handle<graft_sampler> sampler = start(problem_, replicate, state ? &*state : nullptr);
@@ -114,8 +116,8 @@ private:
     Checkpoint *checkpoint = earlier_ && earlier_->checkpoint ? &*earlier_->checkpoint : nullptr;
     if (!ranks_.roots(checkpoint != nullptr))
       return std::nullopt;
-    if (checkpoint != nullptr && !checkpoint->record.finished.empty())
-      result_ = read_result_image(checkpoint->record.finished);
+    if (checkpoint != nullptr && checkpoint->finished.replicates() != 0)
+      result_ = std::move(checkpoint->finished);
     return Checkpoint::read_state(checkpoint, ranks_, problem_.options->values.samples);
   }
 
@@ -138,7 +140,7 @@ private:
   // No earlier file is touched until the run has started, and has room for its checkpoints. A new
   // one is written beside the last.
   void take_over_files(const graft_sampler &sampler) {
-    const double largest = checkpoint_bytes(sampler, true, problem_.replicates - 1);
+    const double largest = checkpoint_bytes(sampler, true, problem_.replicates - 1).whole;
     OutputFile(request_.checkpoint()).reserve((earlier_->checkpoint ? 1 : 2) * largest);
 
     if (!earlier_->checkpoint)
@@ -189,7 +191,7 @@ private:
   }
 
   Outcome write() {
-    checkpointer_.record.finished = {};
+    checkpointer_.stop_writing();
     result_.compare_replicates();
     const std::vector<char> image = image_of(result_);
     output_->write(image.data(), image.size());
@@ -221,11 +223,12 @@ private:
   Observer &observer_;
   Identity identity_;
   Result result_; // which only the root fills
-  Checkpointer checkpointer_;
 
   // Of the root only.
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<EarlierFiles> earlier_; // until the run has started
+
+  Checkpointer checkpointer_; // whose thread must end before the result and the output's lock do
 };
 
 } // namespace

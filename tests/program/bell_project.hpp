@@ -36,8 +36,9 @@ public:
   void assert_same(const std::string &name, const std::string &other) const {
     const graft::io::Result a = result(name);
     const graft::io::Result b = result(other);
-    ck_assert(a.population(0) == b.population(0) && a.log_likelihood == b.log_likelihood &&
-              a.log_evidences == b.log_evidences);
+    ck_assert(a.log_likelihood == b.log_likelihood && a.log_evidences == b.log_evidences);
+    for (size_t replicate = 0; replicate < a.replicates(); ++replicate)
+      ck_assert(a.population(replicate) == b.population(replicate));
   }
 };
 

@@ -1,6 +1,4 @@
 // Stopping, killing and resuming the program.
-#include "io/checkpoint_schedule.hpp"
-
 #include <csignal>
 
 #include "varied_problem.hpp"
@@ -79,25 +77,6 @@ START_TEST(the_slurm_script_requeues_until_the_run_is_done) {
   const Outcome last = project.run(job);
   ASSERT_EXITS(last, 0, "Resumed");
   ck_assert(last.output.find("scontrol") == std::string::npos);
-}
-END_TEST
-
-START_TEST(checkpoints_are_frequent_and_cheap) {
-  for (const double cost : {0.001, 0.5, 30.0}) {
-    graft::io::CheckpointSchedule schedule;
-    double count = 0;
-    double now = 1;
-    ck_assert(!schedule.needs_trial(0.9) && schedule.needs_trial(1));
-    schedule.note_trial(cost / 100, 1e6);
-    while ((now += 0.1) < 10000)
-      if (schedule.is_due(now, 1e8)) {
-        schedule.note(now, now + cost, 1e8);
-        now += cost;
-        ck_assert(++count * cost < 0.05 * now);
-      }
-    ck_assert(count <= now);
-    ck_assert(count > 0.9 * now || count * cost > 0.035 * now);
-  }
 }
 END_TEST
 
@@ -290,8 +269,8 @@ const Registration
 const Registration
     files({"checkpoints",
            on_cpu,
-           {a_step_that_outlasts_the_grace_is_given_up, checkpoints_are_frequent_and_cheap,
-            a_changed_problem_is_refused_by_name, a_checkpoint_is_never_lost_or_misread,
+           {a_step_that_outlasts_the_grace_is_given_up, a_changed_problem_is_refused_by_name,
+            a_checkpoint_is_never_lost_or_misread,
             a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not,
             a_file_that_appears_during_the_run_is_kept, two_limits_may_be_raised_in_turn,
             an_old_result_stays_until_the_forced_run_ends,

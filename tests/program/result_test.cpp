@@ -55,8 +55,10 @@ void assert_same(const Result &a, const Result &b) {
 }
 
 Result through_a_file(const Result &result) {
-  std::vector<char> image = image_of(result);
-  return read_result_image(image);
+  const Scratch scratch;
+  const std::vector<char> image = image_of(result);
+  scratch.write("result.nc", {image.begin(), image.end()});
+  return read_result(scratch.path("result.nc"));
 }
 
 Handle<graft_sampler> finish(const Problem &problem, size_t replicate) {
