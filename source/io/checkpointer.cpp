@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <ctime>
 #include <sched.h>
+#include <thread>
 #include <utility>
 
 namespace graft::io {
@@ -93,37 +94,44 @@ bool Checkpointer::is_due(const graft_sampler &sampler) {
   return schedule_.is_due(clock_.seconds(), bytes_now(sampler));
 }
 
-// The other ranks' samples are written during the pause, so then the disk's speed counts too.
+// One rank pauses only to copy its state. With more, the state is also written during the pause.
 void Checkpointer::try_machine(const graft_sampler &sampler) {
   const Stopwatch clock;
   const std::vector<char> bytes(static_cast<size_t>(std::min(bytes_now(sampler).whole, 8e6)), 1);
+  const double copying = clock.seconds();
   const double before = processor_seconds_of_thread();
   {
     WordWriter writer(request_.checkpoint());
     writer.add_section(bytes);
     writer.flush();
-    if (sampler.ranks->size() > 1)
-      writer.sync();
   }
-  const double processor = processor_seconds_of_thread() - before;
-  schedule_.note_trial(static_cast<double>(bytes.size()),
-                       {clock.seconds(), has_spare_core(problem_, sampler) ? 0 : processor, 0});
+  const double processor =
+      has_spare_core(problem_, sampler) ? 0 : processor_seconds_of_thread() - before;
+  const double pause = sampler.ranks->size() == 1 ? copying : clock.seconds() - processor;
+  schedule_.spend(clock.seconds());
+  schedule_.note_trial(static_cast<double>(bytes.size()), {pause, processor, 0});
 }
 
 void Checkpointer::save_in_background(const graft_sampler &sampler) {
   const double start = clock_.seconds();
-  std::unique_ptr<WordWriter> writer = begin(request_.checkpoint(), sampler);
-  if (!writer)
+  writer_ = begin(request_.checkpoint(), sampler);
+  if (!writer_)
     return;
-  writing_ = std::async(std::launch::async, [this, start, pause = clock_.seconds() - start,
-                                             bytes = bytes_now(sampler),
-                                             is_free = has_spare_core(problem_, sampler),
-                                             writer = std::move(writer)]() mutable {
-    const WordWriter::Outcome outcome = writer->finish(is_abandoned_);
-    writer.reset(); // with the state's memory
-    const double processor = is_free ? 0 : processor_seconds_of_thread();
-    return Report{outcome, start, bytes, {pause, processor, clock_.seconds() - start}};
-  });
+  const auto finish = [this, start, pause = clock_.seconds() - start, bytes = bytes_now(sampler),
+                       is_free = has_spare_core(problem_, sampler),
+                       runs_thread = std::this_thread::get_id()] {
+    const WordWriter::Outcome outcome = writer_->finish(is_abandoned_);
+    writer_.reset(); // with the state's memory
+    const double writing = clock_.seconds() - start;
+    if (std::this_thread::get_id() == runs_thread)
+      return Report{outcome, start, bytes, {pause, writing - pause, writing}};
+    return Report{
+        outcome, start, bytes, {pause, is_free ? 0 : processor_seconds_of_thread(), writing}};
+  };
+  // Where the job may start no more threads, the run waits for the writing.
+  writing_ = std::async(std::launch::async | std::launch::deferred, finish);
+  if (writing_.wait_for(std::chrono::seconds(0)) == std::future_status::deferred)
+    writing_.wait();
 }
 
 WordWriter::Outcome Checkpointer::save_now(const std::string &path, const graft_sampler &sampler) {

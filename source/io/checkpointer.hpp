@@ -52,6 +52,7 @@ private:
   Observer &observer_;
   Stopwatch clock_;
   CheckpointSchedule schedule_;
+  std::unique_ptr<WordWriter> writer_; // which belongs to writing_ until that is ready
   std::atomic<bool> is_abandoned_{false};
   std::future<Report> writing_; // last, so that an error waits for it before all else is destroyed
 };

@@ -63,10 +63,10 @@ EarlierFiles::EarlierFiles(const Request &request, const Identity &identity, con
       if (!request.force) // with which whatever else is there gives way
         throw;
     }
-  if (is_limit_raised && (!finished || request.force)) {
+  if (is_limit_raised && request.force)
     finished.reset();
+  if (!finished && (is_limit_raised || !checkpoint))
     checkpoint = std::move(limit);
-  }
 }
 
 } // namespace graft::io

@@ -138,10 +138,12 @@ private:
   }
 
   // No earlier file is touched until the run has started, and has room for its checkpoints. A new
-  // one is written beside the last.
+  // one is written beside the last, and its finished replicates are smaller than the result.
   void take_over_files(const graft_sampler &sampler) {
-    const double largest = checkpoint_bytes(sampler, true, problem_.replicates - 1).whole;
-    OutputFile(request_.checkpoint()).reserve((earlier_->checkpoint ? 1 : 2) * largest);
+    const double largest = checkpoint_bytes(sampler, true, 0).state +
+                           (problem_.replicates > 1 ? result_bytes(problem_) : 0);
+    const bool has_one = earlier_->checkpoint && fs::exists(request_.checkpoint());
+    OutputFile(request_.checkpoint()).reserve((has_one ? 1 : 2) * largest);
 
     if (!earlier_->checkpoint)
       remove_files({request_.limit_checkpoint(), request_.checkpoint()});

@@ -32,11 +32,7 @@ void WordWriter::flush() {
   waiting_.clear();
 }
 
-void WordWriter::sync() {
-  attempt([](OutputFile &file) { file.sync(); });
-}
-
-// A wait for the disk cannot be cut short, so it never has more than two chunks to catch up with.
+// A wait for the disk cannot be cut short, so it is done chunk by chunk.
 WordWriter::Outcome WordWriter::finish(const std::atomic<bool> &is_abandoned) {
   constexpr size_t chunk = size_t{16} << 20;
   size_t unsynced = 0;
@@ -48,7 +44,7 @@ WordWriter::Outcome WordWriter::finish(const std::atomic<bool> &is_abandoned) {
       write({span.data + first, bytes});
       unsynced += bytes;
       if (unsynced >= chunk) {
-        sync();
+        attempt([](OutputFile &file) { file.sync(); });
         unsynced = 0;
       }
     }

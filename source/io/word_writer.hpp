@@ -50,8 +50,6 @@ public:
 
   // Hands all that was added to the operating system.
   void flush();
-  // Waits for the disk.
-  void sync();
   // Replaces the file, unless is_abandoned is set first.
   Outcome finish(const std::atomic<bool> &is_abandoned);
 

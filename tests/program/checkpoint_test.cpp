@@ -235,6 +235,15 @@ START_TEST(raised_limits_go_on_from_where_they_were_met) {
 }
 END_TEST
 
+START_TEST(a_limit_checkpoint_serves_when_there_is_no_other) {
+  const BellProject project("max_steps = 2");
+  ASSERT_EXITS(project.run(sample), 3, "not converged");
+  ASSERT_EXITS(project.run("mv p.nc unbroken.nc; " + resume), 3, "Resumed");
+  project.assert_same("p.nc", "unbroken.nc");
+  ck_assert(project.has("p.nc.limit.checkpoint"));
+}
+END_TEST
+
 // The model would fail if it were called.
 START_TEST(a_full_disk_is_found_before_the_work) {
   const BellProject project;
@@ -246,6 +255,19 @@ START_TEST(a_full_disk_is_found_before_the_work) {
                "q.nc.checkpoint: cannot write");
   ck_assert(project.read("p.nc") == bytes);
   ASSERT_EXITS(project.run("ulimit -f 40; " + resume + "; echo p.*"), 0, "finished\np.nc p.toml\n");
+}
+END_TEST
+
+// The result fits in 3.6 MB, and two checkpoints of its predictions may not.
+START_TEST(the_room_for_checkpoints_counts_the_data) {
+  const Scratch project;
+  const std::string green = "[[1, 0], [0, 1], [1, 1]]";
+  std::string text = linear_problem + "replicates = 2";
+  project.write("p.toml", text.replace(text.find(green), green.size(), "'green.txt'"));
+  ASSERT_EXITS(project.run("yes 1 2 | head -20000 >green.txt; yes 3 | head -20000 >data.txt; "
+                           "ulimit -f 7000; " +
+                           sample),
+               2, "p.nc.checkpoint: cannot write");
 }
 END_TEST
 
@@ -266,15 +288,16 @@ const Registration
     resuming({"resume",
               on_both,
               {a_job_script_may_always_resume, a_run_killed_in_a_long_stage_loses_little}});
-const Registration
-    files({"checkpoints",
-           on_cpu,
-           {a_step_that_outlasts_the_grace_is_given_up, a_changed_problem_is_refused_by_name,
-            a_checkpoint_is_never_lost_or_misread,
-            a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not,
-            a_file_that_appears_during_the_run_is_kept, two_limits_may_be_raised_in_turn,
-            an_old_result_stays_until_the_forced_run_ends,
-            raised_limits_go_on_from_where_they_were_met, a_full_disk_is_found_before_the_work,
-            progress_is_rewritten_on_a_terminal_and_plain_in_a_log}});
+const Registration files(
+    {"checkpoints",
+     on_cpu,
+     {a_step_that_outlasts_the_grace_is_given_up, a_changed_problem_is_refused_by_name,
+      a_checkpoint_is_never_lost_or_misread,
+      a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not,
+      a_file_that_appears_during_the_run_is_kept, two_limits_may_be_raised_in_turn,
+      an_old_result_stays_until_the_forced_run_ends, raised_limits_go_on_from_where_they_were_met,
+      a_limit_checkpoint_serves_when_there_is_no_other, a_full_disk_is_found_before_the_work,
+      the_room_for_checkpoints_counts_the_data,
+      progress_is_rewritten_on_a_terminal_and_plain_in_a_log}});
 
 } // namespace

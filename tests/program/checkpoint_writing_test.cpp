@@ -67,6 +67,24 @@ START_TEST(quick_large_replicates_get_checkpoints_on_a_spare_core) {
 }
 END_TEST
 
+START_TEST(one_stall_is_forgiven_and_a_slower_machine_is_believed) {
+  const CheckpointBytes bytes{1e6, 1e6};
+  CheckpointSchedule schedule;
+  schedule.note_trial(1e6, {0.001, 0.001, 0});
+  schedule.note(100, bytes, {0.001, 0.001, 0.01});
+  schedule.note(101, bytes, {3600, 0.001, 3600});
+  ck_assert(schedule.is_due(3701, bytes));
+
+  double checkpoints = 0;
+  for (double now = 3701; (now += 1) < 100000;)
+    if (schedule.is_due(now, bytes)) {
+      schedule.note(now, bytes, {20, 0, 20});
+      ++checkpoints;
+    }
+  ASSERT_NEAR(20 * checkpoints / 100000, 0.04, 0.002);
+}
+END_TEST
+
 START_TEST(a_file_of_many_chunks_is_whole_or_not_there) {
   const Scratch scratch;
   std::vector<Word> words(5'000'003);
@@ -124,11 +142,23 @@ START_TEST(a_checkpoint_that_fails_does_not_end_the_run) {
 }
 END_TEST
 
+// No thread can have so large a stack.
+START_TEST(a_job_without_threads_has_checkpoints) {
+  const BellProject project;
+  project.run(R"(ulimit -s 1000000000; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+      GRAFT_DEVICE=cpu BELL_SECONDS=1e-3 graft sample p.toml &
+      while kill -0 $! && ! test -e p.nc.checkpoint; do sleep 0.05; done; kill -9 $!; wait)");
+  ASSERT_EXITS(project.run("graft sample p.toml --resume"), 0, "Resumed");
+  project.assert_right();
+}
+END_TEST
+
 const Registration group(
     {"checkpoint-writing",
      on_cpu,
      {checkpoints_are_frequent_and_cheap, quick_large_replicates_get_checkpoints_on_a_spare_core,
+      one_stall_is_forgiven_and_a_slower_machine_is_believed,
       a_file_of_many_chunks_is_whole_or_not_there, finished_replicates_outlive_kills,
-      a_checkpoint_that_fails_does_not_end_the_run}});
+      a_checkpoint_that_fails_does_not_end_the_run, a_job_without_threads_has_checkpoints}});
 
 } // namespace
