@@ -52,6 +52,7 @@ START_TEST(an_error_on_one_rank_is_one_message) {
     ASSERT_EXITS(outcome, status, message);
     ck_assert_uint_eq(count(outcome.output, "graft: "), 1);
     ck_assert(!project.has("p.nc") && !project.has("p.nc.partial"));
+    std::filesystem::remove(project.path("p.nc.checkpoint")); // left if it ran for over a second
   };
   assert_fails(with_last("BELL_AFTER=2000"), 1,
                "graft: rank 2: the model failed: the bell has burst");
