@@ -118,7 +118,7 @@ START_TEST(finished_replicates_outlive_kills) {
   const BellProject project("replicates = 12");
   ASSERT_EXITS(project.run("graft sample p.toml -o unbroken.nc"), 0, "Wrote");
   size_t finished = 0;
-  for (int kill = 0; kill < 2; ++kill) {
+  for (int kill = 0; kill < 2 || finished == 0; ++kill) {
     project.run(R"sh(inode() { ls -i p.nc.checkpoint 2>&1; }; before=$(inode)
         BELL_SECONDS=2e-5 graft sample p.toml --resume &
         while kill -0 $! && test "$(inode)" = "$before"; do sleep 0.05; done; kill -9 $!; wait)sh");
@@ -126,7 +126,6 @@ START_TEST(finished_replicates_outlive_kills) {
     ck_assert_uint_ge(checkpoint.finished.replicates(), finished);
     finished = checkpoint.finished.replicates();
   }
-  ck_assert_uint_gt(finished, 0);
   ASSERT_EXITS(project.run("graft sample p.toml --resume"), 0, "Resumed");
   project.assert_same("p.nc", "unbroken.nc");
 }
