@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <set>
 #include <thread>
 
@@ -106,21 +107,50 @@ samples = 200000
 replicates = 24
 )";
 
-void time_checkpoints() {
+constexpr const char *million_samples = R"([model]
+type = "linear"
+green = "patch-144/green.txt"
+data = "patch-144/data.txt"
+covariance = "patch-144/cd.txt"
+[[parameters]]
+name = "strike_slip"
+count = 144
+prior = { type = "normal", mean = 0, sd = 0.5 }
+[[parameters]]
+name = "dip_slip"
+count = 144
+prior = { type = "uniform", low = -0.1, high = 20 }
+[sampler]
+samples = 1000000
+)";
+
+void time_command(const char *title, const std::string &problem, const std::string &command) {
   const test::Scratch scratch;
-  scratch.write("quick.toml", quick_replicates);
-  const auto time = [&](const char *title, const char *command) {
-    std::printf("%s. %s\n", title, checkpoint_line(scratch.run(command)).c_str());
-  };
-  time("The slip example at 144 patches, on the CPU",
-       "slip small 144 0 && graft sample small/problem.toml --device cpu");
-  time("Quick, large replicates, on one thread",
-       "OMP_NUM_THREADS=1 graft sample quick.toml --device cpu");
-  time("The same on all cores", "graft sample quick.toml --device cpu --force");
-  if (bench::has_gpu())
-    time("Eight replicates of the slip example at 576 patches, on the GPU",
-         "slip . 576 0 && printf '[sampler]\\nreplicates = 8\\n' >>problem.toml && "
-         "graft sample problem.toml --device gpu");
+  scratch.write("problem.toml", problem);
+  const graft::Stopwatch clock;
+  const std::string line = checkpoint_line(scratch.run(command));
+  std::printf("%s, %.1f s in all. %s\n", title, clock.seconds(), line.c_str());
+}
+
+void time_cpu_checkpoints() {
+  const std::string run = "graft sample problem.toml --device cpu";
+  time_command("The slip example at 144 patches", "", "slip . 144 0 && " + run);
+  time_command("Quick, large replicates on one thread", quick_replicates,
+               "OMP_NUM_THREADS=1 " + run);
+  time_command("The same on all cores", quick_replicates, run);
+}
+
+void time_gpu_checkpoints() {
+  if (!bench::introduce_on_gpu("Checkpoints on the GPU"))
+    return;
+  const std::string run = " graft sample problem.toml --device gpu";
+  const std::string slip = "slip . 576 0 && printf '[sampler]\\nreplicates = 8\\n' >>problem.toml;";
+  time_command("Eight replicates of the slip example at 576 patches", "", slip + run);
+  time_command("The same on two ranks of two threads", "",
+               slip + test::mpirun(2) + " --bind-to none env OMP_NUM_THREADS=2" + run);
+  if (std::getenv("GRAFT_TEST_DATA") != nullptr)
+    time_command("A million samples of bounded patch-144", million_samples,
+                 R"(ln -s "$GRAFT_TEST_DATA/slip/patch-144" . &&)" + run);
 }
 
 } // namespace
@@ -131,8 +161,10 @@ int main(int argc, char **argv) try {
   bench::introduce("Parallel efficiency, and checkpoints");
   if (wanted.empty() || wanted.count("ranks") != 0)
     time_ranks();
-  if (wanted.empty() || wanted.count("checkpoints") != 0)
-    time_checkpoints();
+  if (wanted.empty() || wanted.count("cpu-checkpoints") != 0)
+    time_cpu_checkpoints();
+  if (wanted.empty() || wanted.count("gpu-checkpoints") != 0)
+    time_gpu_checkpoints();
 } catch (const std::exception &error) {
   std::fprintf(stderr, "bench-cluster: %s\n", error.what());
   return 1;
