@@ -20,7 +20,7 @@
 export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
 
 # If MPI does not start or does not join the ranks, add --mpi=pmix or --mpi=pmi2 (srun --mpi=list).
-srun graft sample "$@" --resume --grace 120
+srun graft sample --resume --grace 120 "$@"
 status=$?
 
 # The bound ends a job that cannot finish one step within the limit.

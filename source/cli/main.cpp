@@ -19,9 +19,9 @@ using namespace graft::cli;
 namespace {
 
 // CLI11's own conversion reads 010 as octal, and saturates.
-void add_whole_number(CLI::App &command, const std::string &name,
-                      std::optional<std::int64_t> &target, std::int64_t least, std::int64_t most,
-                      const std::string &help) {
+CLI::Option *add_whole_number(CLI::App &command, const std::string &name,
+                              std::optional<std::int64_t> &target, std::int64_t least,
+                              std::int64_t most, const std::string &help) {
   const auto parse = [=, &target](const std::string &text) {
     std::int64_t value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -30,7 +30,7 @@ void add_whole_number(CLI::App &command, const std::string &name,
           name, " is \"", text, "\", expected a whole number from ", least, " to ", most));
     target = value;
   };
-  command.add_option_function<std::string>(name, parse, help)->type_name("N");
+  return command.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
 ExitStatus run(int argc, char **argv, const Job &job) {
@@ -53,7 +53,8 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   sampling.add_flag("--force", arguments.force, "Replace an existing result");
   sampling.add_flag("--resume", arguments.resume, "Go on from the checkpoint, if there is one");
   add_whole_number(sampling, "--grace", arguments.grace, 1, 1000000,
-                   "Seconds that a step may take to end after a signal [20]");
+                   "Seconds that a step may take to end after a signal [20]")
+      ->take_last(); // so that a job script may set it first
   sampling.add_option("--split", arguments.split, "static, or dynamic for ranks of unequal speed")
       ->type_name("TEXT");
   sampling.add_flag("--no-mpi", "Run alone, even under mpirun or srun");
@@ -70,6 +71,7 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   const CLI::App &info =
       *app.add_subcommand("info", "Show the build, the BLAS kernel and the GPUs");
 
+  bool is_answered = false;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
@@ -77,8 +79,12 @@ ExitStatus run(int argc, char **argv, const Job &job) {
       throw graft::Error(GRAFT_INVALID_ARGUMENT, error.what(), "; see --help");
     if (job.ranks()->is_root())
       app.exit(error);
-    return success;
+    is_answered = true;
   }
+  if (job.ranks()->roots(is_answered) != is_answered)
+    throw graft::Error(GRAFT_INVALID_ARGUMENT, "--help is given to only some of the ranks");
+  if (is_answered)
+    return success;
   job.require_all_ranks();
 
   if (sampling.count("--device") != 0)
@@ -113,7 +119,7 @@ ExitStatus run_together(int argc, char **argv, const Job &job) {
     ExitStatus status = success;
     job.ranks()->together([&] {
       status = run(argc, argv, job);
-      if (std::fflush(stdout) != 0)
+      if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error("cannot write to standard output");
     });
     return status;

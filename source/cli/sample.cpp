@@ -63,6 +63,7 @@ ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Commun
   if (is_root) {
     display.finish();
     report(outcome, request);
+    std::clearerr(stdout); // a job script needs the run's status, even if the log is lost
   }
   if (!outcome.prediction_failure.empty())
     throw Error(GRAFT_MODEL_FAILURE, outcome.prediction_failure);

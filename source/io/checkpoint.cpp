@@ -133,7 +133,7 @@ SamplerState Checkpoint::read_state(Checkpoint *checkpoint, const Communicator &
 
 void Checkpoint::read(void *data, size_t bytes) {
   if (!file_.read(static_cast<char *>(data), static_cast<std::streamsize>(bytes)))
-    throw input_error({path_}, "the checkpoint is cut short; remove it to start afresh");
+    throw input_error({path_}, "the checkpoint is cut short; remove it to do without it");
 }
 
 template <class Container>
@@ -158,7 +158,8 @@ void Checkpoint::verify_checksum() {
   std::int64_t stored = 0;
   read(&stored, sizeof stored);
   if (stored != digest.value())
-    throw input_error({path_}, "the checkpoint is damaged or cut short; remove it to start afresh");
+    throw input_error({path_},
+                      "the checkpoint is damaged or cut short; remove it to do without it");
 }
 
 } // namespace graft::io

@@ -28,7 +28,23 @@ void require_nothing_to_lose(const Request &request) {
                       "exists; replace it with --force, or choose another name with -o");
 }
 
+// The last link may lead to a file that is not there yet.
+std::string follow_links(const std::string &start) {
+  constexpr int most_links = 40;
+  std::filesystem::path path = start;
+  std::error_code ignored;
+  for (int links = 0; std::filesystem::is_symlink(path, ignored); ++links) {
+    if (links == most_links)
+      throw input_error({start}, "cannot write: its symbolic links form a loop");
+    path = path.parent_path() / std::filesystem::read_symlink(path);
+  }
+  return path;
+}
+
 } // namespace
+
+Request::Request(const std::string &path, bool force, bool resume)
+    : output(follow_links(path)), force(force), resume(resume) {}
 
 EarlierFiles::EarlierFiles(const Request &request, const Identity &identity, const Problem &problem)
     : may_replace(request.force) {
@@ -49,24 +65,25 @@ EarlierFiles::EarlierFiles(const Request &request, const Identity &identity, con
     require_same(path, checkpoint.emplace(path).record.identity);
     may_replace = may_replace || checkpoint->record.may_replace;
   }
-  std::optional<Checkpoint> limit;
-  if (const std::string path = request.limit_checkpoint(); exists(path))
-    is_limit_raised =
-        identity.has_higher_limit_than(require_same(path, limit.emplace(path).record.identity));
-
   if (exists(request.output) && !(checkpoint && may_replace))
     try {
       const Verdict verdict = read_verdict(request.output);
-      require_same(request.output, verdict.identity);
-      finished = verdict;
+      const Identity then = require_same(request.output, verdict.identity);
+      is_limit_raised = !verdict.warning.empty() && identity.has_higher_limit_than(then);
+      if (!(is_limit_raised && request.force)) {
+        finished = verdict;
+        return;
+      }
     } catch (const Error &) {
       if (!request.force) // with which whatever else is there gives way
         throw;
     }
-  if (is_limit_raised && request.force)
-    finished.reset();
-  if (!finished && (is_limit_raised || !checkpoint))
-    checkpoint = std::move(limit);
+  if (const std::string path = request.limit_checkpoint(); exists(path)) {
+    Checkpoint limit(path);
+    is_limit_raised = identity.has_higher_limit_than(require_same(path, limit.record.identity));
+    if (is_limit_raised || !checkpoint)
+      checkpoint = std::move(limit);
+  }
 }
 
 } // namespace graft::io

@@ -8,8 +8,11 @@
 namespace graft::io {
 
 struct Request {
+  // A symbolic link is followed, so that the checkpoints too lie on the disk that it leads to.
+  Request(const std::string &path, bool force, bool resume);
+
   std::string output;
-  bool force = false, resume = false;
+  bool force, resume;
 
   std::string checkpoint() const { return output + ".checkpoint"; }
   // Taken just before max_stages or max_steps first cut the run short.

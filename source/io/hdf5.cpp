@@ -150,7 +150,11 @@ Dataset read_dataset(const Object &group, const std::string &name) {
   Dataset result;
   result.shape.resize(checked(H5Sget_simple_extent_ndims(space), action));
   H5Sget_simple_extent_dims(space, result.shape.data(), nullptr);
-  result.values.resize(checked(H5Sget_simple_extent_npoints(space), action));
+  const hsize_t count = checked(H5Sget_simple_extent_npoints(space), action);
+  const bool is_contiguous = H5Dget_offset(dataset) != HADDR_UNDEF; // and so not compressed
+  if (is_contiguous && count > H5Dget_storage_size(dataset))
+    throw Error(GRAFT_INVALID_ARGUMENT, "the shape of ", name, " is damaged");
+  result.values.resize(count);
   checked(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, result.values.data()),
           action);
   return result;

@@ -78,6 +78,14 @@ std::vector<double> numbers_in(const toml::array *array) {
   return numbers;
 }
 
+Identity with_limits_as_facts(Identity identity) {
+  identity.facts["max_stages"] = std::to_string(identity.max_stages);
+  if (identity.max_steps != 0)
+    identity.facts["max_steps"] = std::to_string(identity.max_steps);
+  identity.max_stages = identity.max_steps = 0;
+  return identity;
+}
+
 } // namespace
 
 Identity::Identity(const Problem &problem) {
@@ -144,6 +152,10 @@ std::string Identity::change_since(const Identity &earlier, const Problem &probl
   if (changes.size() > most_named)
     text += detail::join("; and ", changes.size() - most_named, " more");
   return text.empty() ? earlier.probe.change_in(problem) : text;
+}
+
+std::string Identity::difference_from(const Identity &other, const Problem &problem) const {
+  return with_limits_as_facts(*this).change_since(with_limits_as_facts(other), problem);
 }
 
 bool Identity::has_higher_limit_than(const Identity &earlier) const {

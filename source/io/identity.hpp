@@ -16,6 +16,8 @@ struct Identity {
 
   // What differs from an earlier run, in words, or "". Limits may rise. problem is this one's.
   std::string change_since(const Identity &earlier, const Problem &problem) const;
+  // The same for another rank of this run, whose limits must be equal.
+  std::string difference_from(const Identity &other, const Problem &problem) const;
   bool has_higher_limit_than(const Identity &earlier) const;
 
   std::map<std::string, std::string> facts;   // such as parameters[2].prior.sd

@@ -17,7 +17,9 @@ graft_status sample(graft_problem *handle, const char *output, bool resume) {
   return guard([&] {
     const io::Problem &problem = require("problem", handle).problem;
     io::Request request{"", false, resume};
-    problem.options->ranks->together([&] { request.output = &require("output", output); });
+    problem.options->ranks->together([&] {
+      request = {&require("output", output), false, resume};
+    });
     io::Observer nobody;
     const io::Outcome outcome = io::run(problem, request, *handle->stop, nobody);
     *handle->stop = false;

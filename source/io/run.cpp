@@ -81,7 +81,7 @@ private:
     std::string roots = identity_.text();
     ranks_.share(roots);
     const std::string change =
-        ranks_.is_root() ? "" : identity_.change_since(Identity(roots), problem_);
+        ranks_.is_root() ? "" : identity_.difference_from(Identity(roots), problem_);
     if (!change.empty())
       throw input_error({problem_.place.path}, "the problem is not that of rank 0: ", change);
   }

@@ -74,7 +74,7 @@ START_TEST(the_slurm_script_requeues_until_the_run_is_done) {
       R"(PATH=$PWD:$PATH SLURM_JOB_ID=7 "$GRAFT_SOURCE"/examples/cluster/sample.slurm p.toml)";
   ASSERT_EXITS(project.run("chmod +x srun scontrol; " + signalled(SIGUSR1, 3000) + job), 4,
                "scontrol requeue 7");
-  const Outcome last = project.run(job);
+  const Outcome last = project.run(job + " --grace 150 --resume");
   ASSERT_EXITS(last, 0, "Resumed");
   ck_assert(last.output.find("scontrol") == std::string::npos);
 }
@@ -244,6 +244,42 @@ START_TEST(a_limit_checkpoint_serves_when_there_is_no_other) {
 }
 END_TEST
 
+START_TEST(a_finished_run_needs_no_limit_checkpoint) {
+  const BellProject project("max_steps = 2");
+  ASSERT_EXITS(project.run(sample), 3, "not converged");
+  ASSERT_EXITS(project.run("truncate -s 1000 p.nc.limit.checkpoint; " + resume), 3, "is finished");
+  project.set("max_steps = 500");
+  ASSERT_EXITS(project.run(resume), 3, "add --force");
+  ASSERT_EXITS(project.run(resume + "--force"), 2, "p.nc.limit.checkpoint: the checkpoint is dam");
+  ASSERT_EXITS(project.run("rm p.nc.limit.checkpoint; " + resume + "--force"), 0, "Wrote");
+  project.assert_right();
+  project.set("max_steps = 600");
+  ASSERT_EXITS(project.run(resume + "--force"), 0, "p.nc is finished");
+}
+END_TEST
+
+START_TEST(an_output_that_is_a_link_is_followed) {
+  const BellProject project;
+  ASSERT_EXITS(project.run("mkdir big; ln -s big/q.nc p.nc; ln -s r.nc big/q.nc; " +
+                           signalled(SIGTERM, 3000) + sample),
+               4, "Wrote big/r.nc.checkpoint");
+  ASSERT_EXITS(project.run(resume), 0, "Resumed");
+  ASSERT_EXITS(project.run(sample + "--seed 2"), 2, "big/r.nc: exists");
+  ASSERT_EXITS(project.run(sample + "--seed 2 --force && test -L p.nc"), 0, "Wrote big/r.nc");
+  ck_assert_int_eq(project.result("big/r.nc").seed, 2);
+  ASSERT_EXITS(project.run("ln -s o.nc o.nc; " + sample + "-o o.nc"), 2, "links form a loop");
+}
+END_TEST
+
+START_TEST(a_lost_log_is_no_failure_but_a_lost_summary_is) {
+  const Scratch project;
+  project.write("p.toml", bell_problem(100, 200) + "max_stages = 1\nsteps = 1");
+  ASSERT_EXITS(project.run(sample + ">/dev/full"), 3, "not converged");
+  for (const std::string flag : {"", "--json"})
+    ASSERT_EXITS(project.run("graft summary p.nc >/dev/full " + flag), 1, "cannot write to stand");
+}
+END_TEST
+
 // The model would fail if it were called.
 START_TEST(a_full_disk_is_found_before_the_work) {
   const BellProject project;
@@ -296,8 +332,9 @@ const Registration files(
       a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not,
       a_file_that_appears_during_the_run_is_kept, two_limits_may_be_raised_in_turn,
       an_old_result_stays_until_the_forced_run_ends, raised_limits_go_on_from_where_they_were_met,
-      a_limit_checkpoint_serves_when_there_is_no_other, a_full_disk_is_found_before_the_work,
-      the_room_for_checkpoints_counts_the_data,
+      a_limit_checkpoint_serves_when_there_is_no_other, a_finished_run_needs_no_limit_checkpoint,
+      an_output_that_is_a_link_is_followed, a_lost_log_is_no_failure_but_a_lost_summary_is,
+      a_full_disk_is_found_before_the_work, the_room_for_checkpoints_counts_the_data,
       progress_is_rewritten_on_a_terminal_and_plain_in_a_log}});
 
 } // namespace

@@ -205,6 +205,17 @@ START_TEST(summary_refuses_other_files) {
   ASSERT_EXITS(project.run("graft summary cut.nc"), 2, "cut.nc: expected a result of graft sample");
   ASSERT_EXITS(project.run("graft summary p.toml"), 2, "not an HDF5 file");
 
+  // HDF5 stores the sizes of the log likelihoods' array, and then their limits.
+  const graft::io::Result result = graft::io::read_result(project.path("p.nc"));
+  const auto shape = [&](std::uint64_t draws) {
+    const std::array<std::uint64_t, 4> sizes{result.replicates(), draws, result.replicates(),
+                                             draws};
+    return std::string(reinterpret_cast<const char *>(sizes.data()), sizeof sizes);
+  };
+  std::string bytes = project.read("p.nc");
+  project.write("vast.nc", bytes.replace(bytes.find(shape(result.samples)), 32, shape(1ULL << 50)));
+  ASSERT_EXITS(project.run("graft summary vast.nc"), 2, "vast.nc: expected a result");
+
   namespace hdf5 = graft::io::hdf5;
   const hdf5::Object file = hdf5::create_in_memory();
   write_attribute(file, "format_version", std::int64_t{99});

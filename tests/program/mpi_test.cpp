@@ -59,6 +59,12 @@ START_TEST(an_error_on_one_rank_is_one_message) {
   assert_fails(with_last("BELL_AFTER=-1"), 2, "graft: rank 2: p.toml:1: the bell is cracked");
   assert_fails(with_last("GRAFT_DEVICE=gpu CUDA_VISIBLE_DEVICES="), 1, "GRAFT_DEVICE=cpu");
   assert_fails(with_last("") + "--seed 2", 2, "rank 0: seed was 1 and is now 2");
+  assert_fails(with_last("") + "--help", 2, "--help is given to only some of the ranks");
+  project.write("q.toml", project.read("p.toml") + "max_steps = 5000");
+  assert_fails(mpirun(1) + sample + ": -n 1 graft sample q.toml", 2,
+               "rank 0: max_steps was not given and is now 5000\n");
+  assert_fails(mpirun(1) + " graft sample q.toml -o p.nc : -n 1" + sample, 2,
+               "rank 0: max_steps was 5000 and is now not given\n");
   assert_fails(with_last("BELL_CENTRE=0.05"), 2, "not that of rank 0: the model gives a sample");
   assert_fails(mpirun(2) + sample + "-o missing/p.nc", 2, "missing/p.nc: cannot write");
 }
@@ -76,6 +82,15 @@ START_TEST(a_signal_to_one_rank_stops_all_and_any_number_resume) {
   ASSERT_EXITS(project.run(sample + "--resume -o 1.nc --device cpu"), 0, "Resumed in stage");
   project.assert_right("2.nc");
   project.assert_right("1.nc");
+}
+END_TEST
+
+// The other ranks would take minutes over their first evaluations.
+START_TEST(a_rank_that_gives_up_alone_says_so) {
+  const BellProject project;
+  ASSERT_EXITS(project.run("BELL_SECONDS=1 " +
+                           with_last("BELL_SECONDS=0 BELL_SIGNAL=15 BELL_AFTER=1", "--grace 1")),
+               4, "too long to wait for; repeat the command with --resume");
 }
 END_TEST
 
@@ -114,13 +129,13 @@ START_TEST(the_c_api_runs_on_the_callers_communicators) {
 }
 END_TEST
 
-const Registration
-    group({"mpi",
-           on_both,
-           {one_two_and_three_ranks_give_the_posterior, unequal_ranks_share_a_run,
-            an_error_on_one_rank_is_one_message,
-            a_signal_to_one_rank_stops_all_and_any_number_resume, the_ranks_share_the_predictions,
-            ranks_that_mpi_does_not_join_are_refused, the_c_api_runs_on_the_callers_communicators},
-           needs_mpi});
+const Registration group(
+    {"mpi",
+     on_both,
+     {one_two_and_three_ranks_give_the_posterior, unequal_ranks_share_a_run,
+      an_error_on_one_rank_is_one_message, a_signal_to_one_rank_stops_all_and_any_number_resume,
+      a_rank_that_gives_up_alone_says_so, the_ranks_share_the_predictions,
+      ranks_that_mpi_does_not_join_are_refused, the_c_api_runs_on_the_callers_communicators},
+     needs_mpi});
 
 } // namespace
