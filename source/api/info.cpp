@@ -1,5 +1,6 @@
 #include <graft/device.h>
 
+#include "api/crossovers.hpp"
 #include "api/device.hpp"
 #include "api/guard.hpp"
 #include "core/lapack.hpp"
@@ -41,6 +42,16 @@ std::string describe_build() {
       "\nCUDA: ", gpu_platform() != nullptr ? gpu_platform()->describe_build() : "not built", '\n');
 }
 
+std::string describe_crossovers() {
+  const auto &[values, origin] = loaded_crossovers();
+  const auto pair = [](const Crossover &rows) {
+    return format_rows(rows.one_core) + '/' + format_rows(rows.all_cores);
+  };
+  return detail::join(origin, "crossover rows, for 1/", values.cores, " cores: solve ",
+                      pair(values.solve), ", invert ", pair(values.invert), ", solve_batch ",
+                      pair(values.solve_batch), ", invert_batch ", pair(values.invert_batch), '\n');
+}
+
 std::string describe_gpus() {
   if (device_setting() == DeviceSetting::cpu)
     return "GPU: not looked for\n";
@@ -51,7 +62,7 @@ std::string describe_gpus() {
     const int count = gpu_platform()->count_devices();
     for (int device = 0; device < count; ++device)
       text += detail::join("GPU ", device, ": ", gpu_platform()->describe_device(device), '\n');
-    return text;
+    return text + describe_crossovers();
   } catch (const Error &error) {
     return detail::join("GPU: none (", error.what(), "); set GRAFT_DEVICE=cpu to run here\n");
   }

@@ -21,6 +21,7 @@ struct SampleArguments {
 
 ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks);
 ExitStatus summarise(const std::string &path, bool as_json);
+ExitStatus tune_dense();
 
 // With the agreement of the replicates, if there are several, and without ending the line.
 void print_evidence(const io::Result &result);

@@ -68,8 +68,17 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   summary.add_flag("--json", as_json, "Print JSON instead of a table");
   summary.footer("Example: graft summary slip.nc");
 
+  CLI::App &tuning = *app.add_subcommand("tune", "Measure this machine, and store the outcome");
+  tuning.require_subcommand(0, 1);
+  CLI::App &dense =
+      *tuning.add_subcommand("dense", "Find the sizes from which the GPU solves faster");
+  dense.group("Subjects");
+  for (CLI::App *command : {&tuning, &dense})
+    command->footer("Files go to $GRAFT_TUNING_DIR, or else $XDG_CONFIG_HOME/graft or "
+                    "~/.config/graft.\nExample: graft tune dense");
+
   const CLI::App &info =
-      *app.add_subcommand("info", "Show the build, the BLAS kernel and the GPUs");
+      *app.add_subcommand("info", "Show the build, the BLAS kernel, the GPUs and their tuning");
 
   bool is_answered = false;
   try {
@@ -93,6 +102,8 @@ ExitStatus run(int argc, char **argv, const Job &job) {
     return sample(arguments, job.ranks());
   if (summary.parsed())
     return summarise(result, as_json);
+  if (dense.parsed())
+    return tune_dense();
   if (info.parsed()) {
     for (const auto describe : {graft_build_info, graft_device_info}) {
       const char *text = describe();

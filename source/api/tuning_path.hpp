@@ -1,0 +1,12 @@
+// Where `graft tune` keeps what it measured.
+#pragma once
+
+#include <string>
+
+namespace graft {
+
+// FOLDER/SUBJECT_CPU_GPU.txt, since unlike nodes share a home folder. gpu is a text of
+// GpuPlatform::describe_device. Empty if the environment names no folder.
+std::string tuning_path(const std::string &subject, const std::string &gpu);
+
+} // namespace graft
