@@ -1,11 +1,15 @@
 # The examples. The Makefile includes this.
 
-examples := bin/slip bin/ionization
+examples := bin/slip bin/ionization bin/ionization-batched bin/ionization-resident \
+  $(call if_cuda,bin/ionization-resident-gpu)
 
 bin/slip: $(call objects,examples/slip/*.c)
-bin/ionization: $(call objects,examples/ionization/*.c)
+bin/ionization: $(call objects,examples/ionization/ionization.c)
+bin/ionization-batched: $(call objects,examples/ionization/batched.c)
+bin/ionization-resident: $(call objects,examples/ionization/resident.cpp)
+bin/ionization-resident-gpu: obj/examples/ionization/resident.cpp.gpu.o
 $(examples): lib/libgraft.so
-	$(link) $(rpath) lib/libgraft.so $(gsl_libs) -lm $(LIBS)
+	$(link) $(rpath) lib/libgraft.so $(if $(filter %.gpu.o,$^),$(cuda_libs)) $(gsl_libs) -lm $(LIBS)
 
 # ---- Plugins. They link no part of Graft, and have their CUDA twins if the build has CUDA.
 

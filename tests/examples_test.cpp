@@ -83,12 +83,33 @@ START_TEST(ionization_finds_the_balance) {
 }
 END_TEST
 
-const Registration set_up({"example-set-up",
-                           on_cpu,
-                           {okada_matches_the_published_table,
-                            okada_is_continuous_at_a_vertical_dip,
-                            any_number_of_patches_tiles_the_fault}});
+START_TEST(ionization_is_the_same_three_ways) {
+  const Scratch scratch;
+  const std::string resident = is_on_gpu() ? "ionization-resident-gpu" : "ionization-resident";
+  for (const char *arguments : {" 1 56", " 67 32", " 21 56", " 5 178"}) {
+    const Outcome as_it_was = scratch.run(std::string("ionization") + arguments);
+    ASSERT_EXITS(as_it_was, 0, "\n   0  1.00e-06 ");
+    ASSERT_EXITS(scratch.run(std::string("ionization-batched") + arguments), 0, as_it_was.output);
+    ASSERT_EXITS(scratch.run(resident + arguments), 0, as_it_was.output);
+  }
+}
+END_TEST
+
+START_TEST(ionization_refuses_other_sizes) {
+  const Scratch scratch;
+  for (const char *arguments : {"0", "-3", "8x", "8 33", "8 56 1"})
+    ASSERT_EXITS(scratch.run(std::string("ionization ") + arguments), 2, "usage: ");
+}
+END_TEST
+
 const Registration
-    examples({"examples", on_both, {slip_recovers_the_earthquake, ionization_finds_the_balance}});
+    set_up({"example-set-up",
+            on_cpu,
+            {okada_matches_the_published_table, okada_is_continuous_at_a_vertical_dip,
+             any_number_of_patches_tiles_the_fault, ionization_refuses_other_sizes}});
+const Registration examples({"examples",
+                             on_both,
+                             {slip_recovers_the_earthquake, ionization_finds_the_balance,
+                              ionization_is_the_same_three_ways}});
 
 } // namespace
