@@ -1,11 +1,10 @@
-// The legacy wrappers from host memory, on each device. The sizes at which auto turns to the GPU
-// come from these tables.
+// The legacy sampling wrappers from host memory, on each device. The sizes at which auto turns to
+// the GPU come from this table.
 #include "bench.hpp"
 
 #include <graft/device.h>
 #include <graft/legacy.h>
 
-#include <gsl/gsl_randist.h>
 #include <gsl/gsl_statistics_double.h>
 
 #include <cmath>
@@ -38,17 +37,6 @@ int standard_normal(const gsl_matrix *y, double /*beta*/, gsl_matrix *py, void *
   return 0;
 }
 
-// The wrappers check their own residuals.
-void compare_solvers(int n, const gsl_rng *r) {
-  std::vector<double> a(static_cast<size_t>(n) * n);
-  std::vector<double> b(n, 1);
-  std::vector<double> result(a.size());
-  for (double &entry : a)
-    entry = gsl_ran_ugaussian(r);
-  compare("solve_matrix", n, [&] { return solve_matrix(a.data(), b.data(), n, result.data(), 0); });
-  compare("invert_matrix", n, [&] { return invert_matrix(a.data(), result.data(), n); });
-}
-
 // Ten steps that start from the target, and so must keep its unit variance.
 void compare_samplers(size_t chains, const gsl_rng *r) {
   constexpr size_t n = 32;
@@ -78,13 +66,11 @@ void compare_samplers(size_t chains, const gsl_rng *r) {
 } // namespace
 
 int main() {
-  bench::introduce("The legacy wrappers; size is n, or parameters x chains with 32 parameters");
+  bench::introduce("The sampling wrappers; size is parameters x chains with 32 parameters");
   std::printf("%-16s %8s %10s %10s\n", "call", "size", "CPU ms", "GPU ms");
   if (bench::has_gpu())
     devices.push_back("gpu");
   gsl_rng *r = gsl_rng_alloc(gsl_rng_mt19937);
-  for (const int n : {64, 128, 192, 256, 384, 512, 1024, 2048})
-    compare_solvers(n, r);
   for (const size_t chains : {32, 128, 512, 8192})
     compare_samplers(chains, r);
   gsl_rng_free(r);
