@@ -1,5 +1,9 @@
 // The choice of device, seen from whole processes.
+#include <graft/device.h>
+#include <graft/legacy.h>
+
 #include "api/device.hpp"
+#include "matrices.hpp"
 #include "shell.hpp"
 
 #include "harness.hpp"
@@ -32,6 +36,28 @@ START_TEST(the_launcher_tells_the_local_rank) {
 }
 END_TEST
 
+const char *needs_openblas() {
+  const bool tells = std::string(graft_build_info()).find(", threads ") != std::string::npos;
+  return tells ? nullptr : "this BLAS does not tell its threads";
+}
+
+// It runs itself again in a fresh process, as one of more ranks than there are cores.
+START_TEST(blas_threads_fit_the_share_of_a_rank) {
+  const char *ranks = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (ranks == nullptr || std::string(ranks) != "4096") {
+    ASSERT_EXITS(Scratch().run("env -u OMP_NUM_THREADS -u OPENBLAS_NUM_THREADS "
+                               "OMPI_COMM_WORLD_LOCAL_SIZE=4096 graft-tests blas-threads"),
+                 0, "1 passed");
+    return;
+  }
+  constexpr size_t n = 600;
+  std::vector<double> a = Random(1).normals(n * n);
+  std::vector<double> x(n, 1);
+  ASSERT_OK(solve_matrix(a.data(), x.data(), n, x.data(), 0));
+  ASSERT_CONTAINS(graft_build_info(), ", threads 1\n");
+}
+END_TEST
+
 START_TEST(many_ranks_share_a_device) {
   const Scratch scratch;
   const int ranks = is_on_gpu() ? 16 : 3;
@@ -46,6 +72,8 @@ const Registration
     choice({"device-choice",
             on_cpu,
             {a_missing_gpu_fails_the_first_call, the_launcher_tells_the_local_rank}});
+const Registration
+    blas({"blas-threads", on_cpu, {blas_threads_fit_the_share_of_a_rank}, needs_openblas});
 const Registration mpi({"ranks", on_both, {many_ranks_share_a_device}, needs_mpi});
 
 } // namespace

@@ -1,39 +1,13 @@
 // Rate matrices from SIROCCO, with quadruple-precision solutions.
-#include <graft/legacy.h>
+#include "market.hpp"
 
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
-#include "harness.hpp"
+#include "systems.hpp"
 
 using namespace test;
-using Values = std::vector<double>;
 
 namespace {
-
-// A real, general Matrix Market file: coordinates, or an array of one column.
-Values read_market(const std::string &path) {
-  std::ifstream file(path);
-  std::string line;
-  while (std::getline(file, line) && line[0] == '%') {
-  }
-  size_t rows = 0;
-  size_t columns = 0;
-  size_t entries = 0;
-  std::istringstream(line) >> rows >> columns >> entries;
-  Values values(rows * columns);
-  for (size_t k = 0; k < (entries != 0 ? entries : rows); ++k) {
-    size_t i = k + 1;
-    size_t j = 1;
-    if (entries != 0)
-      file >> i >> j;
-    file >> line;
-    values.at((i - 1) * columns + j - 1) = std::strtod(line.c_str(), nullptr);
-  }
-  ck_assert_msg(file && !values.empty(), "cannot read %s", path.c_str());
-  return values;
-}
 
 // The paths, less ".A.mtx", of the cases that have a right-hand side, or of the others.
 std::vector<std::string> find_cases(bool with_b) {
@@ -48,47 +22,92 @@ std::vector<std::string> find_cases(bool with_b) {
   return cases;
 }
 
-START_TEST(every_system_is_solved) {
+Values repeated(const Values &one, size_t count) {
+  Values all;
+  for (size_t k = 0; k < count; ++k)
+    all.insert(all.end(), one.begin(), one.end());
+  return all;
+}
+
+// Relative, but for components below 1e-10. x may hold several solutions.
+double relative_error(const Values &x, const Values &exact) {
+  double error = 0;
+  for (size_t k = 0; k < x.size(); ++k) {
+    const double value = exact[k % exact.size()];
+    const double size = std::abs(value) > 1e-10 ? std::abs(value) : 1e-5;
+    error = worse(error, std::abs(x[k] - value) / size);
+  }
+  return error;
+}
+
+START_TEST(every_system_is_right_to_nine_digits) {
   for (const std::string &stem : find_cases(true)) {
+    const char *name = stem.c_str();
     Values a = read_market(stem + ".A.mtx");
     Values b = read_market(stem + ".b.mtx");
     const Values exact = read_market(stem + ".x.mtx");
-    Values x(b.size());
-    const int code = solve_matrix(a.data(), b.data(), static_cast<int>(b.size()), x.data(), 0);
-    ck_assert_msg(code == 0, "%s: %s", stem.c_str(), graft_last_error());
-    for (size_t i = 0; i < x.size(); ++i)
-      ASSERT_NEAR(x[i], exact[i], 1e-4 * std::max(exact[i], 1e-10));
+    const size_t n = b.size();
+    Values x(n);
+    ASSERT_STATUS(solve_matrix(a.data(), b.data(), static_cast<int>(n), x.data(), 0), 0, name, n);
+    ASSERT_AT_MOST(relative_error(x, exact), 1e-9, name, n);
+
+    Factors factors;
+    Padded column = blank(n);
+    ASSERT_STATUS(graft_factor_lu(Padded(n, n, a), factors.out()), 0, name, n);
+    ASSERT_STATUS(graft_factors_solve_many(factors, Padded(n, 1, b), column), 0, name, n);
+    ASSERT_AT_MOST(relative_error(column.values(), exact), 1e-9, name, n);
+
+    constexpr size_t count = 9;
+    Values all = repeated(b, count);
+    ASSERT_STATUS(
+        graft_solve_batched(count, n, repeated(a, count).data(), all.data(), all.data(), nullptr),
+        0, name, n);
+    ASSERT_AT_MOST(relative_error(all, exact), 1e-9, name, n);
   }
 }
 END_TEST
 
-START_TEST(every_inverse_is_non_negative_and_right) {
+START_TEST(all_systems_make_one_mixed_batch) {
+  const std::vector<std::string> stems = find_cases(true);
+  std::deque<Padded> storage;
+  std::vector<gsl_matrix *> a;
+  std::vector<gsl_vector *> x;
+  for (const std::string &stem : stems) {
+    const Values b = read_market(stem + ".b.mtx");
+    a.push_back(storage.emplace_back(b.size(), b.size(), read_market(stem + ".A.mtx")));
+    x.push_back(storage.emplace_back(b.size(), 1, b).vector());
+  }
+  ASSERT_OK(graft_solve_mixed(a.size(), a.data(), x.data(), x.data(), nullptr));
+  for (size_t k = 0; k < stems.size(); ++k) {
+    const Values exact = read_market(stems[k] + ".x.mtx");
+    ASSERT_AT_MOST(relative_error(storage[2 * k + 1].values(), exact), 1e-9, stems[k].c_str(),
+                   exact.size());
+  }
+}
+END_TEST
+
+START_TEST(every_inverse_is_non_negative_and_right_entry_by_entry) {
   for (const std::string &stem : find_cases(false)) {
+    const char *name = stem.c_str();
     Values a = read_market(stem + ".A.mtx");
     const auto n = static_cast<size_t>(std::lround(std::sqrt(a.size())));
-    Values inverse(a.size());
-    const int code = invert_matrix(a.data(), inverse.data(), static_cast<int>(n));
-    ck_assert_msg(code == 0, "%s: %s", stem.c_str(), graft_last_error());
-    bool right = true;
-    for (size_t i = 0; i < n; ++i)
-      for (size_t j = 0; j < n; ++j) {
-        long double residual = i == j ? -1 : 0;
-        long double size = 1e-20;
-        for (size_t k = 0; k < n; ++k) {
-          const long double term = static_cast<long double>(inverse[i * n + k]) * a[k * n + j];
-          residual += term;
-          size += std::abs(term);
-        }
-        right = right && inverse[i * n + j] >= 0 && std::abs(residual) < 1e-11 * size;
-      }
-    ck_assert_msg(right, "%s", stem.c_str());
+    Values single(a.size());
+    Values all = repeated(a, 9);
+    ASSERT_STATUS(invert_matrix(a.data(), single.data(), static_cast<int>(n)), 0, name, n);
+    ASSERT_STATUS(graft_invert_batched(9, n, all.data(), all.data(), nullptr), 0, name, n);
+    for (const Padded &inverse :
+         {Padded(n, n, single), Padded(n, n, {&all[8 * n * n], &all.back() + 1})}) {
+      ASSERT_AT_MOST(-least_entry(inverse), 0, name, n);
+      ASSERT_AT_MOST(entrywise_error(Padded(n, n, a), inverse), 1e-11, name, n);
+    }
   }
 }
 END_TEST
 
 const Registration group({"rates",
                           on_both,
-                          {every_system_is_solved, every_inverse_is_non_negative_and_right},
+                          {every_system_is_right_to_nine_digits, all_systems_make_one_mixed_batch,
+                           every_inverse_is_non_negative_and_right_entry_by_entry},
                           needs_data});
 
 } // namespace

@@ -1,0 +1,168 @@
+// <graft/batch.h> on host data.
+#include "systems.hpp"
+
+using namespace test;
+
+namespace {
+
+void assert_packed_right(const Batch &batch) {
+  assert_packed_calls_right<Padded>(batch, graft_solve_batched, graft_invert_batched);
+}
+
+void assert_mixed_right(const Batch &batch) {
+  assert_mixed_calls_right<Padded>(batch, graft_solve_mixed, graft_invert_mixed);
+}
+
+START_TEST(members_of_one_size_are_solved_and_inverted) {
+  const Random random(1);
+  for (const size_t n : sizes_between(1, 130))
+    assert_packed_right(regular_batch(random, n <= 33 ? 37 : 13, {n}));
+  for (const size_t n : {255, 257, 321})
+    assert_packed_right(regular_batch(random, n == 257 ? 11 : 3, {n}));
+}
+END_TEST
+
+START_TEST(members_of_mixed_sizes_are_solved_and_inverted) {
+  const Random random(2);
+  assert_mixed_right(regular_batch(random, 150, {17, 1, 64, 8, 33, 2, 9, 65, 24, 16, 5}));
+  assert_mixed_right(regular_batch(random, 7, {257, 3, 130, 513, 3}));
+}
+END_TEST
+
+START_TEST(a_batch_may_be_one_large_matrix) {
+  const Batch batch = regular_batch(Random(3), 1, {700});
+  assert_packed_right(batch);
+  assert_mixed_right(batch);
+}
+END_TEST
+
+START_TEST(a_member_fails_alone) {
+  const Random random(4);
+  for (const size_t n : {5, 8, 9, 17, 25, 33, 65, 130})
+    assert_packed_right(faulty_batch(random, {n}));
+  assert_mixed_right(faulty_batch(random, {65, 7, 33, 16, 9}));
+}
+END_TEST
+
+START_TEST(without_a_failure_the_first_warning_is_returned) {
+  const Random random(5);
+  Batch batch = regular_batch(random, 14, {17});
+  spoil_fullest_row(batch[12].a, batch[12].b, 0);
+  batch[12].expected = GRAFT_ABSOLUTE_RESIDUAL;
+  spoil_fullest_row(batch[13].a, batch[13].b, 1e-3);
+  batch[13].expected = GRAFT_RELATIVE_RESIDUAL;
+  assert_packed_right(batch);
+  assert_mixed_right(batch);
+}
+END_TEST
+
+// Neighbours need different numbers of steps, and lie 300 orders of magnitude apart.
+START_TEST(every_member_is_refined) {
+  const Random random(6);
+  constexpr size_t count = 11;
+  for (const size_t n : {3, 8, 9, 17, 25, 33, 65, 130, 257}) {
+    Values a;
+    Values x;
+    Values exact;
+    const auto append = [](Values &all, const Padded &part, double scale) {
+      for (const double value : part.values())
+        all.push_back(scale * value);
+    };
+    for (size_t k = 0; k < count; ++k) {
+      const Padded matrix = ill_conditioned(random, n, std::pow(10, 8 + k % 5));
+      const Padded solution = small_integers(random, n);
+      const double scale = std::array{1.0, 0x1p-500, 0x1p470}[k % 3];
+      append(a, matrix, scale);
+      append(x, product(matrix, solution), scale);
+      append(exact, solution, 1);
+    }
+    ASSERT_STATUS(graft_solve_batched(count, n, a.data(), x.data(), x.data(), nullptr), 0,
+                  "integers", n);
+    ASSERT_AT_MOST(largest_difference(x, exact), 1e-11, "integers", n);
+  }
+}
+END_TEST
+
+START_TEST(in_place_a_failed_member_keeps_its_input) {
+  Values a{0, 2, 4, 1, 1, 1, 1, 1, 2, 0, 0, 4, 1, 0, 0, 1};
+  Values x{6, 7, 1, 2, 2, 2, INFINITY, 3};
+  ASSERT_FAILS(graft_solve_batched(4, 2, a.data(), x.data(), x.data(), nullptr), GRAFT_SINGULAR,
+               GRAFT_SINGULAR, "member 1");
+  ck_assert(x == (Values{1, 3, 1, 2, 1, 0.5, INFINITY, 3}));
+  ASSERT_FAILS(graft_invert_batched(3, 2, a.data(), a.data(), nullptr), GRAFT_SINGULAR,
+               GRAFT_SINGULAR, "member 1");
+  ck_assert(a == (Values{-0.125, 0.25, 0.5, 0, 1, 1, 1, 1, 0.5, 0, 0, 0.25, 1, 0, 0, 1}));
+}
+END_TEST
+
+// On the GPU the second is 400 MB, which streams through in pieces.
+START_TEST(a_long_batch_keeps_its_order) {
+  for (const auto &[count, n] : {std::pair(10001, 5), std::pair(1001, 33)}) {
+    LongBatch batch(is_on_gpu() ? 47 * count : count, n);
+    ck_assert_uint_eq(batch.wrong_solutions(), 0);
+    ASSERT_CONTAINS(graft_last_error(), "member 996");
+    ck_assert_uint_eq(batch.wrong_inverses(), 0);
+  }
+}
+END_TEST
+
+START_TEST(an_empty_batch_is_a_success) {
+  ASSERT_OK(graft_solve_batched(0, 3, nullptr, nullptr, nullptr, nullptr));
+  ASSERT_OK(graft_invert_batched(0, 3, nullptr, nullptr, nullptr));
+  ASSERT_OK(graft_solve_mixed(0, nullptr, nullptr, nullptr, nullptr));
+  ASSERT_OK(graft_invert_mixed(0, nullptr, nullptr, nullptr));
+}
+END_TEST
+
+START_TEST(a_bad_argument_fails_every_member) {
+  constexpr auto invalid = GRAFT_INVALID_ARGUMENT;
+  Padded identity(2, 2, {1, 0, 0, 1});
+  Padded oblong(2, 3);
+  Padded result = blank(2, 2);
+  Padded other = blank(2, 2);
+  const Padded tall(3, 1);
+  std::array<graft_status, 2> status{};
+  const auto assert_refused = [&](graft_status returned, graft_status code, const char *part) {
+    ASSERT_FAILS(returned, code, code, part);
+    ck_assert(status[0] == code && status[1] == code && is_blank(result) && is_blank(other));
+    status = {};
+  };
+  const double *in = &identity(0);
+  double *out = &result(0);
+  assert_refused(graft_solve_batched(2, 0, in, in, out, status.data()), invalid, "n is 0");
+  assert_refused(graft_solve_batched(2, 1, nullptr, in, out, status.data()), invalid, "a is");
+  assert_refused(graft_solve_batched(2, 1, in, nullptr, out, status.data()), invalid, "b is");
+  assert_refused(graft_solve_batched(2, 1, in, in, nullptr, status.data()), invalid, "x is");
+  assert_refused(graft_invert_batched(2, 1, in, nullptr, status.data()), invalid, "inverse is");
+
+  std::array<gsl_matrix *, 2> a{identity, nullptr};
+  std::array<gsl_vector *, 2> b{identity.vector(), tall.vector()};
+  const std::array<gsl_vector *, 2> x{result.vector(), other.vector()};
+  const std::array<gsl_matrix *, 2> inverse{result, other};
+  const auto solve = [&] {
+    return graft_solve_mixed(2, a.data(), b.data(), x.data(), status.data());
+  };
+  const auto invert = [&] {
+    return graft_invert_mixed(2, a.data(), inverse.data(), status.data());
+  };
+  assert_refused(graft_invert_mixed(2, nullptr, inverse.data(), status.data()), invalid, "NULL");
+  assert_refused(invert(), invalid, "NULL");
+  a[1] = oblong;
+  assert_refused(invert(), GRAFT_SHAPE_MISMATCH, "2 x 3");
+  a[1] = identity;
+  assert_refused(solve(), GRAFT_SHAPE_MISMATCH, "3");
+  b[1] = nullptr;
+  assert_refused(solve(), invalid, "NULL");
+}
+END_TEST
+
+const Registration group({"batches",
+                          on_both,
+                          {members_of_one_size_are_solved_and_inverted,
+                           members_of_mixed_sizes_are_solved_and_inverted,
+                           a_batch_may_be_one_large_matrix, a_member_fails_alone,
+                           without_a_failure_the_first_warning_is_returned, every_member_is_refined,
+                           in_place_a_failed_member_keeps_its_input, a_long_batch_keeps_its_order,
+                           an_empty_batch_is_a_success, a_bad_argument_fails_every_member}});
+
+} // namespace
