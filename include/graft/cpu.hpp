@@ -120,13 +120,14 @@ public:
   }
 
   // The vendor's routines, for <graft/linalg.hpp>. Triangles are upper and stand on the right.
-  // An int result is LAPACK's info.
+  // An int result is LAPACK's info. Null pivots stand for no row exchanges.
   void gemm(double alpha, detail::In a, detail::In b, double beta, detail::Out c);
   void trmm(double alpha, detail::In triangle, detail::In b, detail::Out c);
   void trsm(detail::In triangle, detail::Out b);
   int getrf(detail::Out a, int *pivots);
   void getrs(detail::In lu, const int *pivots, detail::Out b);
   int potrf(detail::Out a);
+  void potrs(detail::In triangle, detail::Out b);
   void geqrf(detail::Out a);
   int syevd(detail::Out a, double *eigenvalues);
 

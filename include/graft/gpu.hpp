@@ -103,6 +103,7 @@ public:
   int getrf(detail::Out a, int *pivots);
   void getrs(detail::In lu, const int *pivots, detail::Out b);
   int potrf(detail::Out a);
+  void potrs(detail::In triangle, detail::Out b);
   void geqrf(detail::Out a);
   int syevd(detail::Out a, double *eigenvalues);
 

@@ -64,15 +64,23 @@ int cholesky(Exec &exec, Matrix a) {
   return exec.potrf(detail::column_major(a));
 }
 
-// Factors M = P L U, given M^T. Returns 0, or the number, from 1, of the first zero pivot.
+// Replaces each row b of the last argument with the solution of L L^T x = b.
+template <class Exec>
+void solve_cholesky(Exec &exec, ConstMatrix lower, Matrix rows) {
+  exec.potrs(detail::column_major(lower), detail::column_major(rows));
+}
+
+// Factors M = P L U, given M^T, or M = L U if pivots is null. Returns 0, or the number, from 1, of
+// the first zero pivot.
 template <class Exec>
 int factor_lu(Exec &exec, Matrix m_transposed, int *pivots) {
   return exec.getrf(detail::column_major(m_transposed), pivots);
 }
 
-// Replaces each row b of the last argument with the solution of M x = b.
+// Replaces each row b of the last argument with the solution of M x = b, or, given
+// transposed(factors), of M^T x = b.
 template <class Exec>
-void solve_lu(Exec &exec, ConstMatrix factors, const int *pivots, Matrix rows) {
+void solve_lu(Exec &exec, Operand factors, const int *pivots, Matrix rows) {
   exec.getrs(detail::column_major(factors), pivots, detail::column_major(rows));
 }
 

@@ -10,12 +10,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-// Null unless the BLAS in use has them.
-extern "C" {
-__attribute__((weak)) void openblas_set_num_threads(int threads);
-__attribute__((weak)) void MKL_Set_Num_Threads(int threads);
-}
-
 namespace graft {
 namespace {
 
@@ -80,22 +74,25 @@ int local_rank() {
       .value_or(0);
 }
 
-int thread_share() {
-  const auto node = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  const int ranks = first_variable({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                    "MV2_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
-                        .value_or(1);
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  const int share = std::min(CPU_COUNT(&allowed), node / std::max(ranks, 1));
-  return std::max(first_variable({"OMP_NUM_THREADS"}).value_or(share), 1);
+int local_ranks() {
+  return std::max(first_variable({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                  "MV2_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
+                      .value_or(1),
+                  1);
 }
 
-void limit_blas_threads(int threads) {
-  if (openblas_set_num_threads != nullptr && !first_variable({"OPENBLAS_NUM_THREADS"}))
-    openblas_set_num_threads(threads);
-  if (MKL_Set_Num_Threads != nullptr && !first_variable({"MKL_NUM_THREADS"}))
-    MKL_Set_Num_Threads(threads);
+// Slurm may show each rank one of the node's GPUs.
+int ranks_per_gpu() {
+  const int gpus = std::max(count_gpus(), first_variable({"SLURM_GPUS_ON_NODE"}).value_or(0));
+  return (local_ranks() - 1) / gpus + 1;
+}
+
+int thread_share() {
+  static const auto node = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const int share = std::min(CPU_COUNT(&allowed), node / local_ranks());
+  return std::max(first_variable({"OMP_NUM_THREADS"}).value_or(share), 1);
 }
 
 Device choose_device(bool gpu_is_faster) {

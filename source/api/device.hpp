@@ -26,11 +26,11 @@ Device current_gpu();
 
 // The process's rank on its node as its launcher tells it, or 0.
 int local_rank();
+// How many there are on the node, and on each of its GPUs.
+int local_ranks();
+int ranks_per_gpu();
 
 // OMP_NUM_THREADS, or else the cores that the process may use, up to its share of the node.
 int thread_share();
-
-// So that the ranks of a node do not fight for its cores. A setting of the user's own stands.
-void limit_blas_threads(int threads);
 
 } // namespace graft

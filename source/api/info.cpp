@@ -3,6 +3,7 @@
 #include "api/crossovers.hpp"
 #include "api/device.hpp"
 #include "api/guard.hpp"
+#include "core/blas_threads.hpp"
 #include "core/lapack.hpp"
 
 #include <gsl/gsl_version.h>
@@ -17,7 +18,6 @@ using namespace graft;
 extern "C" {
 __attribute__((weak)) char *openblas_get_config();
 __attribute__((weak)) char *openblas_get_corename();
-__attribute__((weak)) int openblas_get_num_threads();
 }
 
 namespace {
@@ -27,7 +27,7 @@ std::string describe_blas() {
   if (openblas_get_config != nullptr) {
     const std::string config = openblas_get_config(); // "OpenBLAS VERSION OPTION..."
     return detail::join(config.substr(0, config.find(' ', config.find(' ') + 1)), ", kernel ",
-                        openblas_get_corename(), ", threads ", openblas_get_num_threads());
+                        openblas_get_corename(), ", threads ", blas_threads());
   }
   Dl_info library{};
   dladdr(reinterpret_cast<void *>(dgemm_), &library);

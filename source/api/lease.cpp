@@ -44,4 +44,9 @@ void Lease::free_idle() {
   pool().idle.clear();
 }
 
+void Lease::free_idle_gpus() {
+  const std::lock_guard lock(pool().mutex);
+  pool().idle.remove_if([](const Slot &slot) { return slot.device != cpu_device; });
+}
+
 } // namespace graft

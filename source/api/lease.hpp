@@ -19,6 +19,7 @@ public:
 
   // Frees the engines that no call is using.
   static void free_idle();
+  static void free_idle_gpus();
 
   struct Slot {
     Device device;

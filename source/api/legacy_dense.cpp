@@ -1,10 +1,9 @@
 #include <graft/legacy.h>
 
 #include "api/arguments.hpp"
+#include "api/dense_routing.hpp"
 #include "api/guard.hpp"
-#include "api/lease.hpp"
 #include "api/legacy_code.hpp"
-#include "api/routing.hpp"
 
 #include <algorithm>
 #include <array>
@@ -34,18 +33,14 @@ int solve_matrix(double *a, double *b, int n, double *x, int nplasma) {
   std::to_chars(label.data() + std::strlen(label.data()), &label.back(), nplasma);
   const graft_status status = guard(label.data(), [&] {
     const ConstMatrix matrix = square("a", a, n);
-    require("b", b);
-    require("x", x);
-    Lease(choose_device(gpu_is_faster::to_solve(n)))->solve(matrix, b, x);
+    solve_from_host({matrix, as_column(&require("b", b), n), as_column(&require("x", x), n)});
   });
   return finish(status, x, n, 1);
 }
 
 int invert_matrix(double *a, double *inverse, int n) {
   const graft_status status = guard("invert_matrix", [&] {
-    const ConstMatrix matrix = square("a", a, n);
-    const Matrix result = square("inverse", inverse, n);
-    Lease(choose_device(gpu_is_faster::to_invert(n)))->invert(matrix, result);
+    solve_from_host({square("a", a, n), {}, square("inverse", inverse, n)});
   });
   return finish(status, inverse, n, n);
 }

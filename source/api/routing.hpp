@@ -1,15 +1,11 @@
-// When the GPU is the faster choice in auto. Only shapes count, never load or timing, so that a
-// seed gives the same draws on every run. The wrappers' sizes come from
+// When the GPU is the faster choice for sampling in auto. Only shapes count, never load or timing,
+// so that a seed gives the same draws on every run. The wrappers' size comes from
 // bench/wrappers.cpp; the last two are estimates.
 #pragma once
 
 #include <cstddef>
 
 namespace graft::gpu_is_faster {
-
-inline bool to_solve(std::size_t n) { return n >= 256; }
-
-inline bool to_invert(std::size_t n) { return n >= 128; }
 
 inline bool to_draw(std::size_t parameters, std::size_t chains) {
   return parameters * chains >= 4096;

@@ -6,6 +6,7 @@
 #include "api/handles.hpp"
 #include "api/lease.hpp"
 #include "api/routing.hpp"
+#include "core/blas_threads.hpp"
 #include "sampler/convergence.hpp"
 #include "sampler/move_kinds.hpp"
 

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/crossover_search.hpp"
 #include "cli/text_table.hpp"
+#include "core/blas_threads.hpp"
 #include "core/stopwatch.hpp"
 #include "io/handle.hpp"
 #include "io/input_error.hpp"
@@ -18,12 +19,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <random>
-
-// Null unless the BLAS in use has them.
-extern "C" {
-__attribute__((weak)) int openblas_get_num_threads();
-__attribute__((weak)) int MKL_Get_Max_Threads();
-}
 
 namespace graft::cli {
 namespace {
@@ -107,9 +102,7 @@ double median_seconds(const char *device, Systems &systems, const Work &work, si
 int use_cores(int cores) {
   setenv("OMP_NUM_THREADS", std::to_string(cores).c_str(), 1);
   limit_blas_threads(cores);
-  if (openblas_get_num_threads != nullptr)
-    return openblas_get_num_threads();
-  return MKL_Get_Max_Threads != nullptr ? MKL_Get_Max_Threads() : cores;
+  return blas_threads(cores);
 }
 
 Crossovers measure(int cores) {
@@ -177,10 +170,10 @@ ExitStatus tune_dense() {
 
   const int share = thread_share();
   const int cores = std::min(share, use_cores(share));
-  const int blas_threads = use_cores(1);
+  const int fewest = use_cores(1);
   std::string note = join("Measured on ", gpu, ", against ", cores, cores > 1 ? " cores" : " core");
   std::printf("Timing the CPU and %s, for about 10 s\n", gpu.c_str());
-  if (cores < share || blas_threads > 1) {
+  if (cores < share || fewest > 1) {
     const std::string held = join("BLAS threads held at ", use_cores(share));
     std::printf("Warning: %s; unset OPENBLAS_NUM_THREADS and MKL_NUM_THREADS to let them vary\n",
                 held.c_str());

@@ -102,10 +102,18 @@ void set_identity(Exec &exec, Matrix a) {
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = i == j ? 1 : 0; });
 }
 
+// By strips of eight columns, so that all of each cache line is used when it is read.
 template <class Exec>
 void transpose(Exec &exec, ConstMatrix from, Matrix to) {
-  exec.for_each(to.rows, to.columns,
-                [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { to(i, j) = from(j, i); });
+  constexpr size_t strip = 8;
+  const size_t strips = to.rows / strip;
+  exec.for_each(strips, to.columns, [=] GRAFT_HOST_DEVICE(size_t s, size_t j) {
+    for (size_t i = 0; i < strip; ++i)
+      to(s * strip + i, j) = from(j, s * strip + i);
+  });
+  exec.for_each(to.rows % strip, to.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+    to(strips * strip + i, j) = from(j, strips * strip + i);
+  });
 }
 
 template <class Exec>
@@ -138,16 +146,18 @@ size_t find_non_finite(Exec &exec, const double *values, size_t size,
   });
 }
 
+inline Error not_finite(const char *name, double value, size_t index, size_t columns) {
+  const std::string column = columns > 1 ? detail::join(", column ", index % columns) : "";
+  return Error(GRAFT_NOT_FINITE, name, " is ", std::isnan(value) ? "NaN" : "infinite", " in row ",
+               index / columns, column);
+}
+
 // The matrix has no padding.
 template <class Exec>
 void require_finite(Exec &exec, const char *name, ConstMatrix a, double lowest = lowest_finite) {
   const size_t k = find_non_finite(exec, a.data, a.rows * a.columns, lowest);
-  if (k == a.rows * a.columns)
-    return;
-  const double value = to_host(exec, as_row(a.data + k, 1))[0];
-  const std::string column = a.columns > 1 ? detail::join(", column ", k % a.columns) : "";
-  throw Error(GRAFT_NOT_FINITE, name, " is ", std::isnan(value) ? "NaN" : "infinite", " in row ",
-              k / a.columns, column);
+  if (k < a.rows * a.columns)
+    throw not_finite(name, to_host(exec, as_row(a.data + k, 1))[0], k, a.columns);
 }
 
 } // namespace graft

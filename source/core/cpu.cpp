@@ -18,6 +18,26 @@ constexpr int size_query = -1;
 
 const char *operation(In a) { return a.transposed ? "T" : "N"; }
 
+// LAPACK has no LU without row exchanges. This halves the matrix, as dgetrf2 does.
+int factor_in_order(double *a, int n, int leading) { // NOLINT(misc-no-recursion)
+  if (n == 1)
+    return *a == 0 ? 1 : 0;
+  const double one = 1;
+  const double minus_one = -1;
+  const int first = n / 2;
+  const int rest = n - first;
+  double *below = a + first;
+  double *right = a + static_cast<std::ptrdiff_t>(first) * leading;
+  if (const int zero = factor_in_order(a, first, leading); zero != 0)
+    return zero;
+  dtrsm_("L", "L", "N", "U", &first, &rest, &one, a, &leading, right, &leading, 1, 1, 1, 1);
+  dtrsm_("R", "U", "N", "N", &rest, &first, &one, a, &leading, below, &leading, 1, 1, 1, 1);
+  dgemm_("N", "N", &rest, &rest, &first, &minus_one, below, &leading, right, &leading, &one,
+         right + first, &leading, 1, 1);
+  const int zero = factor_in_order(right + first, rest, leading);
+  return zero != 0 ? first + zero : 0;
+}
+
 } // namespace
 
 void *Cpu::allocate(std::size_t bytes) {
@@ -61,20 +81,33 @@ void Cpu::trsm(In triangle, Out b) {
 }
 
 int Cpu::getrf(Out a, int *pivots) {
+  if (pivots == nullptr)
+    return factor_in_order(a.data, a.rows, a.leading);
   int info = 0;
   dgetrf_(&a.rows, &a.columns, a.data, &a.leading, pivots, &info);
   return info;
 }
 
 void Cpu::getrs(In lu, const int *pivots, Out b) {
+  if (pivots == nullptr) {
+    integer_work_.resize(lu.rows);
+    std::iota(integer_work_.begin(), integer_work_.end(), 1);
+    pivots = integer_work_.data();
+  }
   int info = 0;
-  dgetrs_("N", &lu.rows, &b.columns, lu.data, &lu.leading, pivots, b.data, &b.leading, &info, 1);
+  dgetrs_(operation(lu), &lu.rows, &b.columns, lu.data, &lu.leading, pivots, b.data, &b.leading,
+          &info, 1);
 }
 
 int Cpu::potrf(Out a) {
   int info = 0;
   dpotrf_("U", &a.rows, a.data, &a.leading, &info, 1);
   return info;
+}
+
+void Cpu::potrs(In triangle, Out b) {
+  int info = 0;
+  dpotrs_("U", &b.rows, &b.columns, triangle.data, &triangle.leading, b.data, &b.leading, &info, 1);
 }
 
 void Cpu::geqrf(Out a) {

@@ -18,6 +18,10 @@ void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots,
 void dgetrs_(const char *trans, const int *n, const int *nrhs, const double *a, const int *lda,
              const int *pivots, double *b, const int *ldb, int *info, std::size_t);
 void dpotrf_(const char *uplo, const int *n, double *a, const int *lda, int *info, std::size_t);
+void dpotrs_(const char *uplo, const int *n, const int *nrhs, const double *a, const int *lda,
+             double *b, const int *ldb, int *info, std::size_t);
+void dlacn2_(const int *n, double *v, double *x, int *signs, double *estimate, int *request,
+             int *state);
 void dgeqrf_(const int *m, const int *n, double *a, const int *lda, double *tau, double *work,
              const int *lwork, int *info);
 void dsyevd_(const char *jobz, const char *uplo, const int *n, double *a, const int *lda, double *w,

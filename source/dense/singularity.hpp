@@ -3,21 +3,24 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "dense/accuracy.hpp"
 
 namespace graft {
 
-// The first pivot that cancellation has all but wiped out, or n. factors is L and U, transposed.
+// The first pivot that cancellation has all but wiped out, or n. factors is L and U, transposed,
+// and size is the sum of the matrix's magnitudes, which clears most pivots at a glance.
 template <class Exec>
-size_t find_doubtful_pivot(Exec &exec, ConstMatrix factors, double *scratch) {
+size_t find_doubtful_pivot(Exec &exec, ConstMatrix factors, double size, double *scratch) {
   const size_t n = factors.rows;
   exec.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t k) {
-    const double subtracted = team.sum(
-        static_cast<int>(k), [&](int j) { return std::fabs(factors(j, k) * factors(k, j)); });
+    const int terms = std::fabs(factors(k, k)) <= doubtful_share * size ? static_cast<int>(k) : 0;
+    const double subtracted =
+        team.sum(terms, [&](int j) { return std::fabs(factors(j, k) * factors(k, j)); });
     if (team.is_leader())
       scratch[k] = subtracted;
   });
   return exec.reduce(n, n, Least{}, [=] GRAFT_HOST_DEVICE(size_t k) {
-    return std::fabs(factors(k, k)) <= 1e-11 * scratch[k] ? k : n;
+    return std::fabs(factors(k, k)) <= doubtful_share * scratch[k] ? k : n;
   });
 }
 

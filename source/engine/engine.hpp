@@ -11,14 +11,15 @@
 
 namespace graft {
 
+class DenseSolver;
+
 class Engine {
 public:
   virtual ~Engine() = default;
 
   virtual void activate(void *stream) = 0;
 
-  virtual void solve(ConstMatrix a, const double *b, double *x) = 0;
-  virtual void invert(ConstMatrix a, Matrix inverse) = 0;
+  virtual DenseSolver &dense() = 0;
   virtual void draw(const DrawRequest &request) = 0;
   virtual size_t walk(const WalkRequest &request) = 0;
   virtual LinearPart reduce(const LinearData &data) = 0;

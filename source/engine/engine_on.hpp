@@ -1,7 +1,6 @@
-// Instantiating this for an executor instantiates every algorithm for it.
+// Instantiating this for an executor instantiates the sampling algorithms for it.
 #pragma once
 
-#include "dense/lu.hpp"
 #include "engine/engine.hpp"
 #include "sampler/evaluate.hpp"
 #include "sampler/make_target.hpp"
@@ -9,13 +8,18 @@
 
 namespace graft {
 
+class Cpu;
+class Gpu;
+
+std::shared_ptr<DenseSolver> make_dense_solver(Cpu &exec);
+std::shared_ptr<DenseSolver> make_dense_solver(Gpu &exec);
+
 template <class Exec>
 class EngineOn final : public Engine {
 public:
   void activate(void *stream) override { exec_.activate(stream); }
 
-  void solve(ConstMatrix a, const double *b, double *x) override { dense_.solve(a, b, x); }
-  void invert(ConstMatrix a, Matrix inverse) override { dense_.invert(a, inverse); }
+  DenseSolver &dense() override { return *dense_; }
   void draw(const DrawRequest &request) override { chains_.draw(request); }
   size_t walk(const WalkRequest &request) override { return chains_.walk(request); }
   LinearPart reduce(const LinearData &data) override { return reduce_linear_data(exec_, data); }
@@ -36,7 +40,7 @@ public:
 
 private:
   Exec exec_;
-  DenseSolver<Exec> dense_{exec_};
+  std::shared_ptr<DenseSolver> dense_ = make_dense_solver(exec_);
   ChainDriver<Exec> chains_{exec_};
 };
 

@@ -14,6 +14,7 @@ struct GpuPlatform {
   int (*count_devices)();
   int (*current_device)();
   void (*select_device)(int device);
+  size_t (*total_memory)(int device);
   // On the current device.
   std::unique_ptr<Engine> (*make_engine)();
   void *(*allocate_pinned)(size_t bytes);

@@ -187,7 +187,7 @@ int Gpu::getrf(Out a, int *pivots) {
 }
 
 void Gpu::getrs(In lu, const int *pivots, Out b) {
-  CALL(cusolverDnDgetrs, handles_->solver, CUBLAS_OP_N, lu.rows, b.columns, lu.data, lu.leading,
+  CALL(cusolverDnDgetrs, handles_->solver, operation(lu), lu.rows, b.columns, lu.data, lu.leading,
        pivots, b.data, b.leading, info_.data());
 }
 
@@ -197,6 +197,11 @@ int Gpu::potrf(Out a) {
   CALL(cusolverDnDpotrf, handles_->solver, upper, a.rows, a.data, a.leading, solver_work(size),
        size, info_.data());
   return solver_info();
+}
+
+void Gpu::potrs(In triangle, Out b) {
+  CALL(cusolverDnDpotrs, handles_->solver, upper, b.rows, b.columns, triangle.data,
+       triangle.leading, b.data, b.leading, info_.data());
 }
 
 void Gpu::geqrf(Out a) {

@@ -13,9 +13,16 @@ std::string describe_build() {
                       built_architectures());
 }
 
-std::string describe_device(int device) {
+cudaDeviceProp properties_of(int device) {
   cudaDeviceProp properties{};
   Gpu::check(cudaGetDeviceProperties(&properties, device), "reading a GPU's properties");
+  return properties;
+}
+
+size_t total_memory(int device) { return properties_of(device).totalGlobalMem; }
+
+std::string describe_device(int device) {
+  const cudaDeviceProp properties = properties_of(device);
   return detail::join(properties.name, ", sm_", properties.major, properties.minor, ", ",
                       properties.totalGlobalMem >> 20, " MiB");
 }
@@ -42,8 +49,8 @@ std::unique_ptr<Engine> make_engine() { return std::make_unique<EngineOn<Gpu>>()
 
 } // namespace
 
-const GpuPlatform cuda_platform = {describe_build,        describe_device,     count_devices,
-                                   current_device,        select_device,       make_engine,
-                                   Gpu::Pinned::allocate, Gpu::Pinned::release};
+const GpuPlatform cuda_platform = {describe_build, describe_device,       count_devices,
+                                   current_device, select_device,         total_memory,
+                                   make_engine,    Gpu::Pinned::allocate, Gpu::Pinned::release};
 
 } // namespace graft

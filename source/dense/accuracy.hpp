@@ -1,0 +1,90 @@
+// The arithmetic and the rules that every dense solver shares.
+#pragma once
+
+#include <graft/detail/compiler.hpp>
+
+#include <cmath>
+#include <cstddef>
+
+namespace graft {
+
+// ---- Sums of products in twice the working precision
+//
+// With grid = 4 (|a_1 x_1| + ... + |a_n x_n|), each high part is a product rounded to the last bit
+// of grid. High parts therefore add up exactly, in any order, and only the low parts are rounded.
+
+constexpr double grid_per_bound = 4;
+
+GRAFT_HOST_DEVICE inline double high_part(double a, double x, double grid) {
+  return std::fma(a, x, grid) - grid;
+}
+
+GRAFT_HOST_DEVICE inline double low_part(double a, double x, double high) {
+  return std::fma(a, x, -high);
+}
+
+// ---- The residual test of the legacy solvers: relative to b, or absolute where b = 0
+
+constexpr double residual_tolerance = 1e-6;
+
+GRAFT_HOST_DEVICE inline double allowed_residual(double b) {
+  return residual_tolerance * (b != 0 ? std::fabs(b) : 1);
+}
+
+// Rounding x moves a row's residual by at most this share of its bound, the row of |A| |x|.
+constexpr double rounding_share = 0x1p-51;
+
+// Whether the row will still pass after a small correction.
+GRAFT_HOST_DEVICE inline bool passes_safely(double residual, double bound, double b) {
+  return std::fabs(residual) + rounding_share * bound <= allowed_residual(b);
+}
+
+// p^T A^-1 A = p^T tests an inverse in O(n^2). Multiples of the golden ratio make a p in [1, 2)
+// that a structured matrix is unlikely to single out.
+GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
+  const double turns = static_cast<double>(i * i) * 0.6180339887498949;
+  return 1 + (turns - std::floor(turns));
+}
+
+// A pivot below this share of what was subtracted from it may be rounding noise in place of a 0.
+constexpr double doubtful_share = 1e-11;
+
+// ---- Iterative refinement
+
+// Components below this share of the largest are measured against it, since they may be zeros.
+constexpr double least_component = 1e-12;
+// The relative error in a component at which refinement stops.
+constexpr double wanted_error = 1e-13;
+
+// The size of a correction d to x.
+struct Change {
+  double overall; // max |d_i| / max |x_i|
+  double worst;   // max |d_i / x_i|
+};
+
+// take_residual() returns whether all rows pass safely, find_correction() solves for d, and
+// correct() adds it. Returns whether x converged. The last residual taken is the one to test.
+template <class TakeResidual, class FindCorrection, class Correct>
+GRAFT_HOST_DEVICE bool refine(TakeResidual take_residual, FindCorrection find_correction,
+                              Correct correct) {
+  constexpr int most_steps = 12;
+  Change last{HUGE_VAL, 1};
+  bool has_converged = false;
+  for (int step = 0;; ++step) {
+    const bool is_safe = take_residual();
+    if (has_converged || step == most_steps)
+      return has_converged;
+    const Change change = find_correction();
+    if (!(change.overall < last.overall / 2 || change.overall <= rounding_share))
+      return false;
+    correct();
+    // The error that is left is the change times the rate of convergence.
+    has_converged = change.worst * change.worst <= wanted_error * std::fmin(last.worst, 1.0) ||
+                    change.worst <= wanted_error;
+    if (has_converged && is_safe)
+      return true;
+    last = change;
+  }
+}
+
+} // namespace graft

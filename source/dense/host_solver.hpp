@@ -1,0 +1,49 @@
+// The CPU's dense solver: fast paths for sparse, small and batched systems, over LAPACK.
+#pragma once
+
+#include "dense/solver_on.hpp"
+#include "dense/sparse_lu.hpp"
+
+namespace graft {
+
+class HostSolver final : public DenseSolverOn<Cpu> {
+public:
+  using DenseSolverOn::solve;
+
+  explicit HostSolver(Cpu &exec, const VectorKernels &kernels = *supported_kernels().front())
+      : DenseSolverOn(exec), kernels_(kernels) {}
+
+  void allow(const Allowance &allowance) override;
+  Pattern look(ConstMatrix a) override;
+  void solve(const System &system, const Blocks &blocks, Place place) override;
+  void solve(const Batch &batch, Place place, graft_status *status) override;
+
+  // Returns false, and writes nothing, if the zeros do not pay or the result is in any doubt.
+  bool try_sparse(const System &system, Pattern pattern);
+  bool try_factors(const Factored &a, ConstMatrix b, Matrix x) {
+    return refiner().try_solve(a, b, x);
+  }
+
+  // By the best path that the CPU has.
+  void solve_alone(const System &system);
+
+private:
+  struct Helper;
+
+  void solve_resident(const Batch &batch, graft_status *status) override;
+  bool try_small(const System &system);
+  void solve_members(const Batch &batch, const size_t *first, const size_t *last,
+                     graft_status *status);
+
+  const VectorKernels &kernels_;
+  SparseLu sparse_;
+  Buffer<Cpu, std::uint64_t> pattern_;
+  Buffer<Cpu> scratch_;
+  Buffer<Cpu, int> origin_;
+  std::vector<std::shared_ptr<Helper>> helpers_; // one for each further thread of a batch
+};
+
+// Whether the zeros make the CPU solve it about as fast as it could be sent to a GPU.
+bool looks_sparse(ConstMatrix a);
+
+} // namespace graft

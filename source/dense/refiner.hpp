@@ -1,0 +1,54 @@
+// Solves with a factored matrix, refines, and tests the result. The vectors lie on the host.
+#pragma once
+
+#include "dense/system.hpp"
+
+#include <graft/buffer.hpp>
+#include <graft/cpu.hpp>
+
+namespace graft {
+
+// One row per right-hand side, with room up to a multiple of 8 columns.
+struct Vectors {
+  Matrix b, x;
+  Matrix residual, bound; // b - A x, and |A| |x|
+  Matrix spare;
+};
+
+class Factored {
+public:
+  virtual ~Factored() = default;
+  // Solves for each row of spent, which it may overwrite.
+  virtual void divide(Matrix spent, Matrix result) const = 0;
+  // In twice the working precision.
+  virtual void take_residual(const Vectors &vectors) const = 0;
+};
+
+class Refiner {
+public:
+  // Returns whether the solution is finite and has converged.
+  bool solve(const Factored &a, ConstMatrix b);
+
+  bool is_finite() const;
+  bool passes() const;
+  void write(Matrix x) const;
+  // Throws the warning of the first right-hand side that does not pass.
+  void check() const;
+
+  // For a fast path: writes x only if all is well.
+  bool try_solve(const Factored &a, ConstMatrix b, Matrix x);
+
+private:
+  Buffer<Cpu> storage_;
+  Vectors vectors_;
+};
+
+// Throws a warning unless every row passes. The last bad row decides the code, as it did in the
+// routine that callers know.
+void check_residual(const double *residual, const double *b, size_t n,
+                    const std::string &where = {});
+
+// The same for an inverse, given p^T A^-1 A.
+void check_probe(const double *product, size_t n);
+
+} // namespace graft

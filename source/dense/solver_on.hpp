@@ -1,0 +1,213 @@
+// The part of DenseSolver that both executors share: the vendor's factorisations, block by block.
+// It has the last word on every matrix that a fast path passes on.
+#pragma once
+
+#include "core/lapack.hpp"
+#include "dense/block_solve.hpp"
+#include "dense/cell_iteration.hpp"
+
+namespace graft {
+
+template <class Exec>
+struct KeptFactorsOn final : KeptFactors {
+  void find_determinant(Exec &exec) {
+    const ConstMatrix factors = matrix.factors();
+    const std::vector<double> diagonal =
+        to_host(exec, ConstMatrix(factors.data, size, 1, factors.stride + 1));
+    sign = matrix.blocks().sign();
+    for (const double pivot : diagonal) {
+      log_determinant += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(pivot));
+      sign *= pivot < 0 ? -1 : 1;
+    }
+    for (size_t block = 0; method == Method::lu && block < matrix.blocks().count(); ++block) {
+      std::vector<int> swaps(matrix.blocks()[block].size);
+      exec.copy(as_row(matrix.pivots(block), swaps.size()), as_row(swaps.data(), swaps.size()));
+      exec.synchronize();
+      for (size_t k = 0; k < swaps.size(); ++k)
+        sign *= swaps[k] == static_cast<int>(k + 1) ? 1 : -1;
+    }
+  }
+
+  double one_norm(Exec &exec) const {
+    Buffer<Exec> buffer;
+    double *sums = buffer.reserve(size);
+    for (size_t block = 0; block < matrix.blocks().count(); ++block) {
+      const ConstMatrix a = matrix.block_of(matrix.matrix(), block);
+      exec.sum_columns(a.rows, a.rows, sums + matrix.blocks()[block].first,
+                       [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
+    }
+    return exec.reduce(size, 0.0, Greatest{}, [=] GRAFT_HOST_DEVICE(size_t j) { return sums[j]; });
+  }
+
+  BlockMatrix<Exec> matrix;
+};
+
+template <class Exec>
+class DenseSolverOn : public DenseSolver {
+public:
+  using DenseSolver::solve;
+
+  explicit DenseSolverOn(Exec &exec) : exec_(exec) {}
+
+  void allow(const Allowance &allowance) override { allowance_ = allowance; }
+
+  void solve(const System &system, const Blocks &blocks, Place place) override {
+    const size_t n = system.size();
+    const Tidy tidy(*this, bytes_of<double>(n, 4 * n + 8 * system.b.columns));
+    work_.matrix.assign(exec_, fetch(system.a, place), worth_splitting(blocks), false);
+    if (system.is_inverse()) {
+      work_.matrix.factor_transpose(exec_);
+      std::vector<double> product(n);
+      transfer(invert_blocks(exec_, work_.ferry, work_.matrix, work_.inverse, product.data()),
+               system.x);
+      check_probe(product.data(), n);
+    } else {
+      const ConstMatrix b = finite_on_host(system.b, place);
+      work_.matrix.factor(exec_);
+      solve_refined(work_.matrix, Method::lu, b, system.x, place);
+    }
+  }
+
+  std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
+                                      Place place) override {
+    const Tidy tidy(*this, bytes_of<double>(a.rows, a.rows));
+    auto kept = std::make_unique<KeptFactorsOn<Exec>>();
+    kept->size = a.rows;
+    kept->method = method;
+    if (method == Method::cholesky) {
+      kept->matrix.assign_symmetric(exec_, fetch(a, place));
+      kept->matrix.factor_symmetric(exec_);
+    } else {
+      kept->matrix.assign(exec_, fetch(a, place), worth_splitting(blocks), true);
+      kept->matrix.factor(exec_);
+    }
+    kept->find_determinant(exec_);
+    return kept;
+  }
+
+  void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) override {
+    const Tidy tidy(*this, bytes_of<double>(b.rows, 8 * b.columns));
+    solve_refined(own(factors).matrix, factors.method, finite_on_host(b, place), x, place);
+  }
+
+  // Hager's method, as Higham refined it. LAPACK asks for products with A^-1 and its transpose.
+  double estimate_condition(const KeptFactors &factors) override {
+    const BlockSolve<Exec> solver(exec_, work_.ferry, own(factors).matrix, factors.method);
+    const int n = static_cast<int>(factors.size);
+    std::vector<double> x(n);
+    std::vector<double> work(n);
+    std::vector<int> signs(n);
+    std::array<int, 3> state{};
+    double inverse_norm = 0;
+    for (int request = 0;;) {
+      dlacn2_(&n, work.data(), x.data(), signs.data(), &inverse_norm, &request, state.data());
+      if (request == 0)
+        return own(factors).one_norm(exec_) * inverse_norm;
+      solver.apply_inverse(as_row(x.data(), n), as_row(x.data(), n), request == 2);
+      if (!std::all_of(x.begin(), x.end(), [](double entry) { return std::isfinite(entry); }))
+        return infinity;
+    }
+  }
+
+  void copy_lower(const KeptFactors &factors, Matrix host_lower) override {
+    transfer(own(factors).matrix.factors(), host_lower);
+    for (size_t i = 0; i < factors.size; ++i)
+      std::fill(host_lower.row(i) + i + 1, host_lower.row(i) + factors.size, 0);
+  }
+
+  void iterate(const CellRequest &request, const BatchSolve &solve) override {
+    cells_.run(
+        exec_, request, solve ? solve : [&](const Batch &batch, graft_status *status) {
+          solve_resident(batch, status);
+        });
+  }
+
+protected:
+  // A batch and its statuses, both in the executor's memory.
+  virtual void solve_resident(const Batch &batch, graft_status *status) = 0;
+
+  // Either side may lie on the host. Complete on return.
+  virtual void transfer(ConstMatrix from, Matrix to) {
+    exec_.copy(from, to);
+    exec_.synchronize();
+  }
+
+  Exec &exec() const { return exec_; }
+  const Allowance &allowance() const { return allowance_; }
+  Refiner &refiner() { return work_.refiner; }
+
+private:
+  struct Workspace {
+    BlockMatrix<Exec> matrix;
+    Buffer<Exec> fetched, inverse;
+    Buffer<Cpu> b;
+    Ferry<Exec> ferry;
+    Refiner refiner;
+  };
+
+  // Frees the workspace after a call that took more than may be kept.
+  class Tidy {
+  public:
+    Tidy(DenseSolverOn &solver, size_t bytes) : solver_(solver), bytes_(bytes) {}
+    Tidy(const Tidy &) = delete;
+    Tidy &operator=(const Tidy &) = delete;
+    ~Tidy() {
+      if (bytes_ > solver_.allowance_.kept_bytes)
+        solver_.work_ = {};
+    }
+
+  private:
+    DenseSolverOn &solver_;
+    size_t bytes_;
+  };
+
+  static const KeptFactorsOn<Exec> &own(const KeptFactors &factors) {
+    return static_cast<const KeptFactorsOn<Exec> &>(factors);
+  }
+
+  // Below some hundred rows, a GPU's time for a block is all latency.
+  static Blocks worth_splitting(const Blocks &blocks) {
+    return blocks.joined(Exec::is_host ? 8 : 512);
+  }
+
+  ConstMatrix fetch(ConstMatrix a, Place place) {
+    if (Exec::is_host || place == Place::device)
+      return a;
+    const Matrix fetched = work_.fetched.matrix(a.rows, a.columns);
+    transfer(a, fetched);
+    return fetched;
+  }
+
+  Matrix host_copy(size_t rows, size_t columns) { return work_.b.matrix(rows, columns); }
+
+  ConstMatrix finite_on_host(ConstMatrix b, Place place) {
+    Cpu cpu;
+    const Matrix copy = host_copy(b.rows, b.columns);
+    if (place == Place::device)
+      transfer(b, copy);
+    else
+      cpu.copy(b, copy);
+    require_finite(cpu, "b", copy);
+    return copy;
+  }
+
+  void solve_refined(const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b, Matrix x,
+                     Place place) {
+    Refiner &refiner = work_.refiner;
+    refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, matrix, method), b);
+    if (!refiner.is_finite())
+      throw overflow();
+    const Matrix host_x = place == Place::host ? x : host_copy(x.rows, x.columns);
+    refiner.write(host_x);
+    if (place == Place::device)
+      transfer(host_x, x);
+    refiner.check();
+  }
+
+  Exec &exec_;
+  Allowance allowance_;
+  Workspace work_;
+  CellIteration<Exec> cells_;
+};
+
+} // namespace graft

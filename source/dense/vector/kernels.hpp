@@ -1,0 +1,71 @@
+// The CPU loops that need explicit vectors. They are written once, in the headers that table.hpp
+// includes, and compiled for each instruction set.
+#pragma once
+
+#include "dense/accuracy.hpp"
+#include "dense/refiner.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+namespace graft {
+
+// P A = L U, row-major, and padded with zeros to a multiple of 8 rows and columns.
+struct SmallFactors {
+  Matrix lu; // n x n of it
+  double *reciprocals;
+  int *origin; // of each row in A
+};
+
+// x[target] -= factor * x[source]
+struct Elimination {
+  int target, source;
+  double factor;
+};
+
+constexpr size_t panel_columns = 32;
+constexpr size_t most_lane_rows = 24;
+
+struct VectorKernels {
+  const char *name;
+  size_t lanes;
+
+  // Sets bit j of row i where a(i, j) is not 0. There are at least 8 columns.
+  void (*scan)(ConstMatrix a, MatrixView<std::uint64_t> pattern);
+
+  // Returns false if an entry is not finite or a pivot is in doubt.
+  bool (*factor)(ConstMatrix a, const SmallFactors &factors);
+  void (*divide)(const SmallFactors &factors, const double *b, double *x);
+  void (*take_residual)(ConstMatrix a, const Vectors &vectors);
+
+  // Row `row` of a panel -= factor * row `target`, for each of the eliminations.
+  void (*subtract_rows)(const Elimination *first, const Elimination *last, int row, double *panel);
+
+  // Up to `lanes` members of one size, each in a lane. Returns a bit for each that it has solved
+  // beyond doubt, and leaves the others alone. work has room for 3 n (n + 2) vectors.
+  unsigned (*solve_lanes)(const System *members, size_t count, double *work);
+};
+
+extern const VectorKernels baseline_kernels;
+#ifdef __x86_64__
+extern const VectorKernels avx2_kernels, avx512_kernels;
+#endif
+
+// Those that this CPU runs, the best first.
+const std::vector<const VectorKernels *> &supported_kernels();
+
+} // namespace graft
+
+// Only the functions between these two get the instruction set. A compiler flag would also give it
+// to inline functions that the rest of the library shares.
+#define GRAFT_PRAGMA(text) _Pragma(#text)
+#ifdef __clang__
+#define GRAFT_BEGIN_TARGET(set)                                                                    \
+  GRAFT_PRAGMA(clang attribute push(__attribute__((target(set))), apply_to = function))
+#define GRAFT_END_TARGET GRAFT_PRAGMA(clang attribute pop)
+#else
+#define GRAFT_BEGIN_TARGET(set) GRAFT_PRAGMA(GCC push_options) GRAFT_PRAGMA(GCC target(set))
+#define GRAFT_END_TARGET GRAFT_PRAGMA(GCC pop_options)
+#endif

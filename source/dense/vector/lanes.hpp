@@ -1,0 +1,192 @@
+// LU across a batch: each lane of a vector holds another member, and pivots on its own.
+#pragma once
+
+class Lanes {
+public:
+  Lanes(const System *members, size_t count, double *work)
+      : members_(members), count_(count), n_(members->size()), a_(packs(work)), lu_(a_ + n_ * n_),
+        free_(lu_ + n_ * (n_ + 1)) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const ConstMatrix a = member(lane).a;
+      for (size_t i = 0; i < n_; ++i)
+        for (size_t j = 0; j < n_; ++j)
+          work[(i * n_ + j) * lanes + lane] = a(i, j);
+    }
+  }
+
+  // One step of refinement, which is enough for all but a few members.
+  unsigned solve() {
+    for (size_t i = 0; i < n_; ++i)
+      for (size_t j = 0; j < n_; ++j)
+        lu(i, j) = a(i, j);
+    factor(Mask{});
+
+    Pack *b = free_;
+    Pack *x = b + n_;
+    Pack *residual = x + n_;
+    Pack *correction = residual + n_;
+    for (int lane = 0; lane < lanes; ++lane)
+      for (size_t i = 0; i < n_; ++i)
+        b[i][lane] = member(lane).b(i, 0);
+    divide(permute(b, x));
+
+    Pack largest{};
+    for (size_t i = 0; i < n_; ++i) {
+      Pack bound{};
+      for (size_t j = 0; j < n_; ++j)
+        bound += magnitude(a(i, j) * x[j]);
+      WideSum products{grid_per_bound * bound, {}, {}};
+      for (size_t j = 0; j < n_; ++j)
+        products.add(a(i, j), x[j]);
+      residual[i] = b[i] - products.high - products.low;
+      require_passing(magnitude(residual[i]) + rounding_share * bound, b[i]);
+      largest = magnitude(x[i]) > largest ? magnitude(x[i]) : largest;
+    }
+    divide(permute(residual, correction));
+    for (size_t i = 0; i < n_; ++i) {
+      is_sound_ &= magnitude(correction[i]) <=
+                   std::sqrt(wanted_error) * (magnitude(x[i]) + least_component * largest);
+      x[i] += correction[i];
+    }
+    return deliver(x, 1);
+  }
+
+  // Factors A^T, in order where A has the signs of I - Q.
+  unsigned invert() {
+    Mask in_order = ~Mask{};
+    for (size_t i = 0; i < n_; ++i)
+      for (size_t j = 0; j < n_; ++j) {
+        lu(j, i) = a(i, j);
+        in_order &= i == j ? a(i, j) > 0 : a(i, j) <= 0;
+      }
+    factor(in_order);
+
+    Pack *inverse = free_;
+    Pack *probed = inverse + n_ * n_;
+    std::fill_n(probed, n_, Pack{});
+    for (size_t i = 0; i < n_; ++i) {
+      Pack *row = inverse + i * n_;
+      for (size_t j = 0; j < n_; ++j)
+        row[j] = origin(j) == static_cast<double>(i) ? splat(1) : Pack{};
+      divide(row);
+      const double weight = probe_entry(i);
+      for (size_t j = 0; j < n_; ++j)
+        probed[j] += weight * row[j];
+    }
+    for (size_t j = 0; j < n_; ++j) {
+      const Pack probe = splat(probe_entry(j));
+      Pack residual = probe;
+      for (size_t i = 0; i < n_; ++i)
+        residual -= probed[i] * a(i, j);
+      require_passing(magnitude(residual), probe);
+    }
+    return deliver(inverse, n_);
+  }
+
+private:
+  // Spare lanes repeat the last member.
+  const System &member(size_t lane) const { return members_[std::min(lane, count_ - 1)]; }
+  Pack &a(size_t i, size_t j) const { return a_[i * n_ + j]; }
+  // The diagonal ends up with the pivots' reciprocals.
+  Pack &lu(size_t i, size_t j) const { return lu_[i * (n_ + 1) + j]; }
+  Pack &origin(size_t i) const { return lu(i, n_); }
+
+  static unsigned bits_of(Mask mask) { return nonzero_lanes(Pack(mask)); }
+
+  void bring_up_pivots(size_t k, Mask in_order) {
+    Pack best = in_order ? splat(HUGE_VAL) : magnitude(lu(k, k));
+    Mask chosen{};
+    for (size_t i = k + 1; i < n_; ++i) {
+      const Mask is_better = magnitude(lu(i, k)) > best;
+      best = is_better ? magnitude(lu(i, k)) : best;
+      chosen = is_better ? Mask{} + static_cast<std::int64_t>(i) : chosen;
+    }
+    unsigned rows = 0;
+    for (int lane = 0; lane < lanes; ++lane)
+      rows |= 1U << chosen[lane];
+    for (rows &= ~1U; rows != 0; rows &= rows - 1) {
+      const int i = __builtin_ctz(rows);
+      const Mask swaps = chosen == i;
+      Pack *top = &lu(k, 0);
+      Pack *other = &lu(i, 0);
+      for (size_t j = 0, n = n_; j <= n; ++j) {
+        const Pack entry = top[j];
+        top[j] = swaps ? other[j] : entry;
+        other[j] = swaps ? entry : other[j];
+      }
+    }
+  }
+
+  void factor(Mask in_order) {
+    const size_t n = n_;
+    for (size_t i = 0; i < n; ++i)
+      origin(i) = splat(static_cast<double>(i));
+    for (size_t k = 0; k < n; ++k) {
+      bring_up_pivots(k, in_order);
+      Pack *top = &lu(k, 0);
+      Pack subtracted{};
+      for (size_t j = 0; j < k; ++j)
+        subtracted += magnitude(top[j] * lu(j, k));
+      is_sound_ &= (in_order ? top[k] : magnitude(top[k])) > doubtful_share * subtracted;
+      const Pack reciprocal = top[k] = 1 / top[k];
+      for (size_t i = k + 1; i < n; ++i) {
+        Pack *row = top + (i - k) * (n + 1);
+        const Pack multiplier = row[k] *= reciprocal;
+        for (size_t j = k + 1; j < n; ++j)
+          row[j] -= multiplier * top[j];
+      }
+    }
+  }
+
+  Pack *permute(const Pack *from, Pack *to) const {
+    for (size_t i = 0; i < n_; ++i)
+      for (int lane = 0; lane < lanes; ++lane)
+        to[i][lane] = from[static_cast<int>(origin(i)[lane])][lane];
+    return to;
+  }
+
+  void divide(Pack *x) const {
+    const size_t n = n_;
+    for (size_t i = 1; i < n; ++i) {
+      const Pack *row = &lu(i, 0);
+      Pack value = x[i];
+      for (size_t j = 0; j < i; ++j)
+        value -= row[j] * x[j];
+      x[i] = value;
+    }
+    for (size_t i = n; i-- > 0;) {
+      const Pack *row = &lu(i, 0);
+      Pack value = x[i];
+      for (size_t j = n - 1; j > i; --j)
+        value -= row[j] * x[j];
+      x[i] = value * row[i];
+    }
+  }
+
+  void require_passing(Pack residual, Pack b) {
+    is_sound_ &= residual <= residual_tolerance * (b != 0 ? magnitude(b) : splat(1));
+    is_sound_ &= residual < HUGE_VAL;
+  }
+
+  unsigned deliver(const Pack *result, size_t columns) const {
+    const unsigned sound = bits_of(is_sound_);
+    for (size_t lane = 0; lane < count_; ++lane)
+      if ((sound >> lane & 1) != 0) {
+        const Matrix x = members_[lane].x;
+        for (size_t i = 0; i < x.rows; ++i)
+          for (size_t j = 0; j < columns; ++j)
+            x(i, j) = result[i * columns + j][lane];
+      }
+    return sound;
+  }
+
+  const System *members_;
+  size_t count_, n_;
+  Pack *a_, *lu_, *free_;
+  Mask is_sound_ = ~Mask{};
+};
+
+inline unsigned solve_lanes(const System *members, size_t count, double *work) {
+  Lanes group(members, count, work);
+  return members->is_inverse() ? group.invert() : group.solve();
+}

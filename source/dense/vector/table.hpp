@@ -1,0 +1,37 @@
+// The kernels for one instruction set. Its file includes kernels.hpp, defines name, Pack, fused,
+// nonzero_lanes and sum, and then includes this inside an unnamed namespace.
+#pragma once
+
+constexpr int lanes = sizeof(Pack) / sizeof(double);
+using Mask = std::int64_t __attribute__((vector_size(sizeof(Pack))));
+
+inline Pack splat(double value) { return value - Pack{}; }
+
+inline Pack magnitude(Pack a) { return Pack(Mask(a) & INT64_MAX); }
+
+// From any address. Workspaces are aligned, and are read through packs().
+inline Pack read(const double *values) {
+  Pack a;
+  std::memcpy(&a, values, sizeof a);
+  return a;
+}
+
+inline Pack *packs(double *values) { return reinterpret_cast<Pack *>(values); }
+
+// The sum of accuracy.hpp, in each lane.
+struct WideSum {
+  Pack grid, high, low;
+
+  void add(Pack a, Pack x) {
+    const Pack part = fused(a, x, grid) - grid;
+    high += part;
+    low += fused(a, x, -part);
+  }
+};
+
+#include "dense/vector/lanes.hpp"
+#include "dense/vector/small_lu.hpp"
+#include "dense/vector/sparse.hpp"
+
+constexpr VectorKernels table = {name,         lanes,          scan,          factor_small,
+                                 divide_small, small_residual, subtract_rows, solve_lanes};

@@ -1,0 +1,237 @@
+#include "gpu/batch_kernel.hpp"
+
+#include "gpu/member_lu.cuh"
+
+namespace graft {
+namespace {
+
+template <int MostRows>
+struct TeamMemory {
+  static constexpr bool has_factors = MostRows <= 64;
+  static constexpr int stride = MostRows + 1;
+
+  typename MemberTeam<MostRows>::Shared exchange;
+  double vector[MostRows];
+  double factors[has_factors ? MostRows * stride : 1];
+  short pivot_rows[MostRows];
+};
+
+// The code of the last row that does not pass.
+template <class Team>
+__device__ graft_status test_residual(Team &team, double residual, double b) {
+  const bool passes = fabs(residual) <= allowed_residual(b);
+  const unsigned last = team.greatest(passes ? 0 : 2 * (team.rank + 1) + (b == 0));
+  return last == 0 ? GRAFT_SUCCESS : last % 2 ? GRAFT_ABSOLUTE_RESIDUAL : GRAFT_RELATIVE_RESIDUAL;
+}
+
+// Gives all threads the vector of which each holds component `index`, with zeros after the nth.
+template <class Team>
+__device__ void share(Team &team, int n, int index, double component, double *vector) {
+  team.sync();
+  vector[team.rank < n ? index : team.rank] = team.rank < n ? component : 0;
+  team.sync();
+}
+
+// The thread's row of b - A x, and of |A| |x|. Each piece of the row has a grid of its own, and
+// the sum so far enters it as one more term.
+template <class Team>
+__device__ double row_residual(Team &team, ConstMatrix a, const double *x, double b,
+                               double &bound) {
+  constexpr int piece = Team::width < 16 ? Team::width : 16;
+  double high = 0;
+  double low = 0;
+  bound = 0;
+#pragma unroll 1
+  for (int first = 0; first < int(a.rows); first += piece) {
+    double row[piece];
+    team.load_row(a, first, row);
+#pragma unroll
+    for (int c = 0; c < piece; ++c)
+      bound += fabs(row[c] * x[first + c]);
+    const double grid = grid_per_bound * bound;
+    const double carried = high_part(high, 1, grid);
+    low += high - carried;
+    high = carried;
+#pragma unroll
+    for (int c = 0; c < piece; ++c) {
+      const double part = high_part(row[c], x[first + c], grid);
+      high += part;
+      low += low_part(row[c], x[first + c], part);
+    }
+  }
+  return b - high - low;
+}
+
+template <class Team, class Lu>
+__device__ graft_status solve_member(Team &team, Lu &lu, const System &system, double *vector) {
+  const int n = system.size();
+  const bool has_row = team.rank < n;
+  const double b = has_row ? system.b(team.rank, 0) : 0;
+  if (team.any(!isfinite(b)))
+    return GRAFT_NOT_FINITE;
+  const auto load = [&](int first, double(&values)[Team::width]) {
+    team.load_row(system.a, first, values);
+  };
+  if (const graft_status status = lu.factor(load, false); status != GRAFT_SUCCESS)
+    return status;
+
+  const auto divide = [&](double entry) {
+    double values[] = {entry};
+    lu.divide(values);
+    return has_row ? values[0] : 0;
+  };
+  double x = divide(b);
+  double residual = 0;
+  double correction = 0;
+  const auto take_residual = [&] {
+    double bound = 0;
+    share(team, n, lu.step(), x, vector);
+    residual = row_residual(team, system.a, vector, b, bound);
+    return !team.any(!passes_safely(residual, bound, b));
+  };
+  const auto find_correction = [&] {
+    correction = divide(residual);
+    const double largest = fmax(team.largest(x), 1e-290);
+    return Change{team.largest(correction) / largest,
+                  team.largest(correction / fmax(fabs(x), least_component * largest))};
+  };
+  refine(take_residual, find_correction, [&] { x += correction; });
+
+  if (team.any(!isfinite(x)))
+    return undecided;
+  if (has_row)
+    system.x(lu.step(), 0) = x;
+  return test_residual(team, residual, b);
+}
+
+// Factors A^T, whose panels are rows of A, and gathers the inverse in `inverse` before it is
+// tested.
+template <class Team, class Lu>
+__device__ graft_status invert_member(Team &team, Lu &lu, const System &system, double *vector,
+                                      double *inverse) {
+  constexpr int width = Team::width;
+  const ConstMatrix a = system.a;
+  const int n = system.size();
+  const int rank = team.rank;
+  const int rows = rank < n ? n : 0; // in the thread's column
+
+  bool has_other_signs = false; // than I - Q
+  for (int i = 0; i < rows; ++i)
+    has_other_signs |= (a(i, rank) > 0) != (i == rank);
+  const auto load = [&](int first, double(&values)[width]) {
+#pragma unroll
+    for (int c = 0; c < width; ++c)
+      values[c] = first + c < rows ? a(first + c, rank) : 0;
+  };
+  if (const graft_status status = lu.factor(load, !team.any(has_other_signs));
+      status != GRAFT_SUCCESS)
+    return status;
+
+  double probed = 0; // component lu.step() of p^T A^-1
+  for (int first = 0; first < n; first += width) {
+    double values[width];
+#pragma unroll
+    for (int c = 0; c < width; ++c)
+      values[c] = first + c == rank && rank < n;
+    lu.divide(values);
+#pragma unroll
+    for (int c = 0; c < width; ++c)
+      if (first + c < rows) {
+        inverse[(first + c) * n + lu.step()] = values[c];
+        probed += probe_entry(first + c) * values[c];
+      }
+  }
+  if (team.any(!isfinite(probed)))
+    return undecided;
+
+  share(team, n, lu.step(), probed, vector);
+  const double probe = rank < n ? probe_entry(rank) : 0;
+  double residual = probe;
+  for (int i = 0; i < rows; ++i)
+    residual -= vector[i] * a(i, rank);
+#pragma unroll 8
+  for (int i = 0; i < rows; ++i)
+    system.x(i, rank) = inverse[i * n + rank];
+  return test_residual(team, residual, probe);
+}
+
+// In doubles, for each team.
+template <int MostRows, bool IsInverse>
+__host__ __device__ size_t workspace_of(size_t team_size) {
+  return (!TeamMemory<MostRows>::has_factors + IsInverse) * team_size * team_size;
+}
+
+template <int MostRows, bool IsInverse>
+__global__ void __launch_bounds__(MostRows < 32 ? 32 : MostRows, MostRows <= 32 ? 12 : 1)
+    batch_kernel(BatchLaunch launch, double *workspace) {
+  using Team = MemberTeam<MostRows>;
+  using Memory = TeamMemory<MostRows>;
+  __shared__ Memory memories[Team::per_block];
+  const int slot = Team::is_block ? 0 : threadIdx.x / MostRows;
+  Memory &memory = memories[slot];
+  Team team(memory.exchange);
+
+  const size_t index = size_t{blockIdx.x} * Team::per_block + slot;
+  const int size = launch.team_size;
+  double *inverse = workspace + index * workspace_of<MostRows, IsInverse>(size);
+  double *factors = Memory::has_factors ? memory.factors : inverse + IsInverse * size * size;
+  const int stride = Memory::has_factors ? Memory::stride : size;
+
+  for (size_t k = index; k < launch.batch.count; k += size_t{gridDim.x} * Team::per_block) {
+    const System system = launch.batch[k];
+    MemberLu<MostRows> lu(team, system.size(), factors, stride, memory.pivot_rows);
+    graft_status status = undecided;
+    if constexpr (IsInverse)
+      status = invert_member(team, lu, system, memory.vector, inverse);
+    else
+      status = solve_member(team, lu, system, memory.vector);
+    if (team.rank == 0) {
+      launch.status[k] = status;
+      if (status != GRAFT_SUCCESS && launch.is_troubled != nullptr)
+        *launch.is_troubled = 1;
+    }
+    team.sync();
+  }
+}
+
+// As many blocks as the card runs at once, each of which takes one member after another.
+template <int MostRows, bool IsInverse>
+void launch_teams(BatchLaunch launch, Buffer<Gpu> &workspace, size_t limit, cudaStream_t stream) {
+  constexpr size_t per_block = MemberTeam<MostRows>::per_block;
+  const auto kernel = batch_kernel<MostRows, IsInverse>;
+  const int threads = launch.team_size * per_block;
+  int device = 0;
+  int processors = 0;
+  int resident = 0;
+  Gpu::check(cudaGetDevice(&device), "finding the current GPU");
+  Gpu::check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device),
+             "counting a GPU's multiprocessors");
+  Gpu::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, 0),
+             "sizing a kernel");
+
+  const size_t doubles = per_block * workspace_of<MostRows, IsInverse>(launch.team_size);
+  const size_t blocks =
+      std::min({(launch.batch.count + per_block - 1) / per_block, size_t(resident * processors),
+                std::max<size_t>(limit / (doubles * sizeof(double) + 1), 1)});
+  kernel<<<blocks, threads, 0, stream>>>(launch, workspace.reserve(blocks * doubles));
+  Gpu::check(cudaGetLastError(), "launching a kernel");
+}
+
+template <int MostRows, int... Larger>
+void launch_least(const BatchLaunch &launch, Buffer<Gpu> &workspace, size_t limit,
+                  cudaStream_t stream) {
+  if (launch.team_size <= MostRows)
+    (launch.is_inverse ? launch_teams<MostRows, true>
+                       : launch_teams<MostRows, false>)(launch, workspace, limit, stream);
+  else if constexpr (sizeof...(Larger) > 0)
+    launch_least<Larger...>(launch, workspace, limit, stream);
+}
+
+} // namespace
+
+void launch_batch(const BatchLaunch &launch, Buffer<Gpu> &workspace, size_t limit,
+                  cudaStream_t stream) {
+  launch_least<8, 16, 32, 64, 512, most_team_rows>(launch, workspace, limit, stream);
+}
+
+} // namespace graft

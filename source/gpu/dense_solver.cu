@@ -1,0 +1,130 @@
+// The GPU's dense solver: teams for batches and small matrices, over cuSOLVER.
+#include "dense/solver_on.hpp"
+#include "gpu/batch_stream.hpp"
+#include "gpu/staging.hpp"
+
+#include <optional>
+
+namespace graft {
+namespace {
+
+// Blocks of a smaller matrix would be joined again.
+constexpr size_t least_split_rows = 1024;
+
+void mark_nonzeros(Gpu &gpu, ConstMatrix a, MatrixView<std::uint64_t> pattern) {
+  gpu.for_each_team(a.rows, [=] __device__(Gpu::Team team, size_t i) {
+    const auto bits_at = [&](size_t first) {
+      const size_t j = first + team.lane;
+      return std::uint64_t{__ballot_sync(~0U, j < a.columns && a(i, j) != 0)};
+    };
+    for (size_t word = 0; word < pattern.columns; ++word)
+      if (const std::uint64_t bits = bits_at(64 * word) | bits_at(64 * word + 32) << 32;
+          team.is_leader())
+        pattern(i, word) = bits;
+  });
+}
+
+class GpuSolver final : public DenseSolverOn<Gpu> {
+public:
+  using DenseSolverOn::DenseSolverOn;
+  using DenseSolverOn::solve;
+
+  Pattern look(ConstMatrix a) override {
+    const size_t n = a.rows;
+    const auto rows = sampled_rows(n);
+    if (n < least_split_rows || std::all_of(rows.begin(), rows.end(), [&](size_t i) {
+          return is_nearly_full(count_nonzeros(to_host(exec(), a.block(i, 0, 1, n)).data(), n), n);
+        }))
+      return {};
+    const auto pattern = pattern_.matrix(n, pattern_words(n));
+    const auto host_pattern = host_pattern_.matrix(n, pattern.columns);
+    mark_nonzeros(exec(), a, pattern);
+    exec().copy(pattern, host_pattern);
+    exec().synchronize();
+    return host_pattern;
+  }
+
+  void solve(const Batch &batch, Place place, graft_status *status) override {
+    if (place == Place::host) {
+      if (!stream_)
+        stream_.emplace();
+      return stream_->solve(batch, status, allowance());
+    }
+    if (batch.table != nullptr)
+      solve_mixed(batch, status);
+    else if (suits_teams(batch.first.size(), batch.count))
+      run_teams(batch, team_size(batch.first.size()), batch.first.is_inverse(),
+                status_.reserve(batch.count), status);
+    solve_undecided(batch, status);
+  }
+
+private:
+  void solve_resident(const Batch &batch, graft_status *device_status) override {
+    std::vector<graft_status> status(batch.count, undecided);
+    const size_t n = batch.first.size();
+    if (suits_teams(n, batch.count) &&
+        run_teams(batch, team_size(n), batch.first.is_inverse(), device_status, status.data()))
+      return;
+    solve_undecided(batch, status.data());
+    exec().copy(as_row(status.data(), batch.count), as_row(device_status, batch.count));
+    exec().synchronize();
+  }
+
+  void transfer(ConstMatrix from, Matrix to) override {
+    staging_.copy(exec(), from, to, allowance().threads);
+  }
+
+  // Returns whether all members have succeeded.
+  bool run_teams(const Batch &batch, size_t size, bool is_inverse, graft_status *device_status,
+                 graft_status *status) {
+    int &is_troubled = *is_troubled_.reserve(1) = 0;
+    launch_batch({batch, size, is_inverse, device_status, &is_troubled}, workspace_,
+                 allowance().kept_bytes / 2, exec().stream());
+    exec().synchronize();
+    if (is_troubled == 0) {
+      std::fill_n(status, batch.count, GRAFT_SUCCESS);
+      return true;
+    }
+    exec().copy(as_row(device_status, batch.count), as_row(status, batch.count));
+    exec().synchronize();
+    return false;
+  }
+
+  void solve_mixed(const Batch &batch, graft_status *status) {
+    for (const auto &[size, members] : group_for_teams(batch, status)) {
+      std::vector<System> table;
+      for (const size_t k : members)
+        table.push_back(batch[k]);
+      std::vector<graft_status> outcome(members.size());
+      run_teams({table.size(), {}, load(exec(), table_, table)}, size, table[0].is_inverse(),
+                status_.reserve(table.size()), outcome.data());
+      for (size_t k = 0; k < members.size(); ++k)
+        status[members[k]] = outcome[k];
+    }
+  }
+
+  void solve_undecided(const Batch &batch, graft_status *status) {
+    for (size_t k = 0; k < batch.count; ++k)
+      if (status[k] == undecided)
+        status[k] = status_of_member([&, member = batch[k]] {
+          solve(member, Blocks(member.size(), look(member.a)), Place::device);
+        });
+  }
+
+  Staging staging_;
+  std::optional<BatchStream> stream_;
+  Buffer<Gpu> workspace_;
+  Buffer<Gpu, graft_status> status_;
+  Buffer<Gpu, System> table_;
+  Buffer<Gpu::Pinned, int> is_troubled_;
+  Buffer<Gpu, std::uint64_t> pattern_;
+  Buffer<Cpu, std::uint64_t> host_pattern_;
+};
+
+} // namespace
+
+std::shared_ptr<DenseSolver> make_dense_solver(Gpu &exec) {
+  return std::make_shared<GpuSolver>(exec);
+}
+
+} // namespace graft

@@ -1,0 +1,64 @@
+#include "gpu/staging.hpp"
+
+#include <graft/cpu.hpp>
+
+namespace graft {
+namespace {
+
+constexpr std::size_t slot_entries = std::size_t{1} << 17;
+
+cudaMemoryType type_of(const void *data) {
+  cudaPointerAttributes attributes{};
+  Gpu::check(cudaPointerGetAttributes(&attributes, data), "finding where an array lies");
+  return attributes.type;
+}
+
+} // namespace
+
+void Staging::copy(Gpu &gpu, ConstMatrix from, Matrix to, int threads) {
+  threads = copying_threads(bytes_of<double>(from.rows, from.columns), threads);
+  const bool is_worthwhile = threads > 1 && from.columns <= slot_entries;
+  const bool is_upload = is_worthwhile && type_of(from.data) == cudaMemoryTypeUnregistered;
+  const bool is_download = is_worthwhile && type_of(to.data) == cudaMemoryTypeUnregistered;
+  if (is_upload == is_download) {
+    gpu.copy(from, to);
+    return gpu.synchronize();
+  }
+
+  slots_.resize(std::max<std::size_t>(slots_.size(), 2 * threads));
+  for (Slot &slot : slots_)
+    slot.buffer.reserve(slot_entries);
+  int device = 0;
+  Gpu::check(cudaGetDevice(&device), "finding the current GPU");
+  const std::size_t height = slot_entries / from.columns;
+
+  Cpu::run_in_parts(threads, threads, [&](std::size_t thread, std::size_t /*end*/) {
+    Gpu::check(cudaSetDevice(device), "selecting a GPU");
+    const std::size_t last = from.rows * (thread + 1) / threads;
+    for (std::size_t first = from.rows * thread / threads, turn = 0; first < last;
+         first += height) {
+      const std::size_t rows = std::min(height, last - first);
+      const Slot &slot = slots_[2 * thread + turn++ % 2];
+      const Matrix staged(slot.buffer.data(), rows, from.columns);
+      const ConstMatrix source = from.block(first, 0, rows, from.columns);
+      const Matrix target = to.block(first, 0, rows, from.columns);
+      const auto wait = [&] { Gpu::check(cudaEventSynchronize(slot.is_free.get()), "a copy"); };
+      const auto send = [&](ConstMatrix here, Matrix there) {
+        gpu.copy(here, there);
+        Gpu::check(cudaEventRecord(slot.is_free.get(), gpu.stream()), "a copy");
+      };
+      if (is_upload) {
+        wait();
+        Cpu().copy(source, staged);
+        send(staged, target);
+      } else {
+        send(source, staged);
+        wait();
+        Cpu().copy(staged, target);
+      }
+    }
+  });
+  gpu.synchronize();
+}
+
+} // namespace graft
