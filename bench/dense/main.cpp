@@ -9,11 +9,9 @@
 int main(int argc, char **argv) try {
   using namespace bench;
   using Part = std::pair<std::string, void (*)()>;
-  const std::vector<Part> parts{{"rates", time_rates},
-                                {"single", time_single},
-                                {"batches", time_batches},
-                                {"ionization", time_ionization},
-                                {"ranks", time_rank}};
+  const std::vector<Part> parts{
+      {"rates", time_rates},     {"single", time_single},         {"look", time_look},
+      {"batches", time_batches}, {"ionization", time_ionization}, {"ranks", time_rank}};
   std::set<std::string> wanted;
   for (int i = 1; i < argc; ++i) {
     const std::string argument = argv[i];
@@ -23,9 +21,9 @@ int main(int argc, char **argv) try {
     } else if (std::any_of(parts.begin(), parts.end(), is_named)) {
       wanted.insert(argument);
     } else {
-      std::fputs(
-          "usage: bench-dense [--csv FILE] [rates] [single] [batches] [ionization] [ranks]\n",
-          stderr);
+      std::fputs("usage: bench-dense [--csv FILE] [rates] [single] [look] [batches] [ionization] "
+                 "[ranks]\n",
+                 stderr);
       return 2;
     }
   }
