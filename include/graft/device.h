@@ -17,7 +17,8 @@ const char *graft_version(void);
 
 /* Text for people, in "topic: value" lines, valid until the thread calls the same function again.
  * The first tells the version, compiler, GSL, BLAS kernel and CUDA architectures; the second, the
- * device setting and the visible GPUs. On failure they return graft_last_error(). */
+ * device setting, the visible GPUs and the crossovers. On failure they return graft_last_error().
+ */
 const char *graft_build_info(void);
 const char *graft_device_info(void);
 

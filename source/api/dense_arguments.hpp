@@ -8,7 +8,8 @@
 namespace graft {
 
 inline Matrix square_view(const char *name, const gsl_matrix *a) {
-  return view_of(name, a, require(name, a).size1, a->size1);
+  const size_t n = require(name, a).size1;
+  return view_of(name, a, n, n);
 }
 
 // Gives b and x, with as many rows as a matrix of size n has.

@@ -39,6 +39,11 @@ GRAFT_HOST_DEVICE inline bool passes_safely(double residual, double bound, doubl
   return std::fabs(residual) + rounding_share * bound <= allowed_residual(b);
 }
 
+// Whether no x in double precision could be expected to do better in this row.
+GRAFT_HOST_DEVICE inline bool is_rounding(double residual, double bound) {
+  return std::fabs(residual) <= rounding_share * bound;
+}
+
 // p^T A^-1 A = p^T tests an inverse in O(n^2). Multiples of the golden ratio make a p in [1, 2)
 // that a structured matrix is unlikely to single out.
 GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
@@ -52,15 +57,24 @@ constexpr double doubtful_share = 1e-11;
 // ---- Iterative refinement
 
 // Components below this share of the largest are measured against it, since they may be zeros.
-constexpr double least_component = 1e-12;
-// The relative error in a component at which refinement stops.
-constexpr double wanted_error = 1e-13;
+constexpr double least_component = 1e-10;
+// Stands in for the size of a solution that is 0.
+constexpr double least_solution = 1e-290;
 
 // The size of a correction d to x.
 struct Change {
   double overall; // max |d_i| / max |x_i|
   double worst;   // max |d_i / x_i|
 };
+
+// A step multiplies the error by about the first change, so nothing is gained after one this small.
+constexpr Change last_change{1e-8, 1e-5};
+
+// Whether the error that is left, the change times the rate of convergence, is small enough.
+GRAFT_HOST_DEVICE inline bool is_last(double change, double before, double last) {
+  return change * change <= last * last * (before < 1 ? before : 1) ||
+         change <= last * last + rounding_share;
+}
 
 // take_residual() returns whether all rows pass safely, find_correction() solves for d, and
 // correct() adds it. Returns whether x converged. The last residual taken is the one to test.
@@ -78,9 +92,8 @@ GRAFT_HOST_DEVICE bool refine(TakeResidual take_residual, FindCorrection find_co
     if (!(change.overall < last.overall / 2 || change.overall <= rounding_share))
       return false;
     correct();
-    // The error that is left is the change times the rate of convergence.
-    has_converged = change.worst * change.worst <= wanted_error * std::fmin(last.worst, 1.0) ||
-                    change.worst <= wanted_error;
+    has_converged = is_last(change.overall, last.overall, last_change.overall) &&
+                    is_last(change.worst, last.worst, last_change.worst);
     if (has_converged && is_safe)
       return true;
     last = change;

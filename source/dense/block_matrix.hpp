@@ -8,17 +8,18 @@
 
 #include <graft/linalg.hpp>
 
+#include <algorithm>
+
 namespace graft {
 
-// The sum of term(i, j) over a square. scratch has room for a column.
+// sums[i] = term(i, 0) + ... + term(i, n - 1)
 template <class Exec, class Term>
-double sum_over_square(Exec &exec, size_t n, double *scratch, Term term) {
+void sum_square_rows(Exec &exec, size_t n, double *sums, Term term) {
   exec.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t i) {
     const double sum = team.sum(static_cast<int>(n), [&](int j) { return term(i, j); });
     if (team.is_leader())
-      scratch[i] = sum;
+      sums[i] = sum;
   });
-  return exec.reduce(n, 0.0, Plus{}, [=] GRAFT_HOST_DEVICE(size_t i) { return scratch[i]; });
 }
 
 template <class Exec>
@@ -28,7 +29,16 @@ public:
   size_t size() const { return matrix_.rows; }
   // Outside its blocks, this holds anything.
   ConstMatrix matrix() const { return matrix_; }
+  // Of each block, L and U transposed, or Cholesky's L.
   Matrix factors() const { return factors_; }
+  // The row of A that is row i of the factors, and what it was multiplied by.
+  size_t source_row(size_t i) const { return source_rows_[i]; }
+  double row_scale(size_t row) const { return is_balanced_ ? balancing_scale(row_sizes_[row]) : 1; }
+  // Of all exchanges of rows and columns.
+  int sign() const { return sign_; }
+  // The sums of the magnitudes in A's rows.
+  const std::vector<double> &row_sizes() const { return row_sizes_; }
+  // After factor_transpose. Null for a block without exchanges.
   const int *pivots(size_t block) const {
     return is_in_order_[block] ? nullptr : pivots_.data() + blocks_[block].first;
   }
@@ -45,10 +55,10 @@ public:
   void assign(Exec &exec, ConstMatrix a, const Blocks &blocks, bool keeps_copy) {
     const size_t n = a.rows;
     blocks_ = blocks;
-    size_ =
-        sum_over_square(exec, n, scratch_.reserve(n),
-                        [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
-    if (!std::isfinite(size_))
+    sum_square_rows(exec, n, scratch_.reserve(n),
+                    [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
+    row_sizes_ = to_host(exec, as_row(scratch_.data(), n));
+    if (!std::isfinite(total_size()))
       require_finite(exec, "a", load(exec, factor_storage_, a));
 
     if (blocks.count() > 1)
@@ -58,21 +68,20 @@ public:
     factors_ = factor_storage_.matrix(n, padded_stride(n)).block(0, 0, n, n);
     pivots_.reserve(n);
     is_in_order_.assign(blocks.count(), false);
+    is_balanced_ = false;
   }
 
-  // The symmetric matrix with the lower triangle of a.
-  void assign_symmetric(Exec &exec, ConstMatrix a) {
-    const Matrix full = copy_.matrix(a.rows, a.rows);
-    exec.for_each(a.rows, a.rows,
-                  [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { full(i, j) = j <= i ? a(i, j) : 0; });
+  // Of the symmetric matrix with the lower triangle of a.
+  void assign_and_factor_symmetric(Exec &exec, ConstMatrix a) {
+    const size_t n = a.rows;
+    const Matrix full = load(exec, copy_, a);
+    clear_upper_triangle(exec, full);
     require_finite(exec, "a", full);
-    exec.for_each(a.rows, a.rows, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+    exec.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       full(i, j) = j <= i ? a(i, j) : a(j, i);
     });
-    assign(exec, full, Blocks(a.rows), false);
-  }
-
-  void factor_symmetric(Exec &exec) {
+    assign(exec, full, Blocks(n), false);
+    source_rows_ = consecutive(n);
     exec.copy(matrix_, factors_);
     if (const int order = cholesky(exec, factors_); order != 0)
       throw Error(GRAFT_NOT_POSITIVE_DEFINITE,
@@ -81,13 +90,27 @@ public:
   }
 
   // Factoring the row-major buffer as it lies, which is A^T, would save the transpose but pivots
-  // along rows, and can lose every digit on a rate matrix.
-  void factor(Exec &exec) {
+  // along rows, and can lose every digit on a rate matrix. Balancing first scales all rows to the
+  // same size, so that the rounding noise in a large one cannot outbid a true pivot in a small one.
+  void factor(Exec &exec, bool balances) {
+    is_balanced_ = balances;
     for (size_t block = 0; block < blocks_.count(); ++block) {
-      transpose(exec, block_of(matrix_, block), block_of(factors_, block));
+      const ConstMatrix a = block_of(matrix_, block);
+      const Matrix lu = block_of(factors_, block);
+      transpose(exec, a, lu);
+      if (balances) {
+        std::vector<double> host_scales(a.rows);
+        for (size_t i = 0; i < a.rows; ++i)
+          host_scales[i] = row_scale(blocks_.row(blocks_[block].first + i));
+        const double *scales = load(exec, scratch_, host_scales);
+        exec.for_each(a.rows, a.rows,
+                      [=] GRAFT_HOST_DEVICE(size_t j, size_t i) { lu(j, i) *= scales[i]; });
+        exec.synchronize();
+      }
       if (const size_t k = factor_block(exec, block); k < size())
         throw singular("column", blocks_.column(k));
     }
+    compose_exchanges(exec);
   }
 
   // I - Q with Q >= 0 has an inverse without negative entries just if all its pivots, taken in
@@ -97,22 +120,31 @@ public:
     for (size_t block = 0; block < blocks_.count(); ++block) {
       const ConstMatrix a = block_of(matrix_, block);
       const Matrix lu = block_of(factors_, block);
-      const double other_signs =
-          sum_over_square(exec, a.rows, scratch_.data(), [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-            return (a(i, j) > 0) == (i == j) ? 0.0 : 1.0;
-          });
-      if (other_signs == 0) {
+      double *other_signs = scratch_.data();
+      const auto holds_for_rows = [&](auto test) {
+        return exec.reduce(a.rows, 1, Least{}, test) == 1;
+      };
+      sum_square_rows(exec, a.rows, other_signs, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+        return (i == j ? a(i, j) <= 0 : a(i, j) > 0) ? 1.0 : 0.0;
+      });
+      if (holds_for_rows([=] GRAFT_HOST_DEVICE(size_t i) { return other_signs[i] == 0 ? 1 : 0; })) {
         exec.copy(a, lu);
-        is_in_order_[block] = factor_lu(exec, lu, nullptr) == 0 &&
-                              exec.reduce(a.rows, 1, Least{}, [=] GRAFT_HOST_DEVICE(size_t k) {
-                                return lu(k, k) > 0 ? 1 : 0;
-                              }) == 1;
+        is_in_order_[block] =
+            factor_lu(exec, lu, nullptr) == 0 &&
+            holds_for_rows([=] GRAFT_HOST_DEVICE(size_t k) { return lu(k, k) > 0 ? 1 : 0; });
       }
       if (!is_in_order_[block])
         exec.copy(a, lu);
       if (const size_t k = factor_block(exec, block); k < size())
         throw singular("row", blocks_.row(k));
     }
+  }
+
+  // Noise can also reach a pivot by way of other entries, and then shows only in a poor result.
+  void require_regular(Exec &exec) const {
+    for (size_t block = 0; block < blocks_.count(); ++block)
+      if (is_singular(exec, block))
+        throw Error(GRAFT_SINGULAR, "the matrix is singular: its determinant is exactly 0");
   }
 
   void gather(Exec &exec, ConstMatrix a) {
@@ -140,6 +172,19 @@ private:
     return Error(GRAFT_SINGULAR, "the matrix is singular: no pivot for ", line, ' ', index);
   }
 
+  // A power of 2, which changes no digit.
+  static double balancing_scale(double size) {
+    return std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
+  }
+
+  double total_size() const { return std::accumulate(row_sizes_.begin(), row_sizes_.end(), 0.0); }
+
+  bool is_singular(Exec &exec, size_t block) const {
+    Buffer<Exec> work;
+    const ConstMatrix a = block_of(matrix_, block);
+    return is_exactly_singular(exec, a, work.matrix(a.rows, a.rows));
+  }
+
   // Returns the step that has no pivot, or size().
   size_t factor_block(Exec &exec, size_t block) {
     const size_t first = blocks_[block].first;
@@ -147,20 +192,36 @@ private:
     if (!is_in_order_[block])
       if (const int zero = factor_lu(exec, lu, pivots_.data() + first); zero != 0)
         return first + zero - 1;
-    const size_t doubtful = find_doubtful_pivot(exec, lu, size_, scratch_.data());
-    if (doubtful == lu.rows)
-      return size();
-    Buffer<Exec> work;
-    return is_exactly_singular(exec, block_of(matrix_, block), work.matrix(lu.rows, lu.rows))
-               ? first + doubtful
-               : size();
+    const double total = is_balanced_ ? 2 * static_cast<double>(size()) : total_size();
+    const size_t doubtful = find_doubtful_pivot(exec, lu, total, scratch_.data());
+    return doubtful < lu.rows && is_singular(exec, block) ? first + doubtful : size();
   }
 
-  Blocks blocks_;
+  // Once, on the host: a GPU takes as long over the exchanges as over the rest of a solve.
+  void compose_exchanges(Exec &exec) {
+    std::vector<int> pivots(size());
+    exec.copy(as_row(pivots_.data(), size()), as_row(pivots.data(), size()));
+    exec.synchronize();
+    source_rows_.resize(size());
+    for (size_t i = 0; i < size(); ++i)
+      source_rows_[i] = blocks_.row(i);
+    sign_ = blocks_.sign();
+    for (size_t block = 0; block < blocks_.count(); ++block)
+      for (size_t first = blocks_[block].first, i = first; i < first + blocks_[block].size; ++i)
+        if (const size_t other = first + pivots[i] - 1; other != i) {
+          std::swap(source_rows_[i], source_rows_[other]);
+          sign_ = -sign_;
+        }
+  }
+
+  Blocks blocks_{0};
   ConstMatrix matrix_;
   Matrix factors_;
-  double size_ = 0; // the sum of the magnitudes
+  std::vector<double> row_sizes_;
+  std::vector<size_t> source_rows_;
   std::vector<bool> is_in_order_;
+  bool is_balanced_ = false;
+  int sign_ = 1;
   Buffer<Exec> copy_, factor_storage_, scratch_;
   Buffer<Exec, int> pivots_;
   Buffer<Exec, size_t> orders_;

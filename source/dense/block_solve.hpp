@@ -87,19 +87,28 @@ public:
 
   void divide(Matrix spent, Matrix result) const override { apply_inverse(spent, result, false); }
 
-  void apply_inverse(ConstMatrix from, Matrix to, bool is_transposed) const {
-    ferry_.prepare(1, from.rows, from.columns);
-    ferry_.put(0, from, order(!is_transposed));
+  void apply_inverse(Matrix spent, Matrix result, bool is_transposed) const {
+    const auto rows = [&](size_t i) { return matrix_.source_row(i); };
+    ferry_.prepare(1, spent.rows, spent.columns);
+    if (is_transposed)
+      ferry_.put(0, spent, order(false));
+    else
+      ferry_.put(0, scale_rows(spent), rows);
     ferry_.send(exec_, 0, 1);
     for (size_t block = 0; block < matrix_.blocks().count(); ++block) {
       const ConstMatrix factors = matrix_.block_of(matrix_.factors(), block);
       if (method_ == Method::cholesky)
         solve_cholesky(exec_, factors, part(0, block));
       else
-        solve_lu(exec_, {factors, is_transposed}, matrix_.pivots(block), part(0, block));
+        solve_lu(exec_, {factors, is_transposed}, nullptr, part(0, block));
     }
     ferry_.receive(exec_, 0, 1);
-    ferry_.get(0, to, order(is_transposed));
+    if (is_transposed) {
+      ferry_.get(0, result, rows);
+      scale_rows(result);
+    } else {
+      ferry_.get(0, result, order(false));
+    }
   }
 
   void take_residual(const Vectors &vectors) const override {
@@ -116,6 +125,13 @@ public:
   }
 
 private:
+  Matrix scale_rows(Matrix vectors) const {
+    for (size_t k = 0; k < vectors.rows; ++k)
+      for (size_t i = 0; i < vectors.columns; ++i)
+        vectors(k, i) *= matrix_.row_scale(i);
+    return vectors;
+  }
+
   auto order(bool of_rows) const {
     return [&blocks = matrix_.blocks(), of_rows](size_t i) {
       return of_rows ? blocks.row(i) : blocks.column(i);
@@ -163,6 +179,8 @@ ConstMatrix invert_blocks(Exec &exec, Ferry<Exec> &ferry, const BlockMatrix<Exec
   if (!std::all_of(product, product + n, [](double sum) { return std::isfinite(sum); }))
     throw overflow();
   ferry.get(0, as_row(product, n), column_order);
+  if (!passes_probe(product, n))
+    matrix.require_regular(exec);
   if (blocks.count() == 1)
     return inverse;
 

@@ -6,25 +6,7 @@ namespace {
 // Up to this size, treating a matrix as full costs less than finding its zeros.
 constexpr size_t most_unseen_rows = 32;
 // Past this size, LAPACK's blocking for the cache wins.
-constexpr size_t most_small_rows = 320;
-
-class SmallLu final : public Factored {
-public:
-  SmallLu(const VectorKernels &kernels, ConstMatrix a, const SmallFactors &factors)
-      : kernels_(kernels), a_(a), factors_(factors) {}
-
-  void divide(Matrix spent, Matrix result) const override {
-    for (size_t k = 0; k < spent.rows; ++k)
-      kernels_.divide(factors_, spent.row(k), result.row(k));
-  }
-
-  void take_residual(const Vectors &vectors) const override { kernels_.take_residual(a_, vectors); }
-
-private:
-  const VectorKernels &kernels_;
-  ConstMatrix a_;
-  SmallFactors factors_;
-};
+constexpr size_t most_small_rows = 448;
 
 } // namespace
 
@@ -57,25 +39,29 @@ Pattern HostSolver::look(ConstMatrix a) {
 }
 
 bool HostSolver::try_sparse(const System &system, Pattern pattern) {
-  if (pattern.rows == 0 || !sparse_.factor(system.a, pattern, system.is_inverse()))
+  const size_t n = system.size();
+  if (pattern.rows == 0)
     return false;
-  return system.is_inverse() ? sparse_.invert(kernels_, scratch_, system.x)
-                             : try_factors(sparse_, system.b, system.x);
+  if (system.is_inverse())
+    return sparse_.factor(system.a, pattern, true) && sparse_.invert(kernels_, scratch_, system.x);
+  // Keeping the order of the columns is also what suits a rate matrix's accuracy best.
+  if (n <= most_envelope_rows && envelope_.measure(n, pattern) <= n * std::min<size_t>(n / 6, 64))
+    return try_envelope(system);
+  return sparse_.factor(system.a, pattern, false) && try_factors(sparse_, system.b, system.x);
 }
 
-bool HostSolver::try_small(const System &system) {
-  const size_t n = system.size();
-  const Matrix storage = scratch_.matrix(round_up(n, 8) + 1, padded_stride(n));
-  const SmallFactors factors{storage.block(1, 0, n, n), storage.data, origin_.reserve(n)};
-  return kernels_.factor(system.a, factors) &&
-         try_factors(SmallLu(kernels_, system.a, factors), system.b, system.x);
+bool HostSolver::try_envelope(const System &system) {
+  return envelope_.factor(system.a, scratch_) && try_factors(envelope_, system.b, system.x);
 }
 
 void HostSolver::solve(const System &system, const Blocks &blocks, Place place) {
   const size_t n = system.size();
-  // The small kernel does not split, but is about three times as fast as LAPACK on small blocks.
-  const bool is_small = n <= most_small_rows && n <= 48 + blocks.equivalent_size() * 4 / 3;
-  if (system.is_inverse() || !is_small || !try_small(system))
+  // Envelope LU does not gather blocks, but is about three times as fast as LAPACK on small ones.
+  const bool is_small =
+      !system.is_inverse() && n <= most_small_rows && n <= 48 + blocks.equivalent_size() * 4 / 3;
+  if (is_small)
+    envelope_.measure(n, {});
+  if (!is_small || !try_envelope(system))
     DenseSolverOn::solve(system, blocks, place);
 }
 

@@ -1,6 +1,7 @@
 // The CPU's dense solver: fast paths for sparse, small and batched systems, over LAPACK.
 #pragma once
 
+#include "dense/envelope_lu.hpp"
 #include "dense/solver_on.hpp"
 #include "dense/sparse_lu.hpp"
 
@@ -11,7 +12,7 @@ public:
   using DenseSolverOn::solve;
 
   explicit HostSolver(Cpu &exec, const VectorKernels &kernels = *supported_kernels().front())
-      : DenseSolverOn(exec), kernels_(kernels) {}
+      : DenseSolverOn(exec), kernels_(kernels), envelope_(kernels) {}
 
   void allow(const Allowance &allowance) override;
   Pattern look(ConstMatrix a) override;
@@ -31,15 +32,15 @@ private:
   struct Helper;
 
   void solve_resident(const Batch &batch, graft_status *status) override;
-  bool try_small(const System &system);
+  bool try_envelope(const System &system);
   void solve_members(const Batch &batch, const size_t *first, const size_t *last,
                      graft_status *status);
 
   const VectorKernels &kernels_;
+  EnvelopeLu envelope_;
   SparseLu sparse_;
   Buffer<Cpu, std::uint64_t> pattern_;
   Buffer<Cpu> scratch_;
-  Buffer<Cpu, int> origin_;
   std::vector<std::shared_ptr<Helper>> helpers_; // one for each further thread of a batch
 };
 

@@ -2,7 +2,7 @@
 
 #include "dense/accuracy.hpp"
 
-#include <cfloat>
+#include <cstring>
 
 namespace graft {
 namespace {
@@ -17,31 +17,41 @@ size_t last_bad_row(const double *residual, const double *b, size_t n) {
 
 template <class Test>
 bool holds_everywhere(ConstMatrix shape, Test test) {
-  bool holds = true;
+  size_t failures = 0;
   for (size_t k = 0; k < shape.rows; ++k)
     for (size_t i = 0; i < shape.columns; ++i)
-      holds &= test(k, i);
-  return holds;
+      failures += test(k, i) ? 0 : 1;
+  return failures == 0;
 }
 
-Change measure(ConstMatrix correction, ConstMatrix x) {
+// The bits of magnitudes order them, NaN above all, and as integers their maximum vectorises.
+template <class Term>
+double largest_of(size_t n, Term term) {
+  std::int64_t largest = 0;
+  for (size_t i = 0; i < n; ++i) {
+    const double size = std::abs(term(i));
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &size, sizeof bits);
+    largest = std::max(largest, bits);
+  }
+  double size = 0;
+  std::memcpy(&size, &largest, sizeof size);
+  return size;
+}
+
+Change measure(ConstMatrix correction, ConstMatrix solution) {
+  const size_t n = solution.columns;
   Change change{0, 0};
-  for (size_t k = 0; k < x.rows; ++k) {
-    double largest = DBL_MIN;
-    for (size_t i = 0; i < x.columns; ++i)
-      largest = std::max(largest, std::abs(x(k, i)));
-    double moved = 0;
-    double total = 0;
-    for (size_t i = 0; i < x.columns; ++i) {
-      const double step = std::abs(correction(k, i));
-      const double size = std::max(std::abs(x(k, i)), least_component * largest);
-      change.worst = std::max(change.worst, step / size);
-      moved = std::max(moved, step);
-      total += step;
-    }
-    if (!std::isfinite(total))
+  for (size_t k = 0; k < solution.rows; ++k) {
+    const double *x = solution.row(k);
+    const double *d = correction.row(k);
+    const double largest = std::max(largest_of(n, [=](size_t i) { return x[i]; }), least_solution);
+    const double overall = largest_of(n, [=](size_t i) { return d[i]; }) / largest;
+    if (!std::isfinite(overall))
       return {HUGE_VAL, HUGE_VAL};
-    change.overall = std::max(change.overall, moved / largest);
+    const double worst = largest_of(
+        n, [=](size_t i) { return d[i] / std::max(std::abs(x[i]), least_component * largest); });
+    change = {std::max(change.overall, overall), std::max(change.worst, worst)};
   }
   return change;
 }
@@ -49,6 +59,12 @@ Change measure(ConstMatrix correction, ConstMatrix x) {
 } // namespace
 
 bool Refiner::solve(const Factored &a, ConstMatrix b) {
+  bool has_converged = false;
+  detail::run_vectorised([&] { has_converged = run(a, b); });
+  return has_converged;
+}
+
+bool Refiner::run(const Factored &a, ConstMatrix b) {
   const size_t n = b.rows;
   const size_t count = b.columns;
   const Matrix all = storage_.matrix(6 * count, round_up(n, 8));
@@ -63,9 +79,9 @@ bool Refiner::solve(const Factored &a, ConstMatrix b) {
 
   const auto take_residual = [&] {
     a.take_residual(v);
-    return holds_everywhere(v.x, [&](size_t k, size_t i) {
-      return passes_safely(v.residual(k, i), v.bound(k, i), v.b(k, i));
-    });
+    return is_safe_ = holds_everywhere(v.x, [&](size_t k, size_t i) {
+             return passes_safely(v.residual(k, i), v.bound(k, i), v.b(k, i));
+           });
   };
   const auto find_correction = [&] {
     std::copy_n(v.residual.data, count * all.stride, v.spare.data);
@@ -84,10 +100,18 @@ bool Refiner::is_finite() const {
                           [&](size_t k, size_t i) { return std::isfinite(vectors_.x(k, i)); });
 }
 
-bool Refiner::passes() const {
-  return holds_everywhere(vectors_.x, [&](size_t k, size_t i) {
-    return std::abs(vectors_.residual(k, i)) <= allowed_residual(vectors_.b(k, i));
+bool Refiner::is_best_possible() const {
+  const Vectors &v = vectors_;
+  return holds_everywhere(v.x, [&](size_t k, size_t i) {
+    return std::abs(v.residual(k, i)) <= allowed_residual(v.b(k, i)) ||
+           is_rounding(v.residual(k, i), v.bound(k, i));
   });
+}
+
+bool Refiner::passes() const {
+  return is_safe_ || holds_everywhere(vectors_.x, [&](size_t k, size_t i) {
+           return std::abs(vectors_.residual(k, i)) <= allowed_residual(vectors_.b(k, i));
+         });
 }
 
 void Refiner::write(Matrix x) const {
@@ -105,9 +129,10 @@ void Refiner::check() const {
 }
 
 bool Refiner::try_solve(const Factored &a, ConstMatrix b, Matrix x) {
-  if (!solve(a, b) || !passes())
+  if (!solve(a, b) || !(is_safe_ || is_best_possible()))
     return false;
   write(x);
+  check();
   return true;
 }
 
@@ -119,6 +144,12 @@ void check_residual(const double *residual, const double *b, size_t n, const std
   throw Error(relative ? GRAFT_RELATIVE_RESIDUAL : GRAFT_ABSOLUTE_RESIDUAL, "the ",
               relative ? "relative" : "absolute", " residual of row ", i, where, " is ",
               std::abs(residual[i] / (relative ? b[i] : 1)), ", above ", residual_tolerance);
+}
+
+bool passes_probe(const double *product, size_t n) {
+  return holds_everywhere(as_row(product, n), [&](size_t /*row*/, size_t i) {
+    return std::abs(product[i] - probe_entry(i)) <= allowed_residual(probe_entry(i));
+  });
 }
 
 void check_probe(const double *product, size_t n) {

@@ -30,17 +30,22 @@ public:
   bool solve(const Factored &a, ConstMatrix b);
 
   bool is_finite() const;
-  bool passes() const;
+  // Whether each row passes, or fails only by the rounding of x.
+  bool is_best_possible() const;
   void write(Matrix x) const;
   // Throws the warning of the first right-hand side that does not pass.
   void check() const;
 
-  // For a fast path: writes x only if all is well.
+  // For a fast path: returns false, and writes nothing, if another path might do better.
   bool try_solve(const Factored &a, ConstMatrix b, Matrix x);
 
 private:
+  bool run(const Factored &a, ConstMatrix b);
+  bool passes() const;
+
   Buffer<Cpu> storage_;
   Vectors vectors_;
+  bool is_safe_ = false;
 };
 
 // Throws a warning unless every row passes. The last bad row decides the code, as it did in the
@@ -49,6 +54,7 @@ void check_residual(const double *residual, const double *b, size_t n,
                     const std::string &where = {});
 
 // The same for an inverse, given p^T A^-1 A.
+bool passes_probe(const double *product, size_t n);
 void check_probe(const double *product, size_t n);
 
 } // namespace graft

@@ -14,17 +14,11 @@ struct KeptFactorsOn final : KeptFactors {
     const ConstMatrix factors = matrix.factors();
     const std::vector<double> diagonal =
         to_host(exec, ConstMatrix(factors.data, size, 1, factors.stride + 1));
-    sign = matrix.blocks().sign();
-    for (const double pivot : diagonal) {
-      log_determinant += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(pivot));
-      sign *= pivot < 0 ? -1 : 1;
-    }
-    for (size_t block = 0; method == Method::lu && block < matrix.blocks().count(); ++block) {
-      std::vector<int> swaps(matrix.blocks()[block].size);
-      exec.copy(as_row(matrix.pivots(block), swaps.size()), as_row(swaps.data(), swaps.size()));
-      exec.synchronize();
-      for (size_t k = 0; k < swaps.size(); ++k)
-        sign *= swaps[k] == static_cast<int>(k + 1) ? 1 : -1;
+    sign = matrix.sign();
+    for (size_t i = 0; i < size; ++i) {
+      log_determinant += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(diagonal[i])) -
+                         std::log(matrix.row_scale(i));
+      sign *= diagonal[i] < 0 ? -1 : 1;
     }
   }
 
@@ -62,9 +56,8 @@ public:
                system.x);
       check_probe(product.data(), n);
     } else {
-      const ConstMatrix b = finite_on_host(system.b, place);
-      work_.matrix.factor(exec_);
-      solve_refined(work_.matrix, Method::lu, b, system.x, place);
+      factor_and_solve(work_.matrix, finite_on_host(system.b, place));
+      deliver(system.x, place);
     }
   }
 
@@ -75,11 +68,13 @@ public:
     kept->size = a.rows;
     kept->method = method;
     if (method == Method::cholesky) {
-      kept->matrix.assign_symmetric(exec_, fetch(a, place));
-      kept->matrix.factor_symmetric(exec_);
+      kept->matrix.assign_and_factor_symmetric(exec_, fetch(a, place));
     } else {
       kept->matrix.assign(exec_, fetch(a, place), worth_splitting(blocks), true);
-      kept->matrix.factor(exec_);
+      std::vector<double> trial = kept->matrix.row_sizes();
+      for (size_t i = 0; i < a.rows; ++i)
+        trial[i] *= probe_entry(i) / 2;
+      factor_and_solve(kept->matrix, as_column(trial.data(), a.rows));
     }
     kept->find_determinant(exec_);
     return kept;
@@ -87,7 +82,8 @@ public:
 
   void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) override {
     const Tidy tidy(*this, bytes_of<double>(b.rows, 8 * b.columns));
-    solve_refined(own(factors).matrix, factors.method, finite_on_host(b, place), x, place);
+    solve_refined(own(factors).matrix, factors.method, finite_on_host(b, place));
+    deliver(x, place);
   }
 
   // Hager's method, as Higham refined it. LAPACK asks for products with A^-1 and its transpose.
@@ -191,10 +187,27 @@ private:
     return copy;
   }
 
-  void solve_refined(const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b, Matrix x,
-                     Place place) {
-    Refiner &refiner = work_.refiner;
-    refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, matrix, method), b);
+  // Returns whether no other factors would do better.
+  bool solve_refined(const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b) {
+    return work_.refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, matrix, method), b) &&
+           work_.refiner.is_best_possible();
+  }
+
+  // Balanced rows are a second resort, since they spoil the pivots of some rate matrices.
+  void factor_and_solve(BlockMatrix<Exec> &matrix, ConstMatrix b) {
+    const auto settles = [&](bool balances) {
+      matrix.factor(exec_, balances);
+      return solve_refined(matrix, Method::lu, b);
+    };
+    const auto [least, most] =
+        std::minmax_element(matrix.row_sizes().begin(), matrix.row_sizes().end());
+    const bool is_uneven = *most > 16 * *least;
+    if (!settles(false) && !(is_uneven && (settles(true) || settles(false))))
+      matrix.require_regular(exec_);
+  }
+
+  void deliver(Matrix x, Place place) {
+    const Refiner &refiner = work_.refiner;
     if (!refiner.is_finite())
       throw overflow();
     const Matrix host_x = place == Place::host ? x : host_copy(x.rows, x.columns);

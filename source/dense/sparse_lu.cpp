@@ -15,7 +15,6 @@ double budget_of(size_t size, bool for_inverse) {
 
 // Rows that span no more than this fill in little as they stand.
 constexpr int narrow_span = 32;
-constexpr size_t most_doubtful_pivots = 8;
 
 } // namespace
 
@@ -25,9 +24,7 @@ bool SparseLu::factor(ConstMatrix a, Pattern pattern, bool for_inverse) {
   bool is_factored = false;
   detail::run_vectorised(
       [&] { is_factored = collect(a, pattern, for_inverse, budget) && eliminate(budget); });
-  return is_factored && doubtful_.size() <= most_doubtful_pivots &&
-         std::all_of(doubtful_.begin(), doubtful_.end(),
-                     [&](size_t k) { return is_pivot_real(k); });
+  return is_factored;
 }
 
 bool SparseLu::collect(ConstMatrix a, Pattern pattern, bool transposes, double budget) {
@@ -96,7 +93,6 @@ bool SparseLu::eliminate(double budget) {
   std::iota(turn_.begin(), turn_.end(), waiting_);
   touched_.assign(2 * pattern_words(n_), 0);
   column_.assign(n_, {0, 0});
-  doubtful_.clear();
   steps_[0].lower = steps_[0].upper = 0;
 
   double spent = 0;
@@ -169,7 +165,7 @@ bool SparseLu::choose_pivot(size_t k) {
   const int row = step.pivot_row = pivot->target;
   const double reciprocal = step.reciprocal = 1 / pivot->factor;
   if (best <= doubtful_share * std::exchange(column_[row], {0, 0}).subtracted)
-    doubtful_.push_back(k);
+    return false;
   turn_[row] = k;
   *pivot = *--last;
   steps_[k + 1].lower = last - lower_.data();
@@ -181,19 +177,6 @@ bool SparseLu::choose_pivot(size_t k) {
        ++upper)
     *upper = {upper->target, row, upper->factor * reciprocal};
   return true;
-}
-
-// With z = U^-1 e_k, component k of L^-1 A z is the true pivot over the computed one, but for
-// errors of second order. It is near 0 for a singular matrix.
-bool SparseLu::is_pivot_real(size_t k) const {
-  std::vector<double> storage(5 * n_);
-  const auto part = [&](size_t index) { return as_row(&storage[index * n_], n_); };
-  const Vectors vectors{part(0), part(1), part(2), part(3), part(4)};
-  vectors.spare(0, steps_[k].pivot_row) = 1;
-  apply_upper(vectors.spare.data, vectors.x.data);
-  take_residual(vectors);
-  apply_lower(vectors.residual.data);
-  return std::abs(1 + vectors.residual(0, steps_[k].pivot_row)) < 0.01;
 }
 
 } // namespace graft

@@ -16,7 +16,7 @@ public:
   void divide(Matrix spent, Matrix result) const override;
   void take_residual(const Vectors &vectors) const override;
 
-  // Returns false, and writes nothing, if the inverse might overflow. Throws a residual's warning.
+  // Returns false, and writes nothing, if the inverse is in doubt. Throws a residual's warning.
   bool invert(const VectorKernels &kernels, Buffer<Cpu> &scratch, Matrix inverse) const;
 
 private:
@@ -41,10 +41,9 @@ private:
   bool eliminate(double budget);
   size_t update_column(size_t k);
   bool choose_pivot(size_t k);
-  bool is_pivot_real(size_t k) const;
 
-  void apply_lower(double *x) const;
-  void apply_upper(double *x, double *result) const;
+  bool is_fit_to_invert(std::vector<double> probe) const;
+  std::vector<double> times_matrix(const std::vector<double> &row) const;
   bool might_overflow() const;
 
   size_t n_ = 0;
@@ -57,7 +56,7 @@ private:
 
   // Workspace of factor.
   std::vector<Entry> by_rows_;
-  std::vector<size_t> places_, doubtful_;
+  std::vector<size_t> places_;
   std::vector<Slot> column_;
   std::vector<unsigned> turn_;         // of each row: its step, or waiting_ + row until it has one
   std::vector<std::uint64_t> touched_; // a bit for each turn

@@ -3,23 +3,16 @@
 
 namespace graft {
 
-void SparseLu::apply_lower(double *x) const {
-  for (size_t e = 0; e < steps_[n_].lower; ++e)
-    x[lower_[e].target] -= lower_[e].factor * x[lower_[e].source];
-}
-
-void SparseLu::apply_upper(double *x, double *result) const {
-  for (size_t e = steps_[n_].upper; e-- > 0;)
-    x[upper_[e].target] -= upper_[e].factor * x[upper_[e].source];
-  for (size_t k = 0; k < n_; ++k)
-    result[steps_[k].column] = x[steps_[k].pivot_row] * steps_[k].reciprocal;
-}
-
 void SparseLu::divide(Matrix spent, Matrix result) const {
   detail::run_vectorised([&] {
-    for (size_t k = 0; k < spent.rows; ++k) {
-      apply_lower(spent.row(k));
-      apply_upper(spent.row(k), result.row(k));
+    for (size_t side = 0; side < spent.rows; ++side) {
+      double *x = spent.row(side);
+      for (size_t e = 0; e < steps_[n_].lower; ++e)
+        x[lower_[e].target] -= lower_[e].factor * x[lower_[e].source];
+      for (size_t e = steps_[n_].upper; e-- > 0;)
+        x[upper_[e].target] -= upper_[e].factor * x[upper_[e].source];
+      for (size_t k = 0; k < n_; ++k)
+        result(side, steps_[k].column) = x[steps_[k].pivot_row] * steps_[k].reciprocal;
     }
   });
 }
@@ -46,6 +39,20 @@ void SparseLu::take_residual(const Vectors &vectors) const {
   });
 }
 
+// The test of an inverse, on the factors alone, so that nothing is written before it.
+bool SparseLu::is_fit_to_invert(std::vector<double> probe) const {
+  std::vector<double> probed(n_);
+  divide(as_row(probe.data(), n_), as_row(probed.data(), n_));
+  return passes_probe(times_matrix(probed).data(), n_) && !might_overflow();
+}
+
+std::vector<double> SparseLu::times_matrix(const std::vector<double> &row) const {
+  std::vector<double> product(n_);
+  for (const auto [j, i, value] : entries_)
+    product[j] += row[i] * value;
+  return product;
+}
+
 // The inverse's own sweeps, with magnitudes and on ones, bound all that they will meet.
 bool SparseLu::might_overflow() const {
   std::vector<double> bound(n_);
@@ -63,13 +70,13 @@ bool SparseLu::might_overflow() const {
 // A^-1 is the transpose of what divide applies, so its eliminations come in reverse, with target
 // and source exchanged. The columns of the identity go through them a panel at a time.
 bool SparseLu::invert(const VectorKernels &kernels, Buffer<Cpu> &scratch, Matrix inverse) const {
-  if (might_overflow())
-    return false;
-  const Matrix panel = scratch.matrix(n_, panel_columns);
   std::vector<double> probe(n_);
   std::vector<double> probed(round_up(n_, panel_columns));
   for (size_t i = 0; i < n_; ++i)
     probe[i] = probe_entry(i);
+  if (!is_fit_to_invert(probe))
+    return false;
+  const Matrix panel = scratch.matrix(n_, panel_columns);
 
   for (size_t first = 0; first < n_; first += panel_columns) {
     std::fill_n(panel.data, n_ * panel_columns, 0);
@@ -94,10 +101,7 @@ bool SparseLu::invert(const VectorKernels &kernels, Buffer<Cpu> &scratch, Matrix
     });
   }
 
-  std::vector<double> product(n_);
-  for (const auto [j, i, value] : entries_)
-    product[j] += probed[i] * value;
-  check_probe(product.data(), n_);
+  check_probe(times_matrix(probed).data(), n_);
   return true;
 }
 

@@ -35,7 +35,7 @@ public:
   };
 
   // The whole matrix as one block.
-  explicit Blocks(size_t n = 0) : n_(n) {}
+  explicit Blocks(size_t n) : n_(n) {}
   // Also one block if the pattern alone makes the matrix singular: LU will say where.
   Blocks(size_t n, Pattern pattern);
 

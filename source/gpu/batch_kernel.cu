@@ -11,9 +11,8 @@ struct TeamMemory {
   static constexpr int stride = MostRows + 1;
 
   typename MemberTeam<MostRows>::Shared exchange;
-  double vector[MostRows];
+  typename MemberLu<MostRows>::Shared lu;
   double factors[has_factors ? MostRows * stride : 1];
-  short pivot_rows[MostRows];
 };
 
 // The code of the last row that does not pass.
@@ -24,11 +23,11 @@ __device__ graft_status test_residual(Team &team, double residual, double b) {
   return last == 0 ? GRAFT_SUCCESS : last % 2 ? GRAFT_ABSOLUTE_RESIDUAL : GRAFT_RELATIVE_RESIDUAL;
 }
 
-// Gives all threads the vector of which each holds component `index`, with zeros after the nth.
+// Gives all threads the vector of which each holds component `index`.
 template <class Team>
-__device__ void share(Team &team, int n, int index, double component, double *vector) {
+__device__ void share(Team &team, int index, double component, double *vector) {
   team.sync();
-  vector[team.rank < n ? index : team.rank] = team.rank < n ? component : 0;
+  vector[index] = component;
   team.sync();
 }
 
@@ -45,6 +44,12 @@ __device__ double row_residual(Team &team, ConstMatrix a, const double *x, doubl
   for (int first = 0; first < int(a.rows); first += piece) {
     double row[piece];
     team.load_row(a, first, row);
+    bool has_entries = !Team::is_block;
+#pragma unroll
+    for (int c = 0; c < piece; ++c)
+      has_entries |= row[c] != 0;
+    if (!has_entries)
+      continue;
 #pragma unroll
     for (int c = 0; c < piece; ++c)
       bound += fabs(row[c] * x[first + c]);
@@ -69,38 +74,33 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   const double b = has_row ? system.b(team.rank, 0) : 0;
   if (team.any(!isfinite(b)))
     return GRAFT_NOT_FINITE;
-  const auto load = [&](int first, double(&values)[Team::width]) {
+  const auto load = [&](int first, double (&values)[Team::width]) {
     team.load_row(system.a, first, values);
   };
   if (const graft_status status = lu.factor(load, false); status != GRAFT_SUCCESS)
     return status;
 
-  const auto divide = [&](double entry) {
-    double values[] = {entry};
-    lu.divide(values);
-    return has_row ? values[0] : 0;
-  };
-  double x = divide(b);
+  double x = lu.divide(b);
   double residual = 0;
+  double bound = 0;
   double correction = 0;
   const auto take_residual = [&] {
-    double bound = 0;
-    share(team, n, lu.step(), x, vector);
+    share(team, team.rank, x, vector);
     residual = row_residual(team, system.a, vector, b, bound);
     return !team.any(!passes_safely(residual, bound, b));
   };
   const auto find_correction = [&] {
-    correction = divide(residual);
-    const double largest = fmax(team.largest(x), 1e-290);
-    return Change{team.largest(correction) / largest,
-                  team.largest(correction / fmax(fabs(x), least_component * largest))};
+    correction = lu.divide(residual);
+    const double largest = fmax(team.largest(x), least_solution);
+    return Change{
+        team.largest(correction) / largest,
+        team.largest(correction * quick_reciprocal(fmax(fabs(x), least_component * largest)))};
   };
-  refine(take_residual, find_correction, [&] { x += correction; });
-
-  if (team.any(!isfinite(x)))
+  if (!refine(take_residual, find_correction, [&] { x += correction; }) ||
+      team.any(!(fabs(residual) <= allowed_residual(b) || is_rounding(residual, bound))))
     return undecided;
   if (has_row)
-    system.x(lu.step(), 0) = x;
+    system.x(team.rank, 0) = x;
   return test_residual(team, residual, b);
 }
 
@@ -116,9 +116,10 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
   const int rows = rank < n ? n : 0; // in the thread's column
 
   bool has_other_signs = false; // than I - Q
+#pragma unroll 8
   for (int i = 0; i < rows; ++i)
     has_other_signs |= (a(i, rank) > 0) != (i == rank);
-  const auto load = [&](int first, double(&values)[width]) {
+  const auto load = [&](int first, double (&values)[width]) {
 #pragma unroll
     for (int c = 0; c < width; ++c)
       values[c] = first + c < rows ? a(first + c, rank) : 0;
@@ -127,6 +128,8 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
       status != GRAFT_SUCCESS)
     return status;
 
+  const double probe = rank < n ? probe_entry(rank) : 0;
+  share(team, rank, probe, vector);
   double probed = 0; // component lu.step() of p^T A^-1
   for (int first = 0; first < n; first += width) {
     double values[width];
@@ -138,53 +141,60 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
     for (int c = 0; c < width; ++c)
       if (first + c < rows) {
         inverse[(first + c) * n + lu.step()] = values[c];
-        probed += probe_entry(first + c) * values[c];
+        probed += vector[first + c] * values[c];
       }
   }
-  if (team.any(!isfinite(probed)))
-    return undecided;
-
-  share(team, n, lu.step(), probed, vector);
-  const double probe = rank < n ? probe_entry(rank) : 0;
+  share(team, lu.step(), probed, vector);
   double residual = probe;
+#pragma unroll 8
   for (int i = 0; i < rows; ++i)
     residual -= vector[i] * a(i, rank);
+  if (test_residual(team, residual, probe) != GRAFT_SUCCESS)
+    return undecided;
 #pragma unroll 8
   for (int i = 0; i < rows; ++i)
     system.x(i, rank) = inverse[i * n + rank];
-  return test_residual(team, residual, probe);
+  return GRAFT_SUCCESS;
 }
 
 // In doubles, for each team.
 template <int MostRows, bool IsInverse>
-__host__ __device__ size_t workspace_of(size_t team_size) {
-  return (!TeamMemory<MostRows>::has_factors + IsInverse) * team_size * team_size;
+__host__ __device__ size_t workspace_of(size_t size) {
+  return (!TeamMemory<MostRows>::has_factors + IsInverse) * size * size;
 }
 
+// How many blocks must fit a multiprocessor's registers together.
+template <int MostRows>
+constexpr int least_blocks = MostRows < 32     ? 16
+                             : MostRows == 32  ? 20
+                             : MostRows == 64  ? 6
+                             : MostRows == 192 ? 4
+                                               : 1;
+
 template <int MostRows, bool IsInverse>
-__global__ void __launch_bounds__(MostRows < 32 ? 32 : MostRows, MostRows <= 32 ? 12 : 1)
+__global__ void __launch_bounds__(MostRows < 32 ? 32 : MostRows, least_blocks<MostRows>)
     batch_kernel(BatchLaunch launch, double *workspace) {
   using Team = MemberTeam<MostRows>;
   using Memory = TeamMemory<MostRows>;
   __shared__ Memory memories[Team::per_block];
-  const int slot = Team::is_block ? 0 : threadIdx.x / MostRows;
+  const int slot = Team::per_block == 1 ? 0 : threadIdx.x / MostRows;
   Memory &memory = memories[slot];
   Team team(memory.exchange);
 
   const size_t index = size_t{blockIdx.x} * Team::per_block + slot;
-  const int size = launch.team_size;
+  const int size = team_size(launch.batch.first.size());
   double *inverse = workspace + index * workspace_of<MostRows, IsInverse>(size);
   double *factors = Memory::has_factors ? memory.factors : inverse + IsInverse * size * size;
   const int stride = Memory::has_factors ? Memory::stride : size;
 
   for (size_t k = index; k < launch.batch.count; k += size_t{gridDim.x} * Team::per_block) {
     const System system = launch.batch[k];
-    MemberLu<MostRows> lu(team, system.size(), factors, stride, memory.pivot_rows);
+    MemberLu<MostRows> lu(team, memory.lu, system.size(), factors, stride);
     graft_status status = undecided;
     if constexpr (IsInverse)
-      status = invert_member(team, lu, system, memory.vector, inverse);
+      status = invert_member(team, lu, system, memory.lu.vector, inverse);
     else
-      status = solve_member(team, lu, system, memory.vector);
+      status = solve_member(team, lu, system, memory.lu.vector);
     if (team.rank == 0) {
       launch.status[k] = status;
       if (status != GRAFT_SUCCESS && launch.is_troubled != nullptr)
@@ -199,7 +209,7 @@ template <int MostRows, bool IsInverse>
 void launch_teams(BatchLaunch launch, Buffer<Gpu> &workspace, size_t limit, cudaStream_t stream) {
   constexpr size_t per_block = MemberTeam<MostRows>::per_block;
   const auto kernel = batch_kernel<MostRows, IsInverse>;
-  const int threads = launch.team_size * per_block;
+  const int threads = team_size(launch.batch.first.size()) * per_block;
   int device = 0;
   int processors = 0;
   int resident = 0;
@@ -209,7 +219,8 @@ void launch_teams(BatchLaunch launch, Buffer<Gpu> &workspace, size_t limit, cuda
   Gpu::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, 0),
              "sizing a kernel");
 
-  const size_t doubles = per_block * workspace_of<MostRows, IsInverse>(launch.team_size);
+  const size_t doubles =
+      per_block * workspace_of<MostRows, IsInverse>(team_size(launch.batch.first.size()));
   const size_t blocks =
       std::min({(launch.batch.count + per_block - 1) / per_block, size_t(resident * processors),
                 std::max<size_t>(limit / (doubles * sizeof(double) + 1), 1)});
@@ -220,9 +231,10 @@ void launch_teams(BatchLaunch launch, Buffer<Gpu> &workspace, size_t limit, cuda
 template <int MostRows, int... Larger>
 void launch_least(const BatchLaunch &launch, Buffer<Gpu> &workspace, size_t limit,
                   cudaStream_t stream) {
-  if (launch.team_size <= MostRows)
-    (launch.is_inverse ? launch_teams<MostRows, true>
-                       : launch_teams<MostRows, false>)(launch, workspace, limit, stream);
+  if (team_size(launch.batch.first.size()) <= MostRows)
+    (launch.batch.first.is_inverse()
+         ? launch_teams<MostRows, true>
+         : launch_teams<MostRows, false>)(launch, workspace, limit, stream);
   else if constexpr (sizeof...(Larger) > 0)
     launch_least<Larger...>(launch, workspace, limit, stream);
 }
@@ -231,7 +243,7 @@ void launch_least(const BatchLaunch &launch, Buffer<Gpu> &workspace, size_t limi
 
 void launch_batch(const BatchLaunch &launch, Buffer<Gpu> &workspace, size_t limit,
                   cudaStream_t stream) {
-  launch_least<8, 16, 32, 64, 512, most_team_rows>(launch, workspace, limit, stream);
+  launch_least<8, 16, 32, 64, 192, 512, most_team_rows>(launch, workspace, limit, stream);
 }
 
 } // namespace graft

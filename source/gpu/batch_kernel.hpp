@@ -10,17 +10,17 @@ namespace graft {
 constexpr size_t most_team_rows = 1024;
 
 // Members with the same team size can share a launch.
-constexpr size_t team_size(size_t n) { return n <= 8 ? 8 : n <= 16 ? 16 : round_up(n, 32); }
+GRAFT_HOST_DEVICE constexpr size_t team_size(size_t n) {
+  return n <= 8 ? 8 : n <= 16 ? 16 : round_up(n, 32);
+}
 
 // A team takes far longer over a large matrix than the whole card would, and wins only in numbers.
 constexpr bool suits_teams(size_t n, size_t count) {
-  return n <= most_team_rows && count * 384 * 384 >= n * n;
+  return n <= most_team_rows && count * 256 * 256 >= n * n;
 }
 
 struct BatchLaunch {
-  Batch batch; // its table, if any, is in device memory
-  size_t team_size;
-  bool is_inverse;
+  Batch batch;          // any table is in device memory, and first tells the kind and team size
   graft_status *status; // in device memory; `undecided` asks for the single-matrix path
   int *is_troubled;     // unless null, set to 1 if any status is not a success
 };

@@ -57,7 +57,7 @@ void BatchStream::solve(const Batch &batch, graft_status *status, const Allowanc
         receive(slot, batch, status, allowance.threads);
         slot.members = &members[first];
         slot.count = std::min(most, members.size() - first);
-        send(slot, batch, size, allowance);
+        send(slot, batch, allowance);
       }
     }
     for (size_t left = slots_.size(); left > 0; --left)
@@ -71,8 +71,7 @@ void BatchStream::solve(const Batch &batch, graft_status *status, const Allowanc
   }
 }
 
-void BatchStream::send(Slot &slot, const Batch &batch, size_t team_size,
-                       const Allowance &allowance) {
+void BatchStream::send(Slot &slot, const Batch &batch, const Allowance &allowance) {
   const size_t count = slot.count;
   size_t inputs = 0;
   size_t results = 0;
@@ -107,9 +106,7 @@ void BatchStream::send(Slot &slot, const Batch &batch, size_t team_size,
   });
 
   queue_copy(host, device, sent, slot.stream.get());
-  launch_batch({{count, {}, reinterpret_cast<System *>(device)},
-                team_size,
-                batch[0].is_inverse(),
+  launch_batch({{count, table[0], reinterpret_cast<System *>(device)},
                 reinterpret_cast<graft_status *>(result),
                 nullptr},
                slot.workspace, allowance.kept_bytes / 16, slot.stream.get());

@@ -37,7 +37,7 @@ private:
     size_t bytes = 0;
   };
 
-  static void send(Slot &slot, const Batch &batch, size_t team_size, const Allowance &allowance);
+  static void send(Slot &slot, const Batch &batch, const Allowance &allowance);
   static void receive(Slot &slot, const Batch &batch, graft_status *status, int threads);
 
   std::array<Slot, 3> slots_;

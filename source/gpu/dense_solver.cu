@@ -10,6 +10,8 @@ namespace {
 
 // Blocks of a smaller matrix would be joined again.
 constexpr size_t least_split_rows = 1024;
+// Up to this size, one team alone beats the calls of cuSOLVER.
+constexpr size_t most_lone_rows = 128;
 
 void mark_nonzeros(Gpu &gpu, ConstMatrix a, MatrixView<std::uint64_t> pattern) {
   gpu.for_each_team(a.rows, [=] __device__(Gpu::Team team, size_t i) {
@@ -32,9 +34,13 @@ public:
   Pattern look(ConstMatrix a) override {
     const size_t n = a.rows;
     const auto rows = sampled_rows(n);
-    if (n < least_split_rows || std::all_of(rows.begin(), rows.end(), [&](size_t i) {
-          return is_nearly_full(count_nonzeros(to_host(exec(), a.block(i, 0, 1, n)).data(), n), n);
-        }))
+    if (n < least_split_rows ||
+        std::all_of(
+            rows.begin(), rows.end(),
+            [&](size_t i) {
+              return is_nearly_full(count_nonzeros(to_host(exec(), a.block(i, 0, 1, n)).data(), n),
+                                    n);
+            }))
       return {};
     const auto pattern = pattern_.matrix(n, pattern_words(n));
     const auto host_pattern = host_pattern_.matrix(n, pattern.columns);
@@ -50,20 +56,28 @@ public:
         stream_.emplace();
       return stream_->solve(batch, status, allowance());
     }
+    const size_t n = batch.first.size();
     if (batch.table != nullptr)
       solve_mixed(batch, status);
-    else if (suits_teams(batch.first.size(), batch.count))
-      run_teams(batch, team_size(batch.first.size()), batch.first.is_inverse(),
-                status_.reserve(batch.count), status);
+    else if (suits_teams(n, batch.count) && run_teams(batch, status_.reserve(batch.count), status))
+      return;
     solve_undecided(batch, status);
+  }
+
+  // A team's warning would lack its row, and its result must not replace what that is found from.
+  void solve(const System &system, const Blocks &blocks, Place place) override {
+    const bool suits_a_team = place == Place::device && system.size() <= most_lone_rows &&
+                              system.b.columns <= 1 && system.x.data != system.b.data;
+    graft_status status = undecided;
+    if (!suits_a_team || !run_teams({1, system}, status_.reserve(1), &status))
+      DenseSolverOn::solve(system, blocks, place);
   }
 
 private:
   void solve_resident(const Batch &batch, graft_status *device_status) override {
     std::vector<graft_status> status(batch.count, undecided);
     const size_t n = batch.first.size();
-    if (suits_teams(n, batch.count) &&
-        run_teams(batch, team_size(n), batch.first.is_inverse(), device_status, status.data()))
+    if (suits_teams(n, batch.count) && run_teams(batch, device_status, status.data()))
       return;
     solve_undecided(batch, status.data());
     exec().copy(as_row(status.data(), batch.count), as_row(device_status, batch.count));
@@ -74,12 +88,11 @@ private:
     staging_.copy(exec(), from, to, allowance().threads);
   }
 
-  // Returns whether all members have succeeded.
-  bool run_teams(const Batch &batch, size_t size, bool is_inverse, graft_status *device_status,
-                 graft_status *status) {
+  // Returns whether all members have succeeded. batch.first tells their kind and team size.
+  bool run_teams(const Batch &batch, graft_status *device_status, graft_status *status) {
     int &is_troubled = *is_troubled_.reserve(1) = 0;
-    launch_batch({batch, size, is_inverse, device_status, &is_troubled}, workspace_,
-                 allowance().kept_bytes / 2, exec().stream());
+    launch_batch({batch, device_status, &is_troubled}, workspace_, allowance().kept_bytes / 2,
+                 exec().stream());
     exec().synchronize();
     if (is_troubled == 0) {
       std::fill_n(status, batch.count, GRAFT_SUCCESS);
@@ -91,12 +104,12 @@ private:
   }
 
   void solve_mixed(const Batch &batch, graft_status *status) {
-    for (const auto &[size, members] : group_for_teams(batch, status)) {
+    for (const auto &[unused, members] : group_for_teams(batch, status)) {
       std::vector<System> table;
       for (const size_t k : members)
         table.push_back(batch[k]);
       std::vector<graft_status> outcome(members.size());
-      run_teams({table.size(), {}, load(exec(), table_, table)}, size, table[0].is_inverse(),
+      run_teams({table.size(), table[0], load(exec(), table_, table)},
                 status_.reserve(table.size()), outcome.data());
       for (size_t k = 0; k < members.size(); ++k)
         status[members[k]] = outcome[k];
@@ -107,7 +120,7 @@ private:
     for (size_t k = 0; k < batch.count; ++k)
       if (status[k] == undecided)
         status[k] = status_of_member([&, member = batch[k]] {
-          solve(member, Blocks(member.size(), look(member.a)), Place::device);
+          DenseSolverOn::solve(member, Blocks(member.size(), look(member.a)), Place::device);
         });
   }
 

@@ -187,6 +187,13 @@ int Gpu::getrf(Out a, int *pivots) {
 }
 
 void Gpu::getrs(In lu, const int *pivots, Out b) {
+  if (pivots == nullptr && b.columns == 1) {
+    for (const bool is_upper : {lu.transposed, !lu.transposed})
+      CALL(cublasDtrsv, handles_->blas, is_upper ? upper : CUBLAS_FILL_MODE_LOWER, operation(lu),
+           is_upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, lu.rows, lu.data, lu.leading, b.data,
+           1);
+    return;
+  }
   CALL(cusolverDnDgetrs, handles_->solver, operation(lu), lu.rows, b.columns, lu.data, lu.leading,
        pivots, b.data, b.leading, info_.data());
 }

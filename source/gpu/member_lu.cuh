@@ -11,19 +11,32 @@
 
 namespace graft {
 
+// 1 / value to the last bit or so, without a branch. It is not finite for a subnormal value.
+__device__ inline double quick_reciprocal(double value) {
+  double estimate = 0;
+  asm volatile("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(value));
+  const double error = fma(-value, estimate, 1);
+  return fma(estimate, fma(error, error, error), estimate);
+}
+
 template <int MostRows>
 class MemberLu {
 public:
   using Team = MemberTeam<MostRows>;
   static constexpr int width = Team::width;
 
+  struct Shared {
+    alignas(16) double vector[MostRows];
+    short pivot_rows[MostRows];
+  };
+
   // factors has a row of the team's size for each column. Entry (k, i) becomes what row i held in
   // column k, divided by pivot k: L's multiplier if i came later, and U's entry if it came earlier.
-  __device__ MemberLu(Team &team, int n, double *factors, int stride, short *pivot_rows)
-      : team_(team), n_(n), factors_(factors), stride_(stride), pivot_rows_(pivot_rows),
-        step_(team.rank < n ? waiting : n) {}
+  // The pivot's own place gets its reciprocal.
+  __device__ MemberLu(Team &team, Shared &shared, int n, double *factors, int stride)
+      : team_(team), shared_(shared), n_(n), factors_(factors), stride_(stride),
+        step_(team.rank < n ? waiting : team.rank) {}
 
-  // The component of a solution that this thread ends up with.
   __device__ int step() const { return step_; }
 
   // load(first, values) gives the thread's part of a panel. in_order takes the pivots from the
@@ -32,55 +45,69 @@ public:
   __device__ graft_status factor(Load load, bool in_order) {
     unsigned largest_entry = 0;
     unsigned largest_factor = 0;
-    for (int first = 0; first < n_; first += width) {
+    for (int first = 0; first < (MostRows > width ? n_ : 1); first += width) {
       double values[width];
       load(first, values);
-#pragma unroll
-      for (int c = 0; c < width; ++c)
-        largest_entry = max(largest_entry, Team::magnitude(values[c]));
-      if constexpr (MostRows > width)
-        sweep_forward(values, first);
-#pragma unroll
-      for (int c = 0; c < width; ++c)
-        if (first + c < n_) {
-          eliminate(values, c, first + c, in_order);
-          factors_[(first + c) * stride_ + team_.rank] = values[c];
-          largest_factor = max(largest_factor, Team::magnitude(values[c]));
-        }
+      largest_entry = max(largest_entry, largest_of(values));
+      sweep_forward(values, first);
+      eliminate_panel(values, first, in_order);
+      largest_factor = max(largest_factor, largest_of(values));
     }
     if (team_.any(largest_entry >= Team::magnitude(HUGE_VAL)))
       return GRAFT_NOT_FINITE;
-    if (team_.any(in_order ? !(reciprocal_ > 0) : reciprocal_ == 0))
+    if (team_.any(in_order ? !(pivot_ > 0) : pivot_ == 0))
       return in_order ? undecided : GRAFT_SINGULAR;
+    shared_.pivot_rows[step_] = team_.rank;
+    team_.sync();
     const double largest = team_.largest(__hiloint2double(largest_factor, 0));
-    return n_ * largest * largest < 1 / doubtful_share || !team_.any(is_doubtful()) ? GRAFT_SUCCESS
-                                                                                    : undecided;
+    const bool is_sound = n_ * largest * largest < 1 / doubtful_share || !team_.any(is_doubtful());
+    return is_sound ? GRAFT_SUCCESS : undecided;
   }
 
   // Takes row `rank` of some right-hand sides, and leaves row step() of their solutions.
-  template <int Count>
-  __device__ void divide(double (&values)[Count]) {
-    if constexpr (Count == 1)
-      sweep<true>(values, 0, n_);
-    else
-      sweep_forward(values, n_);
-    sweep<false>(values, 0, n_);
+  __device__ void divide(double (&values)[width]) {
+    sweep_forward(values, n_);
+    sweep<false>(values, 0, (n_ + ahead - 1) / ahead * ahead);
+    const double reciprocal = 1 / pivot_;
 #pragma unroll
-    for (int c = 0; c < Count; ++c)
-      values[c] *= reciprocal_;
+    for (int c = 0; c < width; ++c)
+      values[c] *= reciprocal;
+  }
+
+  // Takes component `rank` of a right-hand side, and returns that of its solution. For this a
+  // thread works on the row that was pivot number `rank`, so that most steps stay within a warp.
+  __device__ double divide(double value) {
+    const int rank = team_.rank;
+    const int row = shared_.pivot_rows[rank];
+    team_.sync();
+    shared_.vector[rank] = value;
+    team_.sync();
+    value = shared_.vector[row];
+    team_.sync();
+    for (int first = 0; first < n_; first += width)
+      substitute<true>(value, row, first);
+    for (int first = (n_ - 1) / width * width; first >= 0; first -= width)
+      substitute<false>(value, row, first);
+    return rank < n_ ? value * factors_[rank * stride_ + row] : 0;
   }
 
 private:
   static constexpr int waiting = INT_MAX;
+  static constexpr int ahead = 4; // loads in flight in a sweep
+
+  __device__ static unsigned largest_of(const double (&values)[width]) {
+    unsigned largest = 0;
+#pragma unroll
+    for (int c = 0; c < width; ++c)
+      largest = max(largest, Team::magnitude(values[c]));
+    return largest;
+  }
 
   // values -= factor * row, from first on
-  template <int Count>
-  __device__ static void subtract(double (&values)[Count], double factor, const double2 *row,
+  __device__ static void subtract(double (&values)[width], double factor, const double2 *row,
                                   int first = 0) {
-    if constexpr (Count == 1)
-      values[0] -= factor * row->x;
 #pragma unroll
-    for (int pair = 0; pair < Count / 2; ++pair)
+    for (int pair = 0; pair < width / 2; ++pair)
       if (pair >= first / 2) {
         const double2 entries = row[pair];
         if (2 * pair >= first)
@@ -89,78 +116,131 @@ private:
       }
   }
 
-  // The pivot is the largest candidate to nine bits, which leaves the key room for the row.
-  __device__ void eliminate(double (&values)[width], int c, int k, bool in_order) {
-    const double entry = values[c];
-    const bool is_candidate = in_order ? team_.rank == k : step_ == waiting;
-    const unsigned key =
-        1U << 31 | (Team::magnitude(entry) & ~1023U) | (entry != 0) << 10 | (1023 - team_.rank);
-    const double reciprocal = 1 / (entry != 0 ? entry : 1);
-    const bool is_pivot = team_.greatest(is_candidate ? key : 0) == key;
-    if (is_pivot) {
-      step_ = k;
-      pivot_rows_[k] = team_.rank;
-      values[c] = reciprocal_ = entry != 0 ? reciprocal : 0;
+  // Stores the factors, and leaves them in values, with 0 for the reciprocal.
+  __device__ void eliminate_panel(double (&values)[width], int first, bool in_order) {
+    // The pivot is the largest candidate to nine bits, which leaves its key room for the row.
+    const unsigned tag = 1U << 31 | (1023 - team_.rank);
+    double *stored = factors_ + first * stride_ + team_.rank;
+#pragma unroll
+    for (int c = 0; c < width; ++c, stored += stride_) {
+      const int k = first + c;
+      if (k >= n_) {
+        *stored = 0;
+        continue;
+      }
+      const double entry = values[c];
+      const bool is_zero = entry == 0;
+      const unsigned key = tag | (Team::magnitude(entry) & ~1023U) | (is_zero ? 0 : 1024);
+      const bool is_candidate = in_order ? team_.rank == k : step_ == waiting;
+      values[c] = quick_reciprocal(is_zero ? 1 : entry);
+      const bool is_pivot = team_.greatest(is_candidate ? key : 0) == key;
+      step_ = is_pivot ? k : step_;
+      pivot_ = is_pivot ? entry : pivot_;
+      const double2 *row = team_.broadcast(is_pivot, values, c);
+      const double reciprocal = c % 2 == 0 ? row[c / 2].x : row[c / 2].y;
+      values[c] = is_pivot ? 0 : entry * reciprocal;
+      *stored = is_pivot ? reciprocal : values[c];
+      if (!Team::is_block || team_.any_lane(step_ > k && !is_zero))
+        subtract(values, step_ > k ? values[c] : 0, row, c + 1);
     }
-    const double2 *row = team_.broadcast(is_pivot, values, c);
-    values[c] = entry * (c % 2 == 0 ? row[c / 2].x : row[c / 2].y);
-    if (step_ > k && entry != 0)
-      subtract(values, values[c], row, c + 1);
   }
 
   // Applies L's steps in [first, last), or U's in reverse.
-  template <bool IsForward, int Count>
-  __device__ void sweep(double (&values)[Count], int first, int last) {
-    constexpr int ahead = Count == 1 ? 8 : 4; // loads in flight
-    const auto step_at = [&](int turn) { return IsForward ? first + turn : last - 1 - turn; };
+  template <bool IsForward>
+  __device__ void sweep(double (&values)[width], int first, int last) {
+    constexpr int direction = IsForward ? 1 : -1;
+    const auto fetch = [&](int k, double (&factors)[ahead]) {
+#pragma unroll
+      for (int c = 0; c < ahead; ++c, k += direction)
+        factors[c] = (IsForward ? step_ > k : step_ < k) ? factors_[k * stride_ + team_.rank] : 0;
+    };
+    int k = IsForward ? first : last - 1;
+    double next[ahead];
+    fetch(k, next);
 #pragma unroll 1
-    for (int done = 0; done < last - first; done += ahead) {
+    for (int left = last - first; left > 0; left -= ahead) {
       double factors[ahead];
 #pragma unroll
-      for (int c = 0; c < ahead; ++c) {
-        const int k = step_at(done + c);
-        const bool applies = done + c < last - first && (IsForward ? step_ > k : step_ < k);
-        factors[c] = applies ? factors_[k * stride_ + team_.rank] : 0;
-      }
-#pragma unroll
       for (int c = 0; c < ahead; ++c)
-        if (done + c < last - first) {
-          const double2 *row = team_.broadcast(step_ == step_at(done + c), values);
-          if (Count == 1 || factors[c] != 0)
-            subtract(values, factors[c], row);
-        }
+        factors[c] = next[c];
+      if (left > ahead)
+        fetch(k + direction * ahead, next);
+#pragma unroll
+      for (int c = 0; c < ahead; ++c, k += direction) {
+        const double2 *row = team_.broadcast(step_ == k, values);
+        if (factors[c] != 0)
+          subtract(values, factors[c], row);
+      }
     }
   }
 
   __device__ void sweep_forward(double (&values)[width], int last) {
 #pragma unroll 1
-    for (int first = 0; first < last; first += 32) {
-      const int end = min(first + 32, last);
-      unsigned bits = 0;
+    for (int first = 0; first < last; first += width) {
+      bool has_entries = false;
 #pragma unroll
       for (int c = 0; c < width; ++c)
-        bits |= Team::magnitude(values[c]) | __double2loint(values[c]);
-      if (team_.any(bits != 0 && step_ >= first && step_ < end))
-        sweep<true>(values, first, end);
+        has_entries |= values[c] != 0;
+      if (team_.any(has_entries && step_ >= first && step_ < first + width))
+        sweep<true>(values, first, min(first + width, (last + ahead - 1) / ahead * ahead));
+    }
+  }
+
+  // A panel's steps of L, or of U, on one vector. The warp that has their rows goes first.
+  template <bool IsForward>
+  __device__ void substitute(double &value, int row, int first) {
+    const int top = team_.rank - team_.lane();
+    const bool is_own = !Team::is_block || first / 32 * 32 == top;
+    const bool follows = !is_own && (IsForward ? first < top : first > top);
+    double factors[width];
+    if (is_own || follows) {
+      const double *stored = factors_ + first * stride_ + row;
+#pragma unroll
+      for (int c = 0; c < width; ++c, stored += stride_)
+        factors[c] = *stored;
+    }
+    if (is_own) {
+      const int place = team_.rank - first;
+#pragma unroll
+      for (int turn = 0; turn < width; ++turn) {
+        const int c = IsForward ? turn : width - 1 - turn;
+        const double known = team_.from_lane(value, first - top + c);
+        if (IsForward ? place > c : place < c)
+          value -= factors[c] * known;
+      }
+    }
+    if constexpr (Team::is_block) {
+      if (team_.rank >= first && team_.rank < first + width)
+        shared_.vector[team_.rank] = value;
+      team_.sync();
+      if (follows) {
+        double odd = 0;
+#pragma unroll
+        for (int pair = 0; pair < width / 2; ++pair) {
+          const double2 known = reinterpret_cast<const double2 *>(shared_.vector + first)[pair];
+          value -= factors[2 * pair] * known.x;
+          odd -= factors[2 * pair + 1] * known.y;
+        }
+        value += odd;
+      }
     }
   }
 
   __device__ bool is_doubtful() const {
-    team_.sync();
     double subtracted = 0; // over the pivot
     for (int k = 0; k < step_ && step_ < n_; ++k)
       if (const double multiplier = factors_[k * stride_ + team_.rank]; multiplier != 0)
-        subtracted += fabs(multiplier * factors_[step_ * stride_ + pivot_rows_[k]]);
+        subtracted += fabs(multiplier * factors_[step_ * stride_ + shared_.pivot_rows[k]]);
     return !(subtracted < 1 / doubtful_share);
   }
 
   Team &team_;
+  Shared &shared_;
   const int n_;
   double *const factors_;
   const int stride_;
-  short *const pivot_rows_;
-  int step_;              // n for a thread without a row
-  double reciprocal_ = 1; // of the thread's pivot, or 0 if that is 0
+  int step_; // its rank, for a thread without a row
+  double pivot_ = 1;
 };
 
 } // namespace graft

@@ -2,6 +2,8 @@
 
 #include <graft/cpu.hpp>
 
+#include <atomic>
+
 namespace graft {
 namespace {
 
@@ -32,12 +34,11 @@ void Staging::copy(Gpu &gpu, ConstMatrix from, Matrix to, int threads) {
   Gpu::check(cudaGetDevice(&device), "finding the current GPU");
   const std::size_t height = slot_entries / from.columns;
 
+  std::atomic<std::size_t> next{0}; // so that a thread that starts late holds nobody up
   Cpu::run_in_parts(threads, threads, [&](std::size_t thread, std::size_t /*end*/) {
     Gpu::check(cudaSetDevice(device), "selecting a GPU");
-    const std::size_t last = from.rows * (thread + 1) / threads;
-    for (std::size_t first = from.rows * thread / threads, turn = 0; first < last;
-         first += height) {
-      const std::size_t rows = std::min(height, last - first);
+    for (std::size_t first = 0, turn = 0; (first = next.fetch_add(height)) < from.rows;) {
+      const std::size_t rows = std::min(height, from.rows - first);
       const Slot &slot = slots_[2 * thread + turn++ % 2];
       const Matrix staged(slot.buffer.data(), rows, from.columns);
       const ConstMatrix source = from.block(first, 0, rows, from.columns);

@@ -3,6 +3,8 @@
 
 #include <graft/gpu.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 namespace graft {
@@ -26,9 +28,10 @@ inline void queue_copy(const void *from, void *to, std::size_t bytes, cudaStream
   Gpu::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "a copy");
 }
 
-// One core fills pinned memory at about a sixth of the rate at which the bus empties it.
+// One core fills pinned memory at about a sixth of the rate at which the bus empties it. Each
+// further thread takes as long to start as a mebibyte takes to copy.
 inline int copying_threads(std::size_t bytes, int allowed) {
-  return static_cast<int>(std::clamp<std::size_t>(bytes >> 21, 1, std::min(allowed, 8)));
+  return static_cast<int>(std::clamp<double>(std::sqrt(bytes >> 20), 1, std::min(allowed, 8)));
 }
 
 } // namespace graft

@@ -12,12 +12,30 @@
 
 namespace graft {
 
-// P A = L U, row-major, and padded with zeros to a multiple of 8 rows and columns.
-struct SmallFactors {
-  Matrix lu; // n x n of it
-  double *reciprocals;
-  int *origin; // of each row in A
+// The columns [first, last) of a row, outside of which it is 0. Both are multiples of 8.
+struct Span {
+  int first, last;
 };
+
+struct EnvelopeRow {
+  double *data; // at column 0, but valid only within the span
+  Span span;
+  int origin; // in A
+};
+
+// P A = L U, padded with zeros to a multiple of 8 rows and columns.
+struct Envelope {
+  int n;
+  EnvelopeRow *rows;
+  const int *reach; // for each 8 columns, the row from which all spans start later
+  double *reciprocals;
+  // Workspace.
+  double *above, *spare_row;
+  int *places;
+  double **parts;
+};
+
+constexpr std::uint64_t most_envelope_rows = 0xffff;
 
 // x[target] -= factor * x[source]
 struct Elimination {
@@ -35,10 +53,10 @@ struct VectorKernels {
   // Sets bit j of row i where a(i, j) is not 0. There are at least 8 columns.
   void (*scan)(ConstMatrix a, MatrixView<std::uint64_t> pattern);
 
-  // Returns false if an entry is not finite or a pivot is in doubt.
-  bool (*factor)(ConstMatrix a, const SmallFactors &factors);
-  void (*divide)(const SmallFactors &factors, const double *b, double *x);
-  void (*take_residual)(ConstMatrix a, const Vectors &vectors);
+  // Returns false if a pivot is in doubt.
+  bool (*factor)(ConstMatrix a, const Envelope &lu);
+  void (*divide)(const Envelope &lu, const double *b, double *x);
+  void (*take_residual)(ConstMatrix a, const Span *spans, const Vectors &vectors);
 
   // Row `row` of a panel -= factor * row `target`, for each of the eliminations.
   void (*subtract_rows)(const Elimination *first, const Elimination *last, int row, double *panel);

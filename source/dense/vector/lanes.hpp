@@ -44,8 +44,9 @@ public:
     }
     divide(permute(residual, correction));
     for (size_t i = 0; i < n_; ++i) {
-      is_sound_ &= magnitude(correction[i]) <=
-                   std::sqrt(wanted_error) * (magnitude(x[i]) + least_component * largest);
+      const Pack moved = magnitude(correction[i]);
+      is_sound_ &= moved <= last_change.overall * largest;
+      is_sound_ &= moved <= last_change.worst * (magnitude(x[i]) + least_component * largest);
       x[i] += correction[i];
     }
     return deliver(x, 1);

@@ -29,9 +29,10 @@ struct WideSum {
   }
 };
 
+#include "dense/vector/envelope_lu.hpp"
 #include "dense/vector/lanes.hpp"
-#include "dense/vector/small_lu.hpp"
 #include "dense/vector/sparse.hpp"
 
-constexpr VectorKernels table = {name,         lanes,          scan,          factor_small,
-                                 divide_small, small_residual, subtract_rows, solve_lanes};
+constexpr VectorKernels table = {
+    name,          lanes,      scan, factor_envelope, divide_envelope, take_envelope_residual,
+    subtract_rows, solve_lanes};

@@ -1,0 +1,32 @@
+// The CPU's fast path for a small matrix, or one whose nonzeros stay near the diagonal below it.
+#pragma once
+
+#include "dense/structure.hpp"
+#include "dense/vector/kernels.hpp"
+
+namespace graft {
+
+class EnvelopeLu final : public Factored {
+public:
+  explicit EnvelopeLu(const VectorKernels &kernels) : kernels_(kernels) {}
+
+  // Finds the spans of the rows. Returns how much of them lies below the diagonal: the work is at
+  // most n times that.
+  size_t measure(size_t n, Pattern pattern);
+  // Returns false if a pivot is in doubt. a must stay as it is, and so must scratch.
+  bool factor(ConstMatrix a, Buffer<Cpu> &scratch);
+
+  void divide(Matrix spent, Matrix result) const override;
+  void take_residual(const Vectors &vectors) const override;
+
+private:
+  const VectorKernels &kernels_;
+  ConstMatrix a_;
+  Envelope lu_{};
+  Buffer<Cpu, Span> spans_;
+  Buffer<Cpu, EnvelopeRow> rows_;
+  Buffer<Cpu, int> indices_;
+  Buffer<Cpu, double *> parts_;
+};
+
+} // namespace graft

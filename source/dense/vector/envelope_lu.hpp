@@ -1,0 +1,274 @@
+// Right-looking LU with partial pivoting in panels of 8 columns. It works on rows as they lie,
+// which spares a matrix that fits the cache LAPACK's transposing, packing and calls. It stores each
+// row only within its span, and leaves out the rows that have only zeros in a panel.
+#pragma once
+
+constexpr int panel = 8;
+constexpr int panel_packs = panel / lanes;
+constexpr int tile_rows = 4;
+
+// Makes the row's storage cover the span, with zeros.
+inline void widen(EnvelopeRow &row, Span span) {
+  while (row.span.first > span.first)
+    std::fill_n(packs(row.data + (row.span.first -= panel)), panel_packs, Pack{});
+  for (; row.span.last < span.last; row.span.last += panel)
+    std::fill_n(packs(row.data + row.span.last), panel_packs, Pack{});
+}
+
+inline void copy_row(const double *from, int n, const EnvelopeRow &row) {
+  const auto [first, last] = row.span;
+  double *to = row.data;
+  if (last > n)
+    std::fill_n(packs(to + last - panel), panel_packs, Pack{});
+  int j = first;
+  for (; j + lanes <= std::min(last, n); j += lanes) {
+    *packs(to + j) = read(from + j);
+    asm(""); // or the loop becomes a call of memcpy, which is slow for a few vectors
+  }
+  for (; j < std::min(last, n); ++j) {
+    to[j] = from[j];
+    asm("");
+  }
+}
+
+// Orders candidates by magnitude, to 36 bits, and then by the earlier row.
+inline std::uint64_t pivot_key(double entry, int row) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &entry, sizeof bits);
+  return (bits << 1 | most_envelope_rows) - row;
+}
+
+class Panel {
+public:
+  // Lists the 8 rows that will hold the pivots, and those below with anything to eliminate.
+  Panel(const Envelope &lu, int first)
+      : rows_(lu.rows), places_(lu.places), parts_(lu.parts), first_(first),
+        steps_(std::min(panel, lu.n - first)) {
+    const auto list = [&](int i) {
+      places_[count_] = i;
+      parts_[count_] = rows_[i].data + first;
+    };
+    for (; count_ < panel; ++count_) {
+      widen(rows_[first + count_], {first, first + panel});
+      list(first + count_);
+    }
+    for (int i = first + panel; i < lu.reach[first / panel]; ++i)
+      if (rows_[i].span.first <= first && first < rows_[i].span.last) {
+        unsigned nonzeros = 0;
+        for (int p = 0; p < panel_packs; ++p)
+          nonzeros |= nonzero_lanes(packs(rows_[i].data + first)[p]);
+        list(i);
+        count_ += nonzeros != 0 ? 1 : 0;
+      }
+    std::fill_n(parts_ + count_, tile_rows - 1, lu.spare_row);
+  }
+
+  // above holds the sums of the magnitudes in U's columns. Returns false if a pivot is in doubt.
+  bool factor(double *reciprocals, double *above) {
+    double **const parts = parts_;
+    const int count = steps_ < panel ? steps_ : count_;
+    std::uint64_t best = 0;
+    for (int r = 0; r < count; ++r)
+      best = std::max(best, pivot_key(parts[r][0], r));
+
+    for (int c = 0; c < steps_; ++c) {
+      const int chosen = static_cast<int>(~best & most_envelope_rows);
+      std::swap(parts[c], parts[chosen]);
+      std::swap(rows_[first_ + c], rows_[places_[chosen]]);
+      const double pivot = parts[c][c];
+      if (!(std::abs(pivot) > doubtful_share * above[first_ + c]) && !is_sound(first_ + c))
+        return false;
+      const double reciprocal = reciprocals[first_ + c] = 1 / pivot;
+
+      Pack upper[panel_packs];
+      Mask is_own[panel_packs];
+      for (int p = 0; p < panel_packs; ++p) {
+        const Pack column = read(columns + std::ptrdiff_t{p} * lanes);
+        upper[p] = column > c ? packs(parts[c])[p] : Pack{};
+        is_own[p] = column == c;
+        packs(above + first_)[p] += magnitude(upper[p]);
+      }
+      best = 0;
+      for (int r = c + 1, next = std::min(c + 1, panel - 1); r < count; ++r) {
+        double *part = parts[r];
+        const Pack multiplier = splat(part[c]) * reciprocal;
+        for (int p = 0; p < panel_packs; ++p)
+          packs(part)[p] = is_own[p] ? multiplier : packs(part)[p] - multiplier * upper[p];
+        best = std::max(best, pivot_key(part[next], r));
+      }
+    }
+    return true;
+  }
+
+  // U12 = L11^-1 A12, and A22 -= L21 U12
+  void update(double *above) {
+    Span span = rows_[first_].span;
+    for (int r = 1; r < panel; ++r)
+      span = {std::min(span.first, rows_[first_ + r].span.first),
+              std::max(span.last, rows_[first_ + r].span.last)};
+    for (int r = 0; r < count_; ++r)
+      widen(rows_[places_[r]], {r < panel ? span.first : first_, span.last});
+
+    const int width = span.last - first_;
+    for (int j = panel; j < width; j += lanes)
+      *packs(above + first_ + j) += solve_top(j);
+    constexpr int wide = lanes == 8 ? 4 : 3; // with 32 registers, or 16
+    for (int r = panel; r < count_; r += tile_rows) {
+      int j = panel;
+      for (; j + wide * lanes <= width; j += wide * lanes)
+        update_tile<wide>(parts_ + r, j);
+      for (; j < width; j += lanes)
+        update_tile<1>(parts_ + r, j);
+    }
+  }
+
+private:
+  static constexpr double columns[panel] = {0, 1, 2, 3, 4, 5, 6, 7};
+
+  bool is_sound(int k) const {
+    double subtracted = 0;
+    for (int j = rows_[k].span.first; j < k; ++j)
+      if (k < rows_[j].span.last)
+        subtracted += std::abs(rows_[k].data[j] * rows_[j].data[k]);
+    return std::abs(rows_[k].data[k]) > doubtful_share * subtracted;
+  }
+
+  // Returns the sum of the magnitudes.
+  Pack solve_top(int j) const {
+    Pack rows[panel];
+    Pack size{};
+#pragma GCC unroll 8
+    for (int i = 0; i < panel; ++i) {
+      double *part = parts_[i];
+      rows[i] = *packs(part + j);
+#pragma GCC unroll 8
+      for (int k = 0; k < i; ++k)
+        rows[i] -= part[k] * rows[k];
+      size += magnitude(*packs(part + j) = rows[i]);
+    }
+    return size;
+  }
+
+  template <int Packs>
+  void update_tile(double *const *below, int j) const {
+    double *parts[tile_rows];
+    Pack sums[tile_rows][Packs];
+    for (int i = 0; i < tile_rows; ++i) {
+      parts[i] = below[i];
+      for (int p = 0; p < Packs; ++p)
+        sums[i][p] = packs(parts[i] + j)[p];
+    }
+#pragma GCC unroll 1
+    for (int k = 0; k < panel; ++k)
+      for (int i = 0; i < tile_rows; ++i)
+        for (int p = 0; p < Packs; ++p)
+          sums[i][p] -= parts[i][k] * packs(parts_[k] + j)[p];
+    for (int i = 0; i < tile_rows; ++i)
+      for (int p = 0; p < Packs; ++p)
+        packs(parts[i] + j)[p] = sums[i][p];
+  }
+
+  EnvelopeRow *rows_;
+  int *places_;    // of the listed rows
+  double **parts_; // where their entries in the panel start
+  int first_, steps_;
+  int count_ = 0;
+};
+
+inline bool factor_envelope(ConstMatrix a, const Envelope &lu) {
+  const int n = lu.n;
+  const int padded = static_cast<int>(round_up(n, panel));
+  for (int i = 0; i < n; ++i)
+    copy_row(a.row(i), n, lu.rows[i]);
+  for (int j = 0; j < padded; j += lanes) {
+    *packs(lu.reciprocals + j) = *packs(lu.above + j) = *packs(lu.spare_row + j) = Pack{};
+    asm("");
+  }
+  for (int first = 0; first < n; first += panel) {
+    Panel columns(lu, first);
+    if (!columns.factor(lu.reciprocals, lu.above))
+      return false;
+    columns.update(lu.above);
+  }
+  return true;
+}
+
+// part = x[first, first + 8) less the products of those rows with x in the span
+inline void subtract_known(const EnvelopeRow *rows, int first, Span span, double *x,
+                           double (&part)[panel]) {
+#pragma GCC unroll 8
+  for (int i = 0; i < panel; ++i)
+    part[i] = x[first + i];
+  if (span.first == span.last)
+    return;
+  Pack sums[panel] = {};
+  for (int j = span.first; j < span.last; j += lanes)
+    for (int i = 0; i < panel; ++i)
+      sums[i] += *packs(rows[i].data + j) * *packs(x + j);
+#pragma GCC unroll 8
+  for (int i = 0; i < panel; ++i)
+    part[i] -= sum(sums[i]);
+}
+
+// The 8 rows of a panel have the same span.
+inline void divide_envelope(const Envelope &lu, const double *b, double *x) {
+  const int padded = static_cast<int>(round_up(lu.n, panel));
+  double part[panel];
+  for (int first = 0; first < padded; first += panel) {
+    const EnvelopeRow *rows = lu.rows + first;
+    for (int i = 0; i < panel; ++i)
+      x[first + i] = first + i < lu.n ? b[rows[i].origin] : 0;
+    subtract_known(rows, first, {rows->span.first, first}, x, part);
+#pragma GCC unroll 8
+    for (int i = 0; i < panel; ++i) {
+#pragma GCC unroll 8
+      for (int k = 0; k < i; ++k)
+        part[i] -= rows[i].data[first + k] * part[k];
+      x[first + i] = part[i];
+    }
+  }
+  for (int first = padded - panel; first >= 0; first -= panel) {
+    const EnvelopeRow *rows = lu.rows + first;
+    subtract_known(rows, first, {first + panel, rows->span.last}, x, part);
+#pragma GCC unroll 8
+    for (int i = panel - 1; i >= 0; --i) {
+#pragma GCC unroll 8
+      for (int k = panel - 1; k > i; --k)
+        part[i] -= rows[i].data[first + k] * part[k];
+      x[first + i] = part[i] *= lu.reciprocals[first + i];
+    }
+  }
+}
+
+inline void take_envelope_residual(ConstMatrix a, const Span *spans, const Vectors &vectors) {
+  const int n = static_cast<int>(a.rows);
+  for (size_t k = 0; k < vectors.x.rows; ++k) {
+    double *x = vectors.x.row(k);
+    for (int i = 0; i < n; ++i) {
+      const double *row = a.row(i);
+      const int first = spans[i].first;
+      const int last = std::min(spans[i].last, n);
+      const int whole = last / lanes * lanes;
+      Pack bounds{};
+      for (int j = first; j < whole; j += lanes)
+        bounds += magnitude(read(row + j) * *packs(x + j));
+      double bound = sum(bounds);
+      for (int j = whole; j < whole + lanes - 1 && j < last; ++j)
+        bound += std::abs(row[j] * x[j]);
+
+      const double grid = grid_per_bound * bound;
+      WideSum products{splat(grid), {}, {}};
+      for (int j = first; j < whole; j += lanes)
+        products.add(read(row + j), *packs(x + j));
+      double high = sum(products.high);
+      double low = sum(products.low);
+      for (int j = whole; j < whole + lanes - 1 && j < last; ++j) {
+        const double part = high_part(row[j], x[j], grid);
+        high += part;
+        low += low_part(row[j], x[j], part);
+      }
+      vectors.bound(k, i) = bound;
+      vectors.residual(k, i) = vectors.b(k, i) - high - low;
+    }
+  }
+}
