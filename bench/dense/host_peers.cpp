@@ -12,6 +12,9 @@
 extern "C" {
 void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
             const int *ldb, int *info);
+void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info);
+void dgetrs_(const char *trans, const int *n, const int *nrhs, const double *a, const int *lda,
+             const int *pivots, double *b, const int *ldb, int *info, std::size_t);
 // Null unless the BLAS in use has them.
 __attribute__((weak)) int openblas_get_num_threads();
 __attribute__((weak)) void openblas_set_num_threads(int threads);
@@ -45,7 +48,14 @@ double time_dgesv(const Systems &systems, Values &x, int threads) {
   const int usual_threads = blas_threads();
   set_blas_threads(threads);
   const double seconds = seconds_per_call(systems.count, restore, [&](size_t k) {
-    dgesv_(&n, &sides, &lu[k * n * n], &n, pivots.data(), &x[k * per_system], &n, &info);
+    double *a = &lu[k * n * n];
+    if (threads == 1) {
+      dgesv_(&n, &sides, a, &n, pivots.data(), &x[k * per_system], &n, &info);
+    } else { // Some versions of OpenBLAS keep dgesv on one thread if there is one right-hand side.
+      dgetrf_(&n, &n, a, &n, pivots.data(), &info);
+      if (info == 0)
+        dgetrs_("N", &n, &sides, a, &n, pivots.data(), &x[k * per_system], &n, &info, 1);
+    }
     if (info != 0)
       require(false, "dgesv's info");
   });

@@ -56,7 +56,7 @@ void time_single() {
   const Table solves("solve",
                      "solve_matrix from pageable memory, microseconds. The speed-up is auto's over "
                      "the better of dgesv\non one thread and the pilot. \"over all\" also counts "
-                     "dgesv on all of the BLAS's threads.",
+                     "LAPACK on all of the BLAS's threads.",
                      {"dgesv", "threaded", "pilot", "cpu", "gpu", "auto"},
                      {"speed-up", "target", "over all"});
   std::vector<Race> races;

@@ -18,7 +18,7 @@ namespace graft {
 namespace {
 
 // Cores; then solve, invert, solve_batch and invert_batch.
-constexpr Crossovers built_in{16, {352, 384}, {128, 192}, {24, 192}, {12, 96}};
+constexpr Crossovers built_in{16, {304, 320}, {128, 128}, {20, 256}, {16, 96}};
 
 constexpr size_t format_version = 1, largest_file = 65536;
 

@@ -30,7 +30,7 @@ constexpr size_t largest_matrix = 4096, largest_member = 256;
 // Full random systems of any size, cut from the same pageable arrays.
 class Systems {
 public:
-  Systems() : a_(largest_matrix * largest_matrix), b_(a_.size() / 64), result_(a_.size()) {
+  Systems() : a_(largest_matrix * largest_matrix), b_(a_.size() / 8), result_(a_.size()) {
     std::mt19937_64 generator;
     for (double &value : a_)
       value = std::uniform_real_distribution<>(-1, 1)(generator);
@@ -60,8 +60,8 @@ public:
   }
 
 private:
-  // Enough to fill a card, in 64 MiB where that is possible.
-  static size_t members(size_t n) { return std::clamp<size_t>((1U << 23) / (n * n), 256, 8192); }
+  // 64 MiB, which hides the start of the threads, and at least enough to fill a card.
+  static size_t members(size_t n) { return std::max<size_t>((1U << 23) / (n * n), 256); }
 
   std::vector<double> a_, b_, result_;
 };

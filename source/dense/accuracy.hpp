@@ -34,9 +34,13 @@ GRAFT_HOST_DEVICE inline double allowed_residual(double b) {
 // Rounding x moves a row's residual by at most this share of its bound, the row of |A| |x|.
 constexpr double rounding_share = 0x1p-51;
 
-// Whether the row will still pass after a small correction.
+// One correction takes a residual below this share of its bound down to rounding.
+constexpr double close_share = 1e-10;
+
+// Whether the row needs no second look after a small correction.
 GRAFT_HOST_DEVICE inline bool passes_safely(double residual, double bound, double b) {
-  return std::fabs(residual) + rounding_share * bound <= allowed_residual(b);
+  return (std::fabs(residual) + rounding_share * bound <= allowed_residual(b)) &
+         (std::fabs(residual) <= close_share * bound);
 }
 
 // Whether no x in double precision could be expected to do better in this row.
@@ -76,24 +80,27 @@ GRAFT_HOST_DEVICE inline bool is_last(double change, double before, double last)
          change <= last * last + rounding_share;
 }
 
-// take_residual() returns whether all rows pass safely, find_correction() solves for d, and
-// correct() adds it. Returns whether x converged. The last residual taken is the one to test.
-template <class TakeResidual, class FindCorrection, class Correct>
-GRAFT_HOST_DEVICE bool refine(TakeResidual take_residual, FindCorrection find_correction,
-                              Correct correct) {
+// take_residual() returns whether all rows pass safely, and is_exact() whether that residual is all
+// rounding. find_correction() solves for d, and correct() adds it. Returns whether x converged. The
+// last residual taken is the one to test.
+template <class TakeResidual, class IsExact, class FindCorrection, class Correct>
+GRAFT_HOST_DEVICE bool refine(TakeResidual take_residual, IsExact is_exact,
+                              FindCorrection find_correction, Correct correct) {
   constexpr int most_steps = 12;
+  // For components below the floor, which matter where their columns are large.
+  int spare_steps = 2;
   Change last{HUGE_VAL, 1};
   bool has_converged = false;
   for (int step = 0;; ++step) {
     const bool is_safe = take_residual();
-    if (has_converged || step == most_steps)
+    if (step == most_steps || (has_converged && (is_exact() || spare_steps-- == 0)))
       return has_converged;
     const Change change = find_correction();
     if (!(change.overall < last.overall / 2 || change.overall <= rounding_share))
-      return false;
+      return has_converged;
     correct();
-    has_converged = is_last(change.overall, last.overall, last_change.overall) &&
-                    is_last(change.worst, last.worst, last_change.worst);
+    has_converged |= is_last(change.overall, last.overall, last_change.overall) &&
+                     is_last(change.worst, last.worst, last_change.worst);
     if (has_converged && is_safe)
       return true;
     last = change;

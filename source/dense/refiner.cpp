@@ -83,12 +83,16 @@ bool Refiner::run(const Factored &a, ConstMatrix b) {
              return passes_safely(v.residual(k, i), v.bound(k, i), v.b(k, i));
            });
   };
+  const auto is_exact = [&] {
+    return holds_everywhere(
+        v.x, [&](size_t k, size_t i) { return is_rounding(v.residual(k, i), v.bound(k, i)); });
+  };
   const auto find_correction = [&] {
     std::copy_n(v.residual.data, count * all.stride, v.spare.data);
     a.divide(v.spare, correction);
     return measure(correction, v.x);
   };
-  return refine(take_residual, find_correction, [&] {
+  return refine(take_residual, is_exact, find_correction, [&] {
     for (size_t k = 0; k < count; ++k)
       for (size_t i = 0; i < n; ++i)
         v.x(k, i) += correction(k, i);

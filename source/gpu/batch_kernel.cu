@@ -89,6 +89,7 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
     residual = row_residual(team, system.a, vector, b, bound);
     return !team.any(!passes_safely(residual, bound, b));
   };
+  const auto is_exact = [&] { return !team.any(!is_rounding(residual, bound)); };
   const auto find_correction = [&] {
     correction = lu.divide(residual);
     const double largest = fmax(team.largest(x), least_solution);
@@ -96,7 +97,7 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
         team.largest(correction) / largest,
         team.largest(correction * quick_reciprocal(fmax(fabs(x), least_component * largest)))};
   };
-  if (!refine(take_residual, find_correction, [&] { x += correction; }) ||
+  if (!refine(take_residual, is_exact, find_correction, [&] { x += correction; }) ||
       team.any(!(fabs(residual) <= allowed_residual(b) || is_rounding(residual, bound))))
     return undecided;
   if (has_row)
