@@ -13,6 +13,11 @@ void assert_mixed_right(const Batch &batch) {
   assert_mixed_calls_right<Padded>(batch, graft_solve_mixed, graft_invert_mixed);
 }
 
+void append(Values &all, const Padded &part, double scale = 1) {
+  for (const double value : part.values())
+    all.push_back(scale * value);
+}
+
 START_TEST(members_of_one_size_are_solved_and_inverted) {
   const Random random(1);
   for (const size_t n : sizes_between(1, 130))
@@ -64,21 +69,41 @@ START_TEST(every_member_is_refined) {
     Values a;
     Values x;
     Values exact;
-    const auto append = [](Values &all, const Padded &part, double scale) {
-      for (const double value : part.values())
-        all.push_back(scale * value);
-    };
     for (size_t k = 0; k < count; ++k) {
       const Padded matrix = ill_conditioned(random, n, std::pow(10, 8 + k % 5));
       const Padded solution = small_integers(random, n);
       const double scale = std::array{1.0, 0x1p-500, 0x1p470}[k % 3];
       append(a, matrix, scale);
       append(x, product(matrix, solution), scale);
-      append(exact, solution, 1);
+      append(exact, solution);
     }
     ASSERT_STATUS(graft_solve_batched(count, n, a.data(), x.data(), x.data(), nullptr), 0,
                   "integers", n);
     ASSERT_AT_MOST(largest_difference(x, exact), 1e-11, "integers", n);
+  }
+}
+END_TEST
+
+START_TEST(uneven_scales_do_not_harm_a_member) {
+  const Random random(7);
+  constexpr size_t count = 19;
+  for (const size_t n : {7, 17, 24, 33, 65, 257}) {
+    std::vector<Padded> matrices;
+    std::vector<Padded> sides;
+    Values a;
+    Values x;
+    for (size_t k = 0; k < count; ++k) {
+      const Values rows = powers_of_ten(random, n, -75, 75);
+      const Values columns = powers_of_ten(random, n, -75, 75);
+      append(a, matrices.emplace_back(scaled(band_and_row(random, n), rows, columns)));
+      append(x, sides.emplace_back(scaled(right_sides(random, n), rows, {1})));
+    }
+    ASSERT_STATUS(graft_solve_batched(count, n, a.data(), x.data(), x.data(), nullptr), 0, "uneven",
+                  n);
+    for (size_t k = 0; k < count; ++k) {
+      const Padded solution(n, 1, Values(&x[k * n], &x[k * n] + n));
+      ASSERT_AT_MOST(backward_error(matrices[k], sides[k], solution), 1e-14, "uneven", n);
+    }
   }
 }
 END_TEST
@@ -162,6 +187,7 @@ const Registration group({"batches",
                            members_of_mixed_sizes_are_solved_and_inverted,
                            a_batch_may_be_one_large_matrix, a_member_fails_alone,
                            without_a_failure_the_first_warning_is_returned, every_member_is_refined,
+                           uneven_scales_do_not_harm_a_member,
                            in_place_a_failed_member_keeps_its_input, a_long_batch_keeps_its_order,
                            an_empty_batch_is_a_success, a_bad_argument_fails_every_member}});
 

@@ -5,18 +5,6 @@ using namespace test;
 
 namespace {
 
-Values powers_of_ten(const Random &random, size_t n, double least, double most) {
-  Values powers(n);
-  for (double &power : powers)
-    power = std::pow(10, least + (most - least) * gsl_rng_uniform(random));
-  return powers;
-}
-
-Padded scaled(const Padded &a, const Values &rows, const Values &columns) {
-  return tabulate(a.rows(), a.columns(),
-                  [&](size_t i, size_t j) { return rows[i] * a(i, j) * columns[j]; });
-}
-
 // The ranges of the exponents of the factors.
 struct Scaling {
   const char *name;

@@ -282,6 +282,18 @@ inline double worse(double error, long double other) {
 // Entries below this have lost digits to underflow on their way.
 constexpr double negligible = 1e-280;
 
+inline Values powers_of_ten(const Random &random, size_t n, double least, double most) {
+  Values powers(n);
+  for (double &power : powers)
+    power = std::pow(10, least + (most - least) * gsl_rng_uniform(random));
+  return powers;
+}
+
+inline Padded scaled(const Padded &a, const Values &rows, const Values &columns) {
+  return tabulate(a.rows(), a.columns(),
+                  [&](size_t i, size_t j) { return rows[i] * a(i, j) * columns[j]; });
+}
+
 // The least relative change of the entries of a and b that makes x exact (Oettli and Prager).
 inline double backward_error(const Padded &a, const Padded &b, const Padded &x) {
   double error = 0;

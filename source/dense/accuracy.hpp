@@ -34,18 +34,24 @@ GRAFT_HOST_DEVICE inline double allowed_residual(double b) {
 // Rounding x moves a row's residual by at most this share of its bound, the row of |A| |x|.
 constexpr double rounding_share = 0x1p-51;
 
-// One correction takes a residual below this share of its bound down to rounding.
-constexpr double close_share = 1e-10;
+// A residual below this share of its bound is not taken again after a small correction.
+constexpr double close_share = 0x1p-47;
+
+// Where b = 0 the row may hold only components that are noise in place of 0, and its residual then
+// stays as large as its bound (Arioli, Demmel and Duff 1989).
+GRAFT_HOST_DEVICE inline bool is_within(double share, double residual, double bound, double b) {
+  return std::fabs(residual) <= share * bound || b == 0;
+}
 
 // Whether the row needs no second look after a small correction.
 GRAFT_HOST_DEVICE inline bool passes_safely(double residual, double bound, double b) {
-  return (std::fabs(residual) + rounding_share * bound <= allowed_residual(b)) &
-         (std::fabs(residual) <= close_share * bound);
+  const bool is_close = is_within(close_share, residual, bound, b);
+  return std::fabs(residual) + rounding_share * bound <= allowed_residual(b) && is_close;
 }
 
-// Whether no x in double precision could be expected to do better in this row.
-GRAFT_HOST_DEVICE inline bool is_rounding(double residual, double bound) {
-  return std::fabs(residual) <= rounding_share * bound;
+// Whether the row passes, or no x in double precision could be expected to do better in it.
+GRAFT_HOST_DEVICE inline bool is_acceptable(double residual, double bound, double b) {
+  return std::fabs(residual) <= std::fmax(allowed_residual(b), rounding_share * bound);
 }
 
 // p^T A^-1 A = p^T tests an inverse in O(n^2). Multiples of the golden ratio make a p in [1, 2)
@@ -80,29 +86,36 @@ GRAFT_HOST_DEVICE inline bool is_last(double change, double before, double last)
          change <= last * last + rounding_share;
 }
 
+// From worst to best. A converged x is exact if its residual is also no more than rounding.
+enum class Refined { failed, converged, exact };
+
 // take_residual() returns whether all rows pass safely, and is_exact() whether that residual is all
-// rounding. find_correction() solves for d, and correct() adds it. Returns whether x converged. The
-// last residual taken is the one to test.
+// rounding. find_correction() solves for d, and correct() adds it. The last residual taken is the
+// one to test.
 template <class TakeResidual, class IsExact, class FindCorrection, class Correct>
-GRAFT_HOST_DEVICE bool refine(TakeResidual take_residual, IsExact is_exact,
-                              FindCorrection find_correction, Correct correct) {
+GRAFT_HOST_DEVICE Refined refine(TakeResidual take_residual, IsExact is_exact,
+                                 FindCorrection find_correction, Correct correct) {
   constexpr int most_steps = 12;
   // For components below the floor, which matter where their columns are large.
   int spare_steps = 2;
   Change last{HUGE_VAL, 1};
-  bool has_converged = false;
+  Refined state = Refined::failed;
   for (int step = 0;; ++step) {
     const bool is_safe = take_residual();
-    if (step == most_steps || (has_converged && (is_exact() || spare_steps-- == 0)))
-      return has_converged;
+    if (state == Refined::converged && is_exact())
+      return Refined::exact;
+    if (step == most_steps || (state == Refined::converged && spare_steps-- == 0))
+      return state;
     const Change change = find_correction();
     if (!(change.overall < last.overall / 2 || change.overall <= rounding_share))
-      return has_converged;
+      return state;
     correct();
-    has_converged |= is_last(change.overall, last.overall, last_change.overall) &&
-                     is_last(change.worst, last.worst, last_change.worst);
-    if (has_converged && is_safe)
-      return true;
+    if (state == Refined::failed && is_last(change.overall, last.overall, last_change.overall) &&
+        is_last(change.worst, last.worst, last_change.worst)) {
+      if (is_safe)
+        return Refined::exact;
+      state = Refined::converged;
+    }
     last = change;
   }
 }

@@ -33,7 +33,9 @@ public:
   Matrix factors() const { return factors_; }
   // The row of A that is row i of the factors, and what it was multiplied by.
   size_t source_row(size_t i) const { return source_rows_[i]; }
-  double row_scale(size_t row) const { return is_balanced_ ? balancing_scale(row_sizes_[row]) : 1; }
+  double row_scale(size_t row) const {
+    return weights_.empty() ? 1 : balancing_scale(weights_[row]);
+  }
   // Of all exchanges of rows and columns.
   int sign() const { return sign_; }
   // The sums of the magnitudes in A's rows.
@@ -55,6 +57,7 @@ public:
   void assign(Exec &exec, ConstMatrix a, const Blocks &blocks, bool keeps_copy) {
     const size_t n = a.rows;
     blocks_ = blocks;
+    weights_.clear();
     sum_square_rows(exec, n, scratch_.reserve(n),
                     [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
     row_sizes_ = to_host(exec, as_row(scratch_.data(), n));
@@ -68,7 +71,6 @@ public:
     factors_ = factor_storage_.matrix(n, padded_stride(n)).block(0, 0, n, n);
     pivots_.reserve(n);
     is_in_order_.assign(blocks.count(), false);
-    is_balanced_ = false;
   }
 
   // Of the symmetric matrix with the lower triangle of a.
@@ -90,15 +92,15 @@ public:
   }
 
   // Factoring the row-major buffer as it lies, which is A^T, would save the transpose but pivots
-  // along rows, and can lose every digit on a rate matrix. Balancing first scales all rows to the
-  // same size, so that the rounding noise in a large one cannot outbid a true pivot in a small one.
-  void factor(Exec &exec, bool balances) {
-    is_balanced_ = balances;
+  // along rows, and can lose every digit on a rate matrix. Rows are first divided by their weights,
+  // if any, so that the rounding noise in a large one cannot outbid a true pivot in a small one.
+  void factor(Exec &exec, const std::vector<double> &weights) {
+    weights_ = weights;
     for (size_t block = 0; block < blocks_.count(); ++block) {
       const ConstMatrix a = block_of(matrix_, block);
       const Matrix lu = block_of(factors_, block);
       transpose(exec, a, lu);
-      if (balances) {
+      if (!weights.empty()) {
         std::vector<double> host_scales(a.rows);
         for (size_t i = 0; i < a.rows; ++i)
           host_scales[i] = row_scale(blocks_.row(blocks_[block].first + i));
@@ -177,7 +179,12 @@ private:
     return std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
   }
 
-  double total_size() const { return std::accumulate(row_sizes_.begin(), row_sizes_.end(), 0.0); }
+  double total_size() const {
+    double total = 0;
+    for (size_t i = 0; i < row_sizes_.size(); ++i)
+      total += row_scale(i) * row_sizes_[i];
+    return total;
+  }
 
   bool is_singular(Exec &exec, size_t block) const {
     Buffer<Exec> work;
@@ -192,7 +199,7 @@ private:
     if (!is_in_order_[block])
       if (const int zero = factor_lu(exec, lu, pivots_.data() + first); zero != 0)
         return first + zero - 1;
-    const double total = is_balanced_ ? 2 * static_cast<double>(size()) : total_size();
+    const double total = total_size();
     const size_t doubtful = find_doubtful_pivot(exec, lu, total, scratch_.data());
     return doubtful < lu.rows && is_singular(exec, block) ? first + doubtful : size();
   }
@@ -217,10 +224,9 @@ private:
   Blocks blocks_{0};
   ConstMatrix matrix_;
   Matrix factors_;
-  std::vector<double> row_sizes_;
+  std::vector<double> row_sizes_, weights_;
   std::vector<size_t> source_rows_;
   std::vector<bool> is_in_order_;
-  bool is_balanced_ = false;
   int sign_ = 1;
   Buffer<Exec> copy_, factor_storage_, scratch_;
   Buffer<Exec, int> pivots_;

@@ -1,7 +1,5 @@
 #include "dense/refiner.hpp"
 
-#include "dense/accuracy.hpp"
-
 #include <cstring>
 
 namespace graft {
@@ -58,13 +56,13 @@ Change measure(ConstMatrix correction, ConstMatrix solution) {
 
 } // namespace
 
-bool Refiner::solve(const Factored &a, ConstMatrix b) {
-  bool has_converged = false;
-  detail::run_vectorised([&] { has_converged = run(a, b); });
-  return has_converged;
+Refined Refiner::solve(const Factored &a, ConstMatrix b) {
+  Refined result = Refined::failed;
+  detail::run_vectorised([&] { result = run(a, b); });
+  return is_safe_ || is_best_possible() ? result : Refined::failed;
 }
 
-bool Refiner::run(const Factored &a, ConstMatrix b) {
+Refined Refiner::run(const Factored &a, ConstMatrix b) {
   const size_t n = b.rows;
   const size_t count = b.columns;
   const Matrix all = storage_.matrix(6 * count, round_up(n, 8));
@@ -84,8 +82,9 @@ bool Refiner::run(const Factored &a, ConstMatrix b) {
            });
   };
   const auto is_exact = [&] {
-    return holds_everywhere(
-        v.x, [&](size_t k, size_t i) { return is_rounding(v.residual(k, i), v.bound(k, i)); });
+    return holds_everywhere(v.x, [&](size_t k, size_t i) {
+      return is_within(rounding_share, v.residual(k, i), v.bound(k, i), v.b(k, i));
+    });
   };
   const auto find_correction = [&] {
     std::copy_n(v.residual.data, count * all.stride, v.spare.data);
@@ -104,11 +103,19 @@ bool Refiner::is_finite() const {
                           [&](size_t k, size_t i) { return std::isfinite(vectors_.x(k, i)); });
 }
 
+std::vector<double> Refiner::row_weights() const {
+  const Vectors &v = vectors_;
+  std::vector<double> weights(v.b.columns);
+  for (size_t k = 0; k < v.b.rows; ++k)
+    for (size_t i = 0; i < v.b.columns; ++i)
+      weights[i] += v.bound(k, i) + std::abs(v.b(k, i));
+  return weights;
+}
+
 bool Refiner::is_best_possible() const {
   const Vectors &v = vectors_;
   return holds_everywhere(v.x, [&](size_t k, size_t i) {
-    return std::abs(v.residual(k, i)) <= allowed_residual(v.b(k, i)) ||
-           is_rounding(v.residual(k, i), v.bound(k, i));
+    return is_acceptable(v.residual(k, i), v.bound(k, i), v.b(k, i));
   });
 }
 
@@ -133,7 +140,7 @@ void Refiner::check() const {
 }
 
 bool Refiner::try_solve(const Factored &a, ConstMatrix b, Matrix x) {
-  if (!solve(a, b) || !(is_safe_ || is_best_possible()))
+  if (solve(a, b) != Refined::exact)
     return false;
   write(x);
   check();

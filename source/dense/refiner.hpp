@@ -1,6 +1,7 @@
 // Solves with a factored matrix, refines, and tests the result. The vectors lie on the host.
 #pragma once
 
+#include "dense/accuracy.hpp"
 #include "dense/system.hpp"
 
 #include <graft/buffer.hpp>
@@ -26,12 +27,12 @@ public:
 
 class Refiner {
 public:
-  // Returns whether the solution is finite and has converged.
-  bool solve(const Factored &a, ConstMatrix b);
+  // Has also failed if a row does not pass, unless by the rounding of x alone.
+  Refined solve(const Factored &a, ConstMatrix b);
 
   bool is_finite() const;
-  // Whether each row passes, or fails only by the rounding of x.
-  bool is_best_possible() const;
+  // |A| |x| + |b|, summed over the right-hand sides.
+  std::vector<double> row_weights() const;
   void write(Matrix x) const;
   // Throws the warning of the first right-hand side that does not pass.
   void check() const;
@@ -40,7 +41,8 @@ public:
   bool try_solve(const Factored &a, ConstMatrix b, Matrix x);
 
 private:
-  bool run(const Factored &a, ConstMatrix b);
+  Refined run(const Factored &a, ConstMatrix b);
+  bool is_best_possible() const;
   bool passes() const;
 
   Buffer<Cpu> storage_;

@@ -187,22 +187,41 @@ private:
     return copy;
   }
 
-  // Returns whether no other factors would do better.
-  bool solve_refined(const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b) {
-    return work_.refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, matrix, method), b) &&
-           work_.refiner.is_best_possible();
+  Refined solve_refined(const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b) {
+    return work_.refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, matrix, method), b);
   }
 
-  // Balanced rows are a second resort, since they spoil the pivots of some rate matrices.
+  static bool is_uneven(const std::vector<double> &weights) {
+    const auto [least, most] = std::minmax_element(weights.begin(), weights.end());
+    return *most > 16 * *least;
+  }
+
+  // Weighted rows are a second resort, since they spoil the pivots of some rate matrices. Their
+  // sizes come first, and then |A| |x| + |b|, which also allows for uneven columns (Skeel 1979).
   void factor_and_solve(BlockMatrix<Exec> &matrix, ConstMatrix b) {
-    const auto settles = [&](bool balances) {
-      matrix.factor(exec_, balances);
+    constexpr int most_tries = 4;
+    const auto solve_with = [&](const std::vector<double> &weights) {
+      matrix.factor(exec_, weights);
       return solve_refined(matrix, Method::lu, b);
     };
-    const auto [least, most] =
-        std::minmax_element(matrix.row_sizes().begin(), matrix.row_sizes().end());
-    const bool is_uneven = *most > 16 * *least;
-    if (!settles(false) && !(is_uneven && (settles(true) || settles(false))))
+    std::vector<double> best_weights;
+    Refined best = solve_with(best_weights);
+    bool holds_best = true;
+    for (int tries = 0; best != Refined::exact && tries < most_tries; ++tries) {
+      const std::vector<double> weights =
+          tries == 0 ? matrix.row_sizes() : work_.refiner.row_weights();
+      if (!is_uneven(weights) || (tries > 0 && !work_.refiner.is_finite()))
+        continue;
+      const Refined result = solve_with(weights);
+      holds_best = result > best;
+      if (holds_best) {
+        best = result;
+        best_weights = weights;
+      }
+    }
+    if (!holds_best)
+      solve_with(best_weights);
+    if (best == Refined::failed)
       matrix.require_regular(exec_);
   }
 

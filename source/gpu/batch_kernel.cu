@@ -74,7 +74,7 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   const double b = has_row ? system.b(team.rank, 0) : 0;
   if (team.any(!isfinite(b)))
     return GRAFT_NOT_FINITE;
-  const auto load = [&](int first, double (&values)[Team::width]) {
+  const auto load = [&](int first, double(&values)[Team::width]) {
     team.load_row(system.a, first, values);
   };
   if (const graft_status status = lu.factor(load, false); status != GRAFT_SUCCESS)
@@ -89,7 +89,7 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
     residual = row_residual(team, system.a, vector, b, bound);
     return !team.any(!passes_safely(residual, bound, b));
   };
-  const auto is_exact = [&] { return !team.any(!is_rounding(residual, bound)); };
+  const auto is_exact = [&] { return !team.any(!is_within(rounding_share, residual, bound, b)); };
   const auto find_correction = [&] {
     correction = lu.divide(residual);
     const double largest = fmax(team.largest(x), least_solution);
@@ -97,8 +97,9 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
         team.largest(correction) / largest,
         team.largest(correction * quick_reciprocal(fmax(fabs(x), least_component * largest)))};
   };
-  if (!refine(take_residual, is_exact, find_correction, [&] { x += correction; }) ||
-      team.any(!(fabs(residual) <= allowed_residual(b) || is_rounding(residual, bound))))
+  if (refine(take_residual, is_exact, find_correction, [&] { x += correction; }) !=
+          Refined::exact ||
+      team.any(!is_acceptable(residual, bound, b)))
     return undecided;
   if (has_row)
     system.x(team.rank, 0) = x;
@@ -120,7 +121,7 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
 #pragma unroll 8
   for (int i = 0; i < rows; ++i)
     has_other_signs |= (a(i, rank) > 0) != (i == rank);
-  const auto load = [&](int first, double (&values)[width]) {
+  const auto load = [&](int first, double(&values)[width]) {
 #pragma unroll
     for (int c = 0; c < width; ++c)
       values[c] = first + c < rows ? a(first + c, rank) : 0;

@@ -40,7 +40,7 @@ public:
         products.add(a(i, j), x[j]);
       residual[i] = b[i] - products.high - products.low;
       require_passing(magnitude(residual[i]) + rounding_share * bound, b[i]);
-      is_sound_ &= magnitude(residual[i]) <= close_share * bound;
+      is_sound_ &= (b[i] == 0) | (magnitude(residual[i]) <= close_share * bound);
       largest = magnitude(x[i]) > largest ? magnitude(x[i]) : largest;
     }
     divide(permute(residual, correction));
