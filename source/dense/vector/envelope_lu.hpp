@@ -72,9 +72,11 @@ public:
       best = std::max(best, pivot_key(parts[r][0], r));
 
     for (int c = 0; c < steps_; ++c) {
-      const int chosen = static_cast<int>(~best & most_envelope_rows);
-      std::swap(parts[c], parts[chosen]);
-      std::swap(rows_[first_ + c], rows_[places_[chosen]]);
+      // As a branch, so that the CPU starts on the division before the search has ended.
+      if (const int chosen = static_cast<int>(~best & most_envelope_rows); chosen != c) {
+        std::swap(parts[c], parts[chosen]);
+        std::swap(rows_[first_ + c], rows_[places_[chosen]]);
+      }
       const double pivot = parts[c][c];
       if (!(std::abs(pivot) > doubtful_share * above[first_ + c]) && !is_sound(first_ + c))
         return false;
