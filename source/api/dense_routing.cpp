@@ -72,7 +72,8 @@ DenseLease::DenseLease(Device device, size_t entries, void *stream)
 HostSolver &DenseLease::host() const { return static_cast<HostSolver &>(**this); }
 
 // Ranks take turns on a card, so each waits for all. Near the crossover the CPU's time grows about
-// n^1.5 faster than the GPU's for one matrix, and about n faster for a batch, which the bus limits.
+// n^1.5 faster than the GPU's for one matrix. A batch's copies overlap other ranks' work, so its
+// crossover moves less. Both exponents fit 16 ranks on an H100.
 bool gpu_is_faster_for(size_t n, bool is_inverse, size_t count) {
   constexpr size_t least_entries = size_t{32} * 32; // a GPU takes longer to answer at all
   if (count * n * n <= least_entries || gpu_platform() == nullptr ||
@@ -90,7 +91,7 @@ bool gpu_is_faster_for(size_t n, bool is_inverse, size_t count) {
   const double single = crossover_for(alone, blas_threads(thread_share())) * std::pow(ranks, 0.4);
   if (count == 1)
     return size >= single;
-  return size >= single || (size >= crossover_for(batch, thread_share()) * std::sqrt(ranks) &&
+  return size >= single || (size >= crossover_for(batch, thread_share()) * std::pow(ranks, 0.25) &&
                             static_cast<double>(count) * size * size >= single * single);
 }
 

@@ -60,8 +60,8 @@ public:
   }
 
 private:
-  // 64 MiB, which hides the start of the threads, and at least enough to fill a card.
-  static size_t members(size_t n) { return std::max<size_t>((1U << 23) / (n * n), 256); }
+  // 64 MiB hides the start of the threads. The limits fill a card, and keep a call short.
+  static size_t members(size_t n) { return std::clamp<size_t>((1U << 23) / (n * n), 256, 65536); }
 
   std::vector<double> a_, b_, result_;
 };
