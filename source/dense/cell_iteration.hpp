@@ -31,6 +31,7 @@ public:
     // Pieces of equal size, so that the last does not leave the device half idle.
     const size_t most =
         std::max<size_t>(request.piece_bytes / bytes_of<double>(request.n, request.n + 2), 1);
+    fill(exec, systems_.matrix(std::min(most, count), request.n * (request.n + 2)), 0.0);
     try {
       for (size_t left = count, iteration = 0; left > 0; ++iteration) {
         const size_t pieces = (left + most - 1) / most;
@@ -49,7 +50,7 @@ public:
     report();
   }
 
-  // One iteration of some cells.
+  // One iteration of some cells. It finds the systems cleared, and leaves them so.
   void advance(Exec &exec, const CellRequest &request, const BatchSolve &solve, int iteration,
                const size_t *cell, size_t count, std::uint64_t *goes_on) {
     const size_t n = request.n;
@@ -66,7 +67,6 @@ public:
         throw Error(GRAFT_MODEL_FAILURE, name, " returned ", code, " in iteration ", iteration);
     };
 
-    fill(exec, all, 0.0);
     call("assemble", request.assemble);
     solve({count, {Matrix(a, n, n), as_column(b, n), as_column(x, n)}}, outcome);
     exec.for_each(count, [=] GRAFT_HOST_DEVICE(size_t k) {
@@ -74,6 +74,7 @@ public:
       converged[k] = 0;
     });
     call("update", request.update);
+    fill(exec, all, 0.0); // here it hides the launches of the short kernels that follow
 
     graft_status *status = status_.data();
     int *iterations = iterations_.data();
@@ -88,17 +89,18 @@ public:
     });
   }
 
-  static size_t keep_unfinished(Exec &exec, const size_t *cells, std::uint64_t *goes_on,
-                                size_t count, size_t *kept) {
+  size_t keep_unfinished(Exec &exec, const size_t *cells, std::uint64_t *goes_on, size_t count,
+                         size_t *kept) {
+    size_t *left = left_.reserve(1);
     exec.running_sum(goes_on, count);
     exec.for_each(count, [=] GRAFT_HOST_DEVICE(size_t k) {
       if (goes_on[k] != (k == 0 ? 0 : goes_on[k - 1]))
         kept[goes_on[k] - 1] = cells[k];
+      if (k + 1 == count)
+        *left = goes_on[k];
     });
-    std::uint64_t left = 0;
-    exec.copy(as_row(goes_on + count - 1, 1), as_row(&left, 1));
     exec.synchronize();
-    return left;
+    return *left;
   }
 
 private:
@@ -107,6 +109,7 @@ private:
   Buffer<Exec, std::uint64_t> goes_on_;
   Buffer<Exec, graft_status> status_, outcome_;
   Buffer<Exec, int> iterations_, flags_;
+  Buffer<typename Exec::Pinned, size_t> left_;
 };
 
 } // namespace graft

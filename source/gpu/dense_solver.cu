@@ -34,13 +34,9 @@ public:
   Pattern look(ConstMatrix a) override {
     const size_t n = a.rows;
     const auto rows = sampled_rows(n);
-    if (n < least_split_rows ||
-        std::all_of(
-            rows.begin(), rows.end(),
-            [&](size_t i) {
-              return is_nearly_full(count_nonzeros(to_host(exec(), a.block(i, 0, 1, n)).data(), n),
-                                    n);
-            }))
+    if (n < least_split_rows || std::all_of(rows.begin(), rows.end(), [&](size_t i) {
+          return is_nearly_full(count_nonzeros(to_host(exec(), a.block(i, 0, 1, n)).data(), n), n);
+        }))
       return {};
     const auto pattern = pattern_.matrix(n, pattern_words(n));
     const auto host_pattern = host_pattern_.matrix(n, pattern.columns);
@@ -59,8 +55,8 @@ public:
     const size_t n = batch.first.size();
     if (batch.table != nullptr)
       solve_mixed(batch, status);
-    else if (suits_teams(n, batch.count) && run_teams(batch, status_.reserve(batch.count), status))
-      return;
+    else if (suits_teams(n, batch.count))
+      solve_in_teams(batch, status);
     solve_undecided(batch, status);
   }
 
@@ -68,17 +64,18 @@ public:
   void solve(const System &system, const Blocks &blocks, Place place) override {
     const bool suits_a_team = place == Place::device && system.size() <= most_lone_rows &&
                               system.b.columns <= 1 && system.x.data != system.b.data;
-    graft_status status = undecided;
-    if (!suits_a_team || !run_teams({1, system}, status_.reserve(1), &status))
+    if (!suits_a_team || !run_teams({1, system}, status_.reserve(1)))
       DenseSolverOn::solve(system, blocks, place);
   }
 
 private:
   void solve_resident(const Batch &batch, graft_status *device_status) override {
-    std::vector<graft_status> status(batch.count, undecided);
-    const size_t n = batch.first.size();
-    if (suits_teams(n, batch.count) && run_teams(batch, device_status, status.data()))
+    const bool has_teams = suits_teams(batch.first.size(), batch.count);
+    if (has_teams && run_teams(batch, device_status))
       return;
+    std::vector<graft_status> status(batch.count, undecided);
+    if (has_teams)
+      fetch(device_status, batch.count, status.data());
     solve_undecided(batch, status.data());
     exec().copy(as_row(status.data(), batch.count), as_row(device_status, batch.count));
     exec().synchronize();
@@ -89,18 +86,24 @@ private:
   }
 
   // Returns whether all members have succeeded. batch.first tells their kind and team size.
-  bool run_teams(const Batch &batch, graft_status *device_status, graft_status *status) {
+  bool run_teams(const Batch &batch, graft_status *device_status) {
     int &is_troubled = *is_troubled_.reserve(1) = 0;
     launch_batch({batch, device_status, &is_troubled}, workspace_, allowance().kept_bytes / 2,
                  exec().stream());
     exec().synchronize();
-    if (is_troubled == 0) {
-      std::fill_n(status, batch.count, GRAFT_SUCCESS);
-      return true;
-    }
-    exec().copy(as_row(device_status, batch.count), as_row(status, batch.count));
+    return is_troubled == 0;
+  }
+
+  void fetch(const graft_status *device_status, size_t count, graft_status *status) {
+    exec().copy(as_row(device_status, count), as_row(status, count));
     exec().synchronize();
-    return false;
+  }
+
+  void solve_in_teams(const Batch &batch, graft_status *status) {
+    if (run_teams(batch, status_.reserve(batch.count)))
+      std::fill_n(status, batch.count, GRAFT_SUCCESS);
+    else
+      fetch(status_.data(), batch.count, status);
   }
 
   void solve_mixed(const Batch &batch, graft_status *status) {
@@ -109,8 +112,7 @@ private:
       for (const size_t k : members)
         table.push_back(batch[k]);
       std::vector<graft_status> outcome(members.size());
-      run_teams({table.size(), table[0], load(exec(), table_, table)},
-                status_.reserve(table.size()), outcome.data());
+      solve_in_teams({table.size(), table[0], load(exec(), table_, table)}, outcome.data());
       for (size_t k = 0; k < members.size(); ++k)
         status[members[k]] = outcome[k];
     }
