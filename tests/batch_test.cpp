@@ -108,6 +108,68 @@ START_TEST(uneven_scales_do_not_harm_a_member) {
 }
 END_TEST
 
+// Rounding leaves a few of them a pivot, and an inverse of entries near 1e16.
+START_TEST(no_singular_member_gets_an_inverse) {
+  const Random random(8);
+  constexpr size_t count = 4000;
+  Values a{-3, 0, -2, 0, 7, 8, 3, 0, 2};
+  while (a.size() < count * 9) {
+    const Padded member = dependent_rows(random, 3, 3);
+    append(a, shuffled(random, member));
+  }
+  std::vector<graft_status> status(count);
+  graft_invert_batched(count, 3, a.data(), a.data(), status.data());
+  ck_assert_int_eq(std::count(status.begin(), status.end(), GRAFT_SINGULAR), count);
+}
+END_TEST
+
+// A cycle of levels, some of which are all but closed, with a sum rule in place of one balance. The
+// same flux passes through all, so a level's population is inverse to its rate. Shortcuts that
+// carry equal fluxes both ways leave that as it is.
+START_TEST(small_rates_decide_the_populations) {
+  const Random random(9);
+  constexpr size_t count = 300;
+  for (const size_t n : {6, 19, 40}) {
+    const auto below = [&](size_t limit) { return gsl_rng_uniform_int(random, limit); };
+    Values a;
+    Values x;
+    Values exact;
+    for (size_t k = 0; k < count; ++k) {
+      Values rates(n);
+      for (double &rate : rates)
+        rate = std::ldexp(1, -static_cast<int>(below(100)));
+      const Padded balance = tabulate(n, n, [](size_t, size_t) { return 0; });
+      const auto link = [&](size_t from, size_t to, double flux) {
+        balance(to, from) += flux * rates[from];
+        balance(from, from) -= flux * rates[from];
+      };
+      for (size_t i = 0; i < n; ++i) {
+        const size_t other = below(n);
+        const double flux = below(2) == 0 ? std::ldexp(3, -static_cast<int>(below(20))) : 0;
+        link(i, (i + 1) % n, 1);
+        link(i, other, flux);
+        link(other, i, flux);
+      }
+      const size_t rule = below(n);
+      std::fill_n(&balance(rule), n, 1);
+      const Sizes order = permutation(random, n);
+      append(a, permuted(balance, order, order));
+      double total = 0;
+      for (const double rate : rates)
+        total += 1 / rate;
+      for (const size_t i : order) {
+        x.push_back(i == rule ? 1 : 0);
+        exact.push_back(1 / rates[i] / total);
+      }
+    }
+    ASSERT_STATUS(graft_solve_batched(count, n, a.data(), x.data(), x.data(), nullptr), 0, "cycle",
+                  n);
+    for (size_t i = 0; i < x.size(); ++i)
+      ASSERT_AT_MOST(std::abs(x[i] - exact[i]), 1e-9 * std::max(exact[i], 1e-10), "cycle", n);
+  }
+}
+END_TEST
+
 START_TEST(in_place_a_failed_member_keeps_its_input) {
   Values a{0, 2, 4, 1, 1, 1, 1, 1, 2, 0, 0, 4, 1, 0, 0, 1};
   Values x{6, 7, 1, 2, 2, 2, INFINITY, 3};
@@ -187,7 +249,8 @@ const Registration group({"batches",
                            members_of_mixed_sizes_are_solved_and_inverted,
                            a_batch_may_be_one_large_matrix, a_member_fails_alone,
                            without_a_failure_the_first_warning_is_returned, every_member_is_refined,
-                           uneven_scales_do_not_harm_a_member,
+                           uneven_scales_do_not_harm_a_member, no_singular_member_gets_an_inverse,
+                           small_rates_decide_the_populations,
                            in_place_a_failed_member_keeps_its_input, a_long_batch_keeps_its_order,
                            an_empty_batch_is_a_success, a_bad_argument_fails_every_member}});
 

@@ -123,6 +123,17 @@ START_TEST(scaling_does_not_harm_a_sparse_system) {
 }
 END_TEST
 
+// The first row has the largest entry of the first column. It swamps the two others, which become
+// equal.
+START_TEST(a_pivot_that_a_large_row_wipes_out_is_found_again) {
+  const Padded a(3, 3, {2, 0x1p71, 0x1p71, 1, 1, 0, 1, 0, 1});
+  const Padded b(3, 1, {0x1p71, 1, 0});
+  const Padded x = blank(3);
+  ASSERT_OK(graft_solve(a, b.vector(), x.vector()));
+  ASSERT_AT_MOST(largest_difference(x.values(), {0, 1, 0}), 1e-16, "swamped", 3);
+}
+END_TEST
+
 // Uneven scales steer the pivots, which costs some digits, and can rightly fail the probe.
 START_TEST(scaling_does_little_harm_to_an_inverse) {
   const Random random(6);
@@ -267,16 +278,16 @@ START_TEST(a_hundred_thousand_calls_leave_the_heap_flat) {
 }
 END_TEST
 
-const Registration
-    group({"dense",
-           on_both,
-           {every_kind_and_size_is_solved_and_inverted, several_right_sides_are_solved,
-            results_may_replace_their_inputs, refinement_finds_the_exact_solution,
-            scaling_does_not_harm_a_full_system, scaling_does_not_harm_a_sparse_system,
-            scaling_does_little_harm_to_an_inverse, a_zero_right_side_has_a_zero_solution,
-            singular_patterns_and_values_leave_the_result_alone,
-            messages_count_the_rows_of_the_whole_matrix,
-            non_finite_input_is_named_and_leaves_the_result_alone, bad_arguments_are_named}});
+const Registration group(
+    {"dense",
+     on_both,
+     {every_kind_and_size_is_solved_and_inverted, several_right_sides_are_solved,
+      results_may_replace_their_inputs, refinement_finds_the_exact_solution,
+      scaling_does_not_harm_a_full_system, scaling_does_not_harm_a_sparse_system,
+      a_pivot_that_a_large_row_wipes_out_is_found_again, scaling_does_little_harm_to_an_inverse,
+      a_zero_right_side_has_a_zero_solution, singular_patterns_and_values_leave_the_result_alone,
+      messages_count_the_rows_of_the_whole_matrix,
+      non_finite_input_is_named_and_leaves_the_result_alone, bad_arguments_are_named}});
 const Registration memory({"host-memory", on_cpu, {a_hundred_thousand_calls_leave_the_heap_flat}});
 
 } // namespace

@@ -67,6 +67,39 @@ START_TEST(every_system_is_right_to_nine_digits) {
 }
 END_TEST
 
+// Some orders let rounding swamp the rate that decides which level holds the population.
+START_TEST(the_order_of_the_levels_does_not_matter) {
+  const Random random(1);
+  constexpr size_t count = 12;
+  for (const std::string &stem : find_cases(true)) {
+    const Values a = read_market(stem + ".A.mtx");
+    const Values b = read_market(stem + ".b.mtx");
+    const Values x = read_market(stem + ".x.mtx");
+    const size_t n = b.size();
+    Values matrices;
+    Values sides;
+    Values exact;
+    for (size_t k = 0; k < count; ++k) {
+      const std::vector<size_t> rows = permutation(random, n);
+      const std::vector<size_t> columns = k % 2 == 0 ? rows : permutation(random, n);
+      for (size_t i = 0; i < n; ++i) {
+        sides.push_back(b[rows[i]]);
+        exact.push_back(x[columns[i]]);
+        for (const size_t j : columns)
+          matrices.push_back(a[rows[i] * n + j]);
+      }
+    }
+    Values single(count * n);
+    for (size_t k = 0; k < count; ++k)
+      ASSERT_OK(solve_matrix(&matrices[k * n * n], &sides[k * n], static_cast<int>(n),
+                             &single[k * n], 0));
+    ASSERT_AT_MOST(relative_error(single, exact), 1e-9, stem.c_str(), n);
+    ASSERT_OK(graft_solve_batched(count, n, matrices.data(), sides.data(), sides.data(), nullptr));
+    ASSERT_AT_MOST(relative_error(sides, exact), 1e-9, stem.c_str(), n);
+  }
+}
+END_TEST
+
 START_TEST(all_systems_make_one_mixed_batch) {
   const std::vector<std::string> stems = find_cases(true);
   std::deque<Padded> storage;
@@ -104,10 +137,11 @@ START_TEST(every_inverse_is_non_negative_and_right_entry_by_entry) {
 }
 END_TEST
 
-const Registration group({"rates",
-                          on_both,
-                          {every_system_is_right_to_nine_digits, all_systems_make_one_mixed_batch,
-                           every_inverse_is_non_negative_and_right_entry_by_entry},
-                          needs_data});
+const Registration group(
+    {"rates",
+     on_both,
+     {every_system_is_right_to_nine_digits, the_order_of_the_levels_does_not_matter,
+      all_systems_make_one_mixed_batch, every_inverse_is_non_negative_and_right_entry_by_entry},
+     needs_data});
 
 } // namespace

@@ -1,4 +1,4 @@
-// Times against n, on standard output and in the file that plot.py reads.
+// Times against n, on standard output and in the file that plot_times.py reads.
 #pragma once
 
 #include <cstddef>

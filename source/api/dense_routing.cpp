@@ -14,7 +14,8 @@ namespace {
 // Asking for the share of the cores takes a system call.
 constexpr size_t least_threaded_entries = size_t{1} << 16;
 
-// Between calls, the ranks that share a memory keep at most a quarter of it.
+// Between calls, the ranks that share a memory keep at most a quarter of it. A GPU's solver has
+// several workspaces, whose limits add up to 2 1/8 times this figure.
 size_t kept_bytes(Device device) {
   if (device == cpu_device) {
     static const size_t bytes = Cpu::memory_limit() / 4 / local_ranks();
@@ -25,7 +26,7 @@ size_t kept_bytes(Device device) {
   const std::lock_guard lock(mutex);
   size_t &bytes = known[device];
   if (bytes == 0)
-    bytes = std::min(gpu_platform()->total_memory(device) / 4 / ranks_per_gpu(), size_t{4} << 30);
+    bytes = std::min(gpu_platform()->total_memory(device) / 9 / ranks_per_gpu(), size_t{4} << 30);
   return bytes;
 }
 

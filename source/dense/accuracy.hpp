@@ -37,6 +37,10 @@ constexpr double rounding_share = 0x1p-51;
 // A residual below this share of its bound is not taken again after a small correction.
 constexpr double close_share = 0x1p-47;
 
+GRAFT_HOST_DEVICE inline bool is_close(double residual, double bound) {
+  return std::fabs(residual) <= close_share * bound;
+}
+
 // Where b = 0 the row may hold only components that are noise in place of 0, and its residual then
 // stays as large as its bound (Arioli, Demmel and Duff 1989).
 GRAFT_HOST_DEVICE inline bool is_within(double share, double residual, double bound, double b) {
@@ -45,8 +49,8 @@ GRAFT_HOST_DEVICE inline bool is_within(double share, double residual, double bo
 
 // Whether the row needs no second look after a small correction.
 GRAFT_HOST_DEVICE inline bool passes_safely(double residual, double bound, double b) {
-  const bool is_close = is_within(close_share, residual, bound, b);
-  return std::fabs(residual) + rounding_share * bound <= allowed_residual(b) && is_close;
+  const bool is_small = is_within(close_share, residual, bound, b);
+  return std::fabs(residual) + rounding_share * bound <= allowed_residual(b) && is_small;
 }
 
 // Whether the row passes, or no x in double precision could be expected to do better in it.
@@ -60,6 +64,11 @@ GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
   const double turns = static_cast<double>(i * i) * 0.6180339887498949;
   return 1 + (turns - std::floor(turns));
 }
+
+// A row that is not close may also hide a wrong x: if rounding has swamped a small rate, the
+// factors do not see the error, and refinement stands still. Factors that recover p from A p to
+// within this have no such blind spot.
+constexpr double recovery_tolerance = 1e-3;
 
 // A pivot below this share of what was subtracted from it may be rounding noise in place of a 0.
 constexpr double doubtful_share = 1e-11;
@@ -86,8 +95,9 @@ GRAFT_HOST_DEVICE inline bool is_last(double change, double before, double last)
          change <= last * last + rounding_share;
 }
 
-// From worst to best. A converged x is exact if its residual is also no more than rounding.
-enum class Refined { failed, converged, exact };
+// From worst to best. A converged x is exact if its residual is also no more than rounding, and
+// unproven if that holds only where b is not 0 and the factors do not recover p.
+enum class Refined { failed, converged, unproven, exact };
 
 // take_residual() returns whether all rows pass safely, and is_exact() whether that residual is all
 // rounding. find_correction() solves for d, and correct() adds it. The last residual taken is the

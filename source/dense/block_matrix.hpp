@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "dense/refiner.hpp"
 #include "dense/singularity.hpp"
 #include "dense/structure.hpp"
 
@@ -20,6 +21,11 @@ void sum_square_rows(Exec &exec, size_t n, double *sums, Term term) {
     if (team.is_leader())
       sums[i] = sum;
   });
+}
+
+inline bool is_uneven(const std::vector<double> &weights) {
+  const auto [least, most] = std::minmax_element(weights.begin(), weights.end());
+  return *most > 16 * *least;
 }
 
 template <class Exec>
@@ -94,7 +100,8 @@ public:
   // Factoring the row-major buffer as it lies, which is A^T, would save the transpose but pivots
   // along rows, and can lose every digit on a rate matrix. Rows are first divided by their weights,
   // if any, so that the rounding noise in a large one cannot outbid a true pivot in a small one.
-  void factor(Exec &exec, const std::vector<double> &weights) {
+  // Returns false if a column has no pivot.
+  bool factor(Exec &exec, const std::vector<double> &weights) {
     weights_ = weights;
     for (size_t block = 0; block < blocks_.count(); ++block) {
       const ConstMatrix a = block_of(matrix_, block);
@@ -109,10 +116,23 @@ public:
                       [=] GRAFT_HOST_DEVICE(size_t j, size_t i) { lu(j, i) *= scales[i]; });
         exec.synchronize();
       }
-      if (const size_t k = factor_block(exec, block); k < size())
-        throw singular("column", blocks_.column(k));
+      lost_step_ = factor_block(exec, block);
+      if (lost_step_ < size())
+        return false;
     }
     compose_exchanges(exec);
+    return true;
+  }
+
+  // Returns the weights that it took: none, unless a regular matrix loses a pivot without them.
+  std::vector<double> factor_somehow(Exec &exec) {
+    if (factor(exec, {}))
+      return {};
+    const size_t column = blocks_.column(lost_step_);
+    const bool has_empty_row = std::count(row_sizes_.begin(), row_sizes_.end(), 0) != 0;
+    if (has_empty_row || !is_uneven(row_sizes_) || is_singular(exec) || !factor(exec, row_sizes_))
+      throw singular("column", column);
+    return row_sizes_;
   }
 
   // I - Q with Q >= 0 has an inverse without negative entries just if all its pivots, taken in
@@ -144,9 +164,8 @@ public:
 
   // Noise can also reach a pivot by way of other entries, and then shows only in a poor result.
   void require_regular(Exec &exec) const {
-    for (size_t block = 0; block < blocks_.count(); ++block)
-      if (is_singular(exec, block))
-        throw Error(GRAFT_SINGULAR, "the matrix is singular: its determinant is exactly 0");
+    if (is_singular(exec))
+      throw Error(GRAFT_SINGULAR, "the matrix is singular: its determinant is exactly 0");
   }
 
   void gather(Exec &exec, ConstMatrix a) {
@@ -174,11 +193,6 @@ private:
     return Error(GRAFT_SINGULAR, "the matrix is singular: no pivot for ", line, ' ', index);
   }
 
-  // A power of 2, which changes no digit.
-  static double balancing_scale(double size) {
-    return std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
-  }
-
   double total_size() const {
     double total = 0;
     for (size_t i = 0; i < row_sizes_.size(); ++i)
@@ -190,6 +204,13 @@ private:
     Buffer<Exec> work;
     const ConstMatrix a = block_of(matrix_, block);
     return is_exactly_singular(exec, a, work.matrix(a.rows, a.rows));
+  }
+
+  bool is_singular(Exec &exec) const {
+    for (size_t block = 0; block < blocks_.count(); ++block)
+      if (is_singular(exec, block))
+        return true;
+    return false;
   }
 
   // Returns the step that has no pivot, or size().
@@ -228,6 +249,7 @@ private:
   std::vector<size_t> source_rows_;
   std::vector<bool> is_in_order_;
   int sign_ = 1;
+  size_t lost_step_ = 0;
   Buffer<Exec> copy_, factor_storage_, scratch_;
   Buffer<Exec, int> pivots_;
   Buffer<Exec, size_t> orders_;

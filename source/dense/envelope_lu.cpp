@@ -30,8 +30,10 @@ size_t EnvelopeLu::measure(size_t n, Pattern pattern) {
   return below;
 }
 
-bool EnvelopeLu::factor(ConstMatrix a, Buffer<Cpu> &scratch) {
+bool EnvelopeLu::factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<double> &weights) {
   a_ = a;
+  scales_.resize(weights.size());
+  std::transform(weights.begin(), weights.end(), scales_.begin(), balancing_scale);
   const int n = static_cast<int>(a.rows);
   const int padded = static_cast<int>(round_up(n, 8));
   const Matrix storage = scratch.matrix(padded + 3, padded_stride(n));
@@ -40,6 +42,7 @@ bool EnvelopeLu::factor(ConstMatrix a, Buffer<Cpu> &scratch) {
   lu_ = {n,
          rows_.reserve(padded),
          reach,
+         weights.empty() ? nullptr : scales_.data(),
          storage.row(padded),
          storage.row(padded + 1),
          storage.row(padded + 2),
@@ -59,12 +62,19 @@ bool EnvelopeLu::factor(ConstMatrix a, Buffer<Cpu> &scratch) {
 }
 
 void EnvelopeLu::divide(Matrix spent, Matrix result) const {
-  for (size_t k = 0; k < spent.rows; ++k)
+  for (size_t k = 0; k < spent.rows; ++k) {
+    for (size_t i = 0; i < scales_.size(); ++i)
+      spent(k, i) *= scales_[i];
     kernels_.divide(lu_, spent.row(k), result.row(k));
+  }
 }
 
 void EnvelopeLu::take_residual(const Vectors &vectors) const {
   kernels_.take_residual(a_, spans_.data(), vectors);
+}
+
+void EnvelopeLu::take_product(const Vectors &vectors) const {
+  kernels_.take_product(a_, spans_.data(), vectors);
 }
 
 } // namespace graft

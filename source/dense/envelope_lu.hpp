@@ -13,16 +13,19 @@ public:
   // Finds the spans of the rows. Returns how much of them lies below the diagonal: the work is at
   // most n times that.
   size_t measure(size_t n, Pattern pattern);
-  // Returns false if a pivot is in doubt. a must stay as it is, and so must scratch.
-  bool factor(ConstMatrix a, Buffer<Cpu> &scratch);
+  // Rows are first divided by their weights, if any. Returns false if a pivot is in doubt. a must
+  // stay as it is, and so must scratch.
+  bool factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<double> &weights = {});
 
   void divide(Matrix spent, Matrix result) const override;
   void take_residual(const Vectors &vectors) const override;
+  void take_product(const Vectors &vectors) const override;
 
 private:
   const VectorKernels &kernels_;
   ConstMatrix a_;
   Envelope lu_{};
+  std::vector<double> scales_;
   Buffer<Cpu, Span> spans_;
   Buffer<Cpu, EnvelopeRow> rows_;
   Buffer<Cpu, int> indices_;

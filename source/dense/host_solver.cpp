@@ -51,7 +51,12 @@ bool HostSolver::try_sparse(const System &system, Pattern pattern) {
 }
 
 bool HostSolver::try_envelope(const System &system) {
-  return envelope_.factor(system.a, scratch_) && try_factors(envelope_, system.b, system.x);
+  if (!envelope_.factor(system.a, scratch_))
+    return false;
+  Refined result = refiner().solve_and_prove(envelope_, system.b);
+  if (result == Refined::unproven && envelope_.factor(system.a, scratch_, refiner().row_weights()))
+    result = refiner().solve_again(envelope_, system.b);
+  return refiner().deliver_if_exact(result, system.x);
 }
 
 void HostSolver::solve(const System &system, const Blocks &blocks, Place place) {

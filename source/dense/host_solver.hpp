@@ -22,7 +22,7 @@ public:
   // Returns false, and writes nothing, if the zeros do not pay or the result is in any doubt.
   bool try_sparse(const System &system, Pattern pattern);
   bool try_factors(const Factored &a, ConstMatrix b, Matrix x) {
-    return refiner().try_solve(a, b, x);
+    return refiner().deliver_if_exact(refiner().solve_and_prove(a, b), x);
   }
 
   // By the best path that the CPU has.

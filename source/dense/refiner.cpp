@@ -62,6 +62,45 @@ Refined Refiner::solve(const Factored &a, ConstMatrix b) {
   return is_safe_ || is_best_possible() ? result : Refined::failed;
 }
 
+Refined Refiner::solve_and_prove(const Factored &a, ConstMatrix b) {
+  Refined result = solve(a, b);
+  if (result == Refined::exact)
+    detail::run_vectorised([&, &v = vectors_] {
+      const bool all_are_close = holds_everywhere(
+          v.x, [&](size_t k, size_t i) { return is_close(v.residual(k, i), v.bound(k, i)); });
+      if (!all_are_close && !recovers_probe(a))
+        result = Refined::unproven;
+    });
+  return result;
+}
+
+Refined Refiner::solve_again(const Factored &a, ConstMatrix b) {
+  const Matrix earlier = earlier_storage_.matrix(b.columns, b.rows);
+  Cpu().copy(vectors_.x, earlier);
+  const Refined result = solve_and_prove(a, b);
+  if (result != Refined::unproven)
+    return result;
+  for (size_t k = 0; k < earlier.rows; ++k)
+    for (size_t i = 0; i < earlier.columns; ++i)
+      earlier(k, i) -= vectors_.x(k, i);
+  return measure(earlier, vectors_.x).worst <= last_change.worst * last_change.worst
+             ? Refined::exact
+             : result;
+}
+
+bool Refiner::recovers_probe(const Factored &a) {
+  const size_t n = vectors_.x.columns;
+  const Matrix all = probe_storage_.matrix(5, round_up(n, 8));
+  const auto part = [&](size_t index) { return all.block(index, 0, 1, n); };
+  const Vectors v{part(0), part(1), part(2), part(3), part(4)};
+  std::fill_n(all.data, 2 * all.stride, 0);
+  for (size_t i = 0; i < n; ++i)
+    v.x(0, i) = probe_entry(i);
+  a.take_product(v);
+  a.divide(v.residual, v.spare);
+  return largest_of(n, [&](size_t i) { return v.x(0, i) + v.spare(0, i); }) <= recovery_tolerance;
+}
+
 Refined Refiner::run(const Factored &a, ConstMatrix b) {
   const size_t n = b.rows;
   const size_t count = b.columns;
@@ -109,6 +148,10 @@ std::vector<double> Refiner::row_weights() const {
   for (size_t k = 0; k < v.b.rows; ++k)
     for (size_t i = 0; i < v.b.columns; ++i)
       weights[i] += v.bound(k, i) + std::abs(v.b(k, i));
+  double least = HUGE_VAL;
+  for (const double weight : weights)
+    least = weight > 0 ? std::min(least, weight) : least;
+  std::replace(weights.begin(), weights.end(), 0.0, least);
   return weights;
 }
 
@@ -139,8 +182,8 @@ void Refiner::check() const {
                      v.b.rows > 1 ? detail::join(", column ", k) : "");
 }
 
-bool Refiner::try_solve(const Factored &a, ConstMatrix b, Matrix x) {
-  if (solve(a, b) != Refined::exact)
+bool Refiner::deliver_if_exact(Refined result, Matrix x) const {
+  if (result != Refined::exact)
     return false;
   write(x);
   check();

@@ -82,7 +82,8 @@ public:
 
   void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) override {
     const Tidy tidy(*this, bytes_of<double>(b.rows, 8 * b.columns));
-    solve_refined(own(factors).matrix, factors.method, finite_on_host(b, place));
+    work_.refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, own(factors).matrix, factors.method),
+                        finite_on_host(b, place));
     deliver(x, place);
   }
 
@@ -187,40 +188,35 @@ private:
     return copy;
   }
 
-  Refined solve_refined(const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b) {
-    return work_.refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, matrix, method), b);
-  }
-
-  static bool is_uneven(const std::vector<double> &weights) {
-    const auto [least, most] = std::minmax_element(weights.begin(), weights.end());
-    return *most > 16 * *least;
-  }
-
   // Weighted rows are a second resort, since they spoil the pivots of some rate matrices. Their
   // sizes come first, and then |A| |x| + |b|, which also allows for uneven columns (Skeel 1979).
   void factor_and_solve(BlockMatrix<Exec> &matrix, ConstMatrix b) {
     constexpr int most_tries = 4;
-    const auto solve_with = [&](const std::vector<double> &weights) {
-      matrix.factor(exec_, weights);
-      return solve_refined(matrix, Method::lu, b);
-    };
-    std::vector<double> best_weights;
-    Refined best = solve_with(best_weights);
+    Refiner &refiner = work_.refiner;
+    const BlockSolve<Exec> factored(exec_, work_.ferry, matrix, Method::lu);
+    std::vector<double> best_weights = matrix.factor_somehow(exec_);
+    Refined best = refiner.solve_and_prove(factored, b);
     bool holds_best = true;
-    for (int tries = 0; best != Refined::exact && tries < most_tries; ++tries) {
-      const std::vector<double> weights =
-          tries == 0 ? matrix.row_sizes() : work_.refiner.row_weights();
-      if (!is_uneven(weights) || (tries > 0 && !work_.refiner.is_finite()))
+    for (int tries = best_weights.empty() ? 0 : 1; best != Refined::exact && tries < most_tries;
+         ++tries) {
+      const std::vector<double> weights = tries == 0 ? matrix.row_sizes() : refiner.row_weights();
+      if (!is_uneven(weights) || (tries > 0 && !refiner.is_finite()))
         continue;
-      const Refined result = solve_with(weights);
-      holds_best = result > best;
+      holds_best = false;
+      if (!matrix.factor(exec_, weights))
+        continue;
+      const Refined result =
+          tries == 0 ? refiner.solve_and_prove(factored, b) : refiner.solve_again(factored, b);
+      holds_best = result > best || result == Refined::unproven;
       if (holds_best) {
         best = result;
         best_weights = weights;
       }
     }
-    if (!holds_best)
-      solve_with(best_weights);
+    if (!holds_best) {
+      matrix.factor(exec_, best_weights);
+      refiner.solve(factored, b);
+    }
     if (best == Refined::failed)
       matrix.require_regular(exec_);
   }

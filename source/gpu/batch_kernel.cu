@@ -74,11 +74,25 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   const double b = has_row ? system.b(team.rank, 0) : 0;
   if (team.any(!isfinite(b)))
     return GRAFT_NOT_FINITE;
-  const auto load = [&](int first, double(&values)[Team::width]) {
+  // Entry first + c of p is a product, so that the factors within a panel are constants.
+  constexpr int width = Team::width;
+  double probed = 0; // the thread's row of A p
+  const auto load = [&](int first, double(&values)[width]) {
     team.load_row(system.a, first, values);
+    double sum = 0;
+#pragma unroll
+    for (int c = 0; c < width; ++c)
+      sum += values[c] * probe_entry(c);
+    probed += sum * probe_entry(first);
   };
+  const auto recovers_probe = [&] {
+    const int c = team.rank % width;
+    const double error = lu.divide(probed) - probe_entry(c) * probe_entry(team.rank - c);
+    return !team.any(has_row && !(fabs(error) <= recovery_tolerance));
+  };
+  // Weighted rows may yet find a pivot that is 0 here.
   if (const graft_status status = lu.factor(load, false); status != GRAFT_SUCCESS)
-    return status;
+    return status == GRAFT_SINGULAR ? undecided : status;
 
   double x = lu.divide(b);
   double residual = 0;
@@ -100,6 +114,8 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   if (refine(take_residual, is_exact, find_correction, [&] { x += correction; }) !=
           Refined::exact ||
       team.any(!is_acceptable(residual, bound, b)))
+    return undecided;
+  if (team.any(!is_close(residual, bound)) && !recovers_probe())
     return undecided;
   if (has_row)
     system.x(team.rank, 0) = x;
@@ -147,11 +163,11 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
       }
   }
   share(team, lu.step(), probed, vector);
-  double residual = probe;
+  double product = 0; // apart from the probe, which huge terms would absorb
 #pragma unroll 8
   for (int i = 0; i < rows; ++i)
-    residual -= vector[i] * a(i, rank);
-  if (test_residual(team, residual, probe) != GRAFT_SUCCESS)
+    product += vector[i] * a(i, rank);
+  if (test_residual(team, probe - product, probe) != GRAFT_SUCCESS)
     return undecided;
 #pragma unroll 8
   for (int i = 0; i < rows; ++i)

@@ -182,6 +182,9 @@ inline bool factor_envelope(ConstMatrix a, const Envelope &lu) {
   const int padded = static_cast<int>(round_up(n, panel));
   for (int i = 0; i < n; ++i)
     copy_row(a.row(i), n, lu.rows[i]);
+  for (int i = 0; i < n && lu.scales != nullptr; ++i)
+    for (int j = lu.rows[i].span.first; j < lu.rows[i].span.last; j += lanes)
+      *packs(lu.rows[i].data + j) *= lu.scales[i];
   for (int j = 0; j < padded; j += lanes) {
     *packs(lu.reciprocals + j) = *packs(lu.above + j) = *packs(lu.spare_row + j) = Pack{};
     asm("");
@@ -272,5 +275,22 @@ inline void take_envelope_residual(ConstMatrix a, const Span *spans, const Vecto
       vectors.bound(k, i) = bound;
       vectors.residual(k, i) = vectors.b(k, i) - high - low;
     }
+  }
+}
+
+inline void take_envelope_product(ConstMatrix a, const Span *spans, const Vectors &vectors) {
+  const int n = static_cast<int>(a.rows);
+  double *x = vectors.x.data;
+  for (int i = 0; i < n; ++i) {
+    const double *row = a.row(i);
+    const int last = std::min(spans[i].last, n);
+    const int whole = last / lanes * lanes;
+    Pack products{};
+    for (int j = spans[i].first; j < whole; j += lanes)
+      products += read(row + j) * *packs(x + j);
+    double product = sum(products);
+    for (int j = whole; j < whole + lanes - 1 && j < last; ++j)
+      product += row[j] * x[j];
+    vectors.residual(0, i) = -product;
   }
 }

@@ -27,7 +27,8 @@ struct EnvelopeRow {
 struct Envelope {
   int n;
   EnvelopeRow *rows;
-  const int *reach; // for each 8 columns, the row from which all spans start later
+  const int *reach;     // for each 8 columns, the row from which all spans start later
+  const double *scales; // of A's rows, or null
   double *reciprocals;
   // Workspace.
   double *above, *spare_row;
@@ -57,6 +58,7 @@ struct VectorKernels {
   bool (*factor)(ConstMatrix a, const Envelope &lu);
   void (*divide)(const Envelope &lu, const double *b, double *x);
   void (*take_residual)(ConstMatrix a, const Span *spans, const Vectors &vectors);
+  void (*take_product)(ConstMatrix a, const Span *spans, const Vectors &vectors);
 
   // Row `row` of a panel -= factor * row `target`, for each of the eliminations.
   void (*subtract_rows)(const Elimination *first, const Elimination *last, int row, double *panel);

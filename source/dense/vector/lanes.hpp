@@ -31,6 +31,7 @@ public:
     divide(permute(b, x));
 
     Pack largest{};
+    Mask all_are_close = ~Mask{};
     for (size_t i = 0; i < n_; ++i) {
       Pack bound{};
       for (size_t j = 0; j < n_; ++j)
@@ -40,7 +41,9 @@ public:
         products.add(a(i, j), x[j]);
       residual[i] = b[i] - products.high - products.low;
       require_passing(magnitude(residual[i]) + rounding_share * bound, b[i]);
-      is_sound_ &= (b[i] == 0) | (magnitude(residual[i]) <= close_share * bound);
+      const Mask is_close = magnitude(residual[i]) <= close_share * bound;
+      is_sound_ &= (b[i] == 0) | is_close;
+      all_are_close &= is_close;
       largest = magnitude(x[i]) > largest ? magnitude(x[i]) : largest;
     }
     divide(permute(residual, correction));
@@ -50,6 +53,8 @@ public:
       is_sound_ &= moved <= last_change.worst * (magnitude(x[i]) + least_component * largest);
       x[i] += correction[i];
     }
+    if (bits_of(is_sound_ & ~all_are_close) != 0)
+      is_sound_ &= all_are_close | recovers_probe(b, residual);
     return deliver(x, 1);
   }
 
@@ -77,10 +82,10 @@ public:
     }
     for (size_t j = 0; j < n_; ++j) {
       const Pack probe = splat(probe_entry(j));
-      Pack residual = probe;
+      Pack product{}; // apart from the probe, which huge terms would absorb
       for (size_t i = 0; i < n_; ++i)
-        residual -= probed[i] * a(i, j);
-      require_passing(magnitude(residual), probe);
+        product += probed[i] * a(i, j);
+      require_passing(magnitude(probe - product), probe);
     }
     return deliver(inverse, n_);
   }
@@ -163,6 +168,21 @@ private:
         value -= row[j] * x[j];
       x[i] = value * row[i];
     }
+  }
+
+  Mask recovers_probe(Pack *product, Pack *recovered) const {
+    for (size_t j = 0; j < n_; ++j)
+      recovered[j] = splat(probe_entry(j));
+    for (size_t i = 0; i < n_; ++i) {
+      product[i] = Pack{};
+      for (size_t j = 0; j < n_; ++j)
+        product[i] += a(i, j) * recovered[j];
+    }
+    divide(permute(product, recovered));
+    Mask recovers = ~Mask{};
+    for (size_t j = 0; j < n_; ++j)
+      recovers &= magnitude(recovered[j] - probe_entry(j)) <= recovery_tolerance;
+    return recovers;
   }
 
   void require_passing(Pack residual, Pack b) {

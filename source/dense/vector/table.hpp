@@ -33,6 +33,12 @@ struct WideSum {
 #include "dense/vector/lanes.hpp"
 #include "dense/vector/sparse.hpp"
 
-constexpr VectorKernels table = {
-    name,          lanes,      scan, factor_envelope, divide_envelope, take_envelope_residual,
-    subtract_rows, solve_lanes};
+constexpr VectorKernels table = {name,
+                                 lanes,
+                                 scan,
+                                 factor_envelope,
+                                 divide_envelope,
+                                 take_envelope_residual,
+                                 take_envelope_product,
+                                 subtract_rows,
+                                 solve_lanes};
