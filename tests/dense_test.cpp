@@ -126,8 +126,8 @@ END_TEST
 // The first row has the largest entry of the first column. It swamps the two others, which become
 // equal.
 START_TEST(a_pivot_that_a_large_row_wipes_out_is_found_again) {
-  const Padded a(3, 3, {2, 0x1p71, 0x1p71, 1, 1, 0, 1, 0, 1});
-  const Padded b(3, 1, {0x1p71, 1, 0});
+  const Padded a(3, 3, {2, 0x1p71, 0x1p71, 1, 1, 0, 1, 2, 0});
+  const Padded b(3, 1, {0x1p71, 1, 2});
   const Padded x = blank(3);
   ASSERT_OK(graft_solve(a, b.vector(), x.vector()));
   ASSERT_AT_MOST(largest_difference(x.values(), {0, 1, 0}), 1e-16, "swamped", 3);

@@ -55,8 +55,8 @@ public:
     const size_t n = batch.first.size();
     if (batch.table != nullptr)
       solve_mixed(batch, status);
-    else if (suits_teams(n, batch.count))
-      solve_in_teams(batch, status);
+    else if (suits_teams(n, batch.count) && solve_in_teams(batch, status))
+      return;
     solve_undecided(batch, status);
   }
 
@@ -94,16 +94,19 @@ private:
     return is_troubled == 0;
   }
 
-  void fetch(const graft_status *device_status, size_t count, graft_status *status) {
-    exec().copy(as_row(device_status, count), as_row(status, count));
-    exec().synchronize();
-  }
-
-  void solve_in_teams(const Batch &batch, graft_status *status) {
-    if (run_teams(batch, status_.reserve(batch.count)))
+  // The same, with statuses on the host.
+  bool solve_in_teams(const Batch &batch, graft_status *status) {
+    const bool have_succeeded = run_teams(batch, status_.reserve(batch.count));
+    if (have_succeeded)
       std::fill_n(status, batch.count, GRAFT_SUCCESS);
     else
       fetch(status_.data(), batch.count, status);
+    return have_succeeded;
+  }
+
+  void fetch(const graft_status *device_status, size_t count, graft_status *status) {
+    exec().copy(as_row(device_status, count), as_row(status, count));
+    exec().synchronize();
   }
 
   void solve_mixed(const Batch &batch, graft_status *status) {
