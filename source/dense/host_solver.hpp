@@ -28,10 +28,12 @@ public:
   // By the best path that the CPU has.
   void solve_alone(const System &system);
 
+protected:
+  void solve_resident(const Batch &batch, graft_status *status) override;
+
 private:
   struct Helper;
 
-  void solve_resident(const Batch &batch, graft_status *status) override;
   bool try_envelope(const System &system);
   void solve_members(const Batch &batch, const size_t *first, const size_t *last,
                      graft_status *status);

@@ -69,4 +69,10 @@ public:
   virtual void iterate(const CellRequest &request, const BatchSolve &solve) = 0;
 };
 
+class Cpu;
+class Gpu;
+
+std::shared_ptr<DenseSolver> make_dense_solver(Cpu &exec);
+std::shared_ptr<DenseSolver> make_dense_solver(Gpu &exec);
+
 } // namespace graft

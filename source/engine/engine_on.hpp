@@ -1,6 +1,7 @@
 // Instantiating this for an executor instantiates the sampling algorithms for it.
 #pragma once
 
+#include "dense/solver.hpp"
 #include "engine/engine.hpp"
 #include "sampler/evaluate.hpp"
 #include "sampler/make_target.hpp"
@@ -9,11 +10,6 @@
 namespace graft {
 
 class Cpu;
-class Gpu;
-
-std::shared_ptr<DenseSolver> make_dense_solver(Cpu &exec);
-std::shared_ptr<DenseSolver> make_dense_solver(Gpu &exec);
-
 template <class Exec>
 class EngineOn final : public Engine {
 public:
