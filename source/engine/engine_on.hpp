@@ -9,7 +9,6 @@
 
 namespace graft {
 
-class Cpu;
 template <class Exec>
 class EngineOn final : public Engine {
 public:

@@ -149,7 +149,7 @@ private:
   template <bool IsForward>
   __device__ void sweep(double (&values)[width], int first, int last) {
     constexpr int direction = IsForward ? 1 : -1;
-    const auto fetch = [&](int k, double (&factors)[ahead]) {
+    const auto fetch = [&](int k, double(&factors)[ahead]) {
 #pragma unroll
       for (int c = 0; c < ahead; ++c, k += direction)
         factors[c] = (IsForward ? step_ > k : step_ < k) ? factors_[k * stride_ + team_.rank] : 0;
