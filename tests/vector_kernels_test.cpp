@@ -64,8 +64,48 @@ START_TEST(each_set_keeps_its_lanes_apart) {
 }
 END_TEST
 
+// An odd stride starts the rows at every offset within a cache line.
+START_TEST(each_set_finds_exactly_the_nonzeros) {
+  const Random random(63);
+  constexpr size_t rows = 8;
+  for (const graft::VectorKernels *kernels : graft::supported_kernels())
+    for (size_t n = 8; n <= 200; ++n) {
+      const size_t stride = (n + 1) | 1;
+      const size_t words = graft::pattern_words(n);
+      Values values(rows * stride, 1);
+      const graft::Matrix a{values.data(), rows, n, stride};
+      std::vector<std::uint64_t> expected(rows * words);
+      for (size_t i = 0; i < rows; ++i)
+        for (size_t j = 0; j < n; ++j) {
+          const std::uint64_t bit = gsl_rng_uniform_int(random, 2);
+          a(i, j) = static_cast<double>(bit);
+          expected[i * words + j / 64] |= bit << j % 64;
+        }
+      std::vector<std::uint64_t> found(rows * words, ~std::uint64_t{0});
+      kernels->scan(a, {found.data(), rows, words, words});
+      ck_assert_msg(found == expected, "%s, n = %zu", kernels->name, n);
+    }
+}
+END_TEST
+
+// Whether such a pivot is noise or 0 is a matter of luck, which must not decide the path.
+START_TEST(only_weighted_factors_accept_a_cancelled_pivot) {
+  for (const graft::VectorKernels *kernels : graft::supported_kernels())
+    for (const double noise : {0.0, 0x1p-50}) {
+      const Padded a(2, 2, {1, 1, 1, 1 + noise});
+      graft::Buffer<graft::Cpu> scratch;
+      graft::EnvelopeLu lu(*kernels);
+      lu.measure(2, {});
+      ck_assert(!lu.factor(view(a), scratch));
+      ck_assert(lu.factor(view(a), scratch, {1, 4}));
+    }
+}
+END_TEST
+
 const Registration registration({"vector-kernels",
                                  on_cpu,
-                                 {each_set_solves_and_inverts, each_set_keeps_its_lanes_apart}});
+                                 {each_set_solves_and_inverts, each_set_keeps_its_lanes_apart,
+                                  each_set_finds_exactly_the_nonzeros,
+                                  only_weighted_factors_accept_a_cancelled_pivot}});
 
 } // namespace

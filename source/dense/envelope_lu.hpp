@@ -13,8 +13,8 @@ public:
   // Finds the spans of the rows. Returns how much of them lies below the diagonal: the work is at
   // most n times that.
   size_t measure(size_t n, Pattern pattern);
-  // Rows are first divided by their weights, if any. Returns false if a pivot is in doubt. a must
-  // stay as it is, and so must scratch.
+  // Returns false if a pivot is in doubt. A second try divides the rows by weights, and fails only
+  // if a pivot is missing. a must stay as it is, and so must scratch.
   bool factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<double> &weights = {});
 
   void divide(Matrix spent, Matrix result) const override;

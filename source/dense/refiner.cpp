@@ -93,9 +93,10 @@ bool Refiner::recovers_probe(const Factored &a) {
   const Matrix all = probe_storage_.matrix(5, round_up(n, 8));
   const auto part = [&](size_t index) { return all.block(index, 0, 1, n); };
   const Vectors v{part(0), part(1), part(2), part(3), part(4)};
-  std::fill_n(all.data, 2 * all.stride, 0);
-  for (size_t i = 0; i < n; ++i)
-    v.x(0, i) = probe_entry(i);
+  while (probe_.size() < n)
+    probe_.push_back(probe_entry(probe_.size()));
+  std::fill_n(v.b.data, all.stride, 0);
+  std::copy_n(probe_.data(), n, v.x.data);
   a.take_product(v);
   a.divide(v.residual, v.spare);
   return largest_of(n, [&](size_t i) { return v.x(0, i) + v.spare(0, i); }) <= recovery_tolerance;
@@ -109,9 +110,11 @@ Refined Refiner::run(const Factored &a, ConstMatrix b) {
   const Vectors &v = vectors_ = {part(0), part(1), part(2), part(3), part(4)};
   const Matrix correction = part(5);
 
-  for (size_t k = 0; k < count; ++k)
+  for (size_t k = 0; k < count; ++k) {
+    std::fill_n(v.b.row(k) + all.stride - 8, 8, 0); // vector loops read the padding
     for (size_t i = 0; i < n; ++i)
       v.spare(k, i) = v.b(k, i) = b(i, k);
+  }
   a.divide(v.spare, v.x);
 
   const auto take_residual = [&] {

@@ -53,6 +53,7 @@ private:
   bool passes() const;
 
   Buffer<Cpu> storage_, probe_storage_, earlier_storage_;
+  std::vector<double> probe_;
   Vectors vectors_;
   bool is_safe_ = false;
 };

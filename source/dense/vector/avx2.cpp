@@ -14,9 +14,12 @@ Pack fused(Pack a, Pack b, Pack c) { return _mm256_fmadd_pd(a, b, c); }
 
 unsigned nonzero_lanes(Pack a) { return _mm256_movemask_pd(_mm256_cmp_pd(a, Pack{}, _CMP_NEQ_UQ)); }
 
-double sum(Pack a) {
-  const __m128d half = _mm256_castpd256_pd128(a) + _mm256_extractf128_pd(a, 1);
-  return half[0] + half[1];
+Pack read_first(const double *values, int count) {
+  return _mm256_maskload_pd(values, __m256i{0, 1, 2, 3} < count);
+}
+
+Pack add_neighbours(Pack a, Pack b) {
+  return Pack{a[0], a[2], b[0], b[2]} + Pack{a[1], a[3], b[1], b[3]};
 }
 
 #include "dense/vector/table.hpp"

@@ -14,11 +14,13 @@ Pack fused(Pack a, Pack b, Pack c) { return _mm512_fmadd_pd(a, b, c); }
 
 unsigned nonzero_lanes(Pack a) { return _mm512_cmp_pd_mask(a, Pack{}, _CMP_NEQ_UQ); }
 
-double sum(Pack a) {
-  const __m256d half =
-      _mm512_maskz_extractf64x4_pd(0xff, a, 0) + _mm512_maskz_extractf64x4_pd(0xff, a, 1);
-  const __m128d quarter = _mm256_castpd256_pd128(half) + _mm256_extractf128_pd(half, 1);
-  return quarter[0] + quarter[1];
+Pack read_first(const double *values, int count) {
+  return _mm512_maskz_loadu_pd((1U << count) - 1, values);
+}
+
+Pack add_neighbours(Pack a, Pack b) {
+  return Pack{a[0], a[2], a[4], a[6], b[0], b[2], b[4], b[6]} +
+         Pack{a[1], a[3], a[5], a[7], b[1], b[3], b[5], b[7]};
 }
 
 #include "dense/vector/table.hpp"

@@ -12,7 +12,9 @@ Pack fused(Pack a, Pack b, Pack c) {
 
 unsigned nonzero_lanes(Pack a) { return (a[0] != 0 ? 1U : 0U) | (a[1] != 0 ? 2U : 0U); }
 
-double sum(Pack a) { return a[0] + a[1]; }
+Pack read_first(const double *values, int /*count*/) { return Pack{values[0], 0}; }
+
+Pack add_neighbours(Pack a, Pack b) { return Pack{a[0], b[0]} + Pack{a[1], b[1]}; }
 
 #include "dense/vector/table.hpp"
 

@@ -7,28 +7,32 @@ constexpr int panel = 8;
 constexpr int panel_packs = panel / lanes;
 constexpr int tile_rows = 4;
 
+inline void clear_panel(double *values) {
+  for (int p = 0; p < panel_packs; ++p)
+    packs(values)[p] = Pack{};
+  asm(""); // or a loop over this becomes a call of memset, which is slow for a few vectors
+}
+
 // Makes the row's storage cover the span, with zeros.
 inline void widen(EnvelopeRow &row, Span span) {
   while (row.span.first > span.first)
-    std::fill_n(packs(row.data + (row.span.first -= panel)), panel_packs, Pack{});
+    clear_panel(row.data + (row.span.first -= panel));
   for (; row.span.last < span.last; row.span.last += panel)
-    std::fill_n(packs(row.data + row.span.last), panel_packs, Pack{});
+    clear_panel(row.data + row.span.last);
 }
 
 inline void copy_row(const double *from, int n, const EnvelopeRow &row) {
   const auto [first, last] = row.span;
   double *to = row.data;
   if (last > n)
-    std::fill_n(packs(to + last - panel), panel_packs, Pack{});
+    clear_panel(to + last - panel);
   int j = first;
   for (; j + lanes <= std::min(last, n); j += lanes) {
     *packs(to + j) = read(from + j);
-    asm(""); // or the loop becomes a call of memcpy, which is slow for a few vectors
+    asm(""); // the same for memcpy
   }
-  for (; j < std::min(last, n); ++j) {
-    to[j] = from[j];
-    asm("");
-  }
+  if (j < std::min(last, n))
+    *packs(to + j) = read_first(from + j, n - j);
 }
 
 // Orders candidates by magnitude, to 36 bits, and then by the earlier row.
@@ -43,7 +47,7 @@ public:
   // Lists the 8 rows that will hold the pivots, and those below with anything to eliminate.
   Panel(const Envelope &lu, int first)
       : rows_(lu.rows), places_(lu.places), parts_(lu.parts), first_(first),
-        steps_(std::min(panel, lu.n - first)) {
+        steps_(std::min(panel, lu.n - first)), is_weighted_(lu.scales != nullptr) {
     const auto list = [&](int i) {
       places_[count_] = i;
       parts_[count_] = rows_[i].data + first;
@@ -77,10 +81,9 @@ public:
         std::swap(parts[c], parts[chosen]);
         std::swap(rows_[first_ + c], rows_[places_[chosen]]);
       }
-      const double pivot = parts[c][c];
-      if (!(std::abs(pivot) > doubtful_share * above[first_ + c]) && !is_sound(first_ + c))
+      if (!(std::abs(parts[c][c]) > doubtful_share * above[first_ + c]) && !vet_pivot(first_ + c))
         return false;
-      const double reciprocal = reciprocals[first_ + c] = 1 / pivot;
+      const double reciprocal = reciprocals[first_ + c] = 1 / parts[c][c];
 
       Pack upper[panel_packs];
       Mask is_own[panel_packs];
@@ -91,12 +94,15 @@ public:
         packs(above + first_)[p] += magnitude(upper[p]);
       }
       best = 0;
-      for (int r = c + 1, next = std::min(c + 1, panel - 1); r < count; ++r) {
+      const int next = std::min(c + 1, panel - 1);
+      const double next_upper = parts[c][next];
+      for (int r = c + 1; r < count; ++r) {
         double *part = parts[r];
         const Pack multiplier = splat(part[c]) * reciprocal;
+        // Computed twice, since reading it back from the stored vector would stall.
+        best = std::max(best, pivot_key(part[next] - multiplier[0] * next_upper, r));
         for (int p = 0; p < panel_packs; ++p)
           packs(part)[p] = is_own[p] ? multiplier : packs(part)[p] - multiplier * upper[p];
-        best = std::max(best, pivot_key(part[next], r));
       }
     }
     return true;
@@ -127,12 +133,17 @@ public:
 private:
   static constexpr double columns[panel] = {0, 1, 2, 3, 4, 5, 6, 7};
 
-  bool is_sound(int k) const {
+  // Weighted factors only confirm or replace a solution whose pivots were sound. Noise will do as
+  // their pivot, so a cancellation that happens to be exact is given some.
+  bool vet_pivot(int k) {
     double subtracted = 0;
     for (int j = rows_[k].span.first; j < k; ++j)
       if (k < rows_[j].span.last)
         subtracted += std::abs(rows_[k].data[j] * rows_[j].data[k]);
-    return std::abs(rows_[k].data[k]) > doubtful_share * subtracted;
+    double &pivot = rows_[k].data[k];
+    if (is_weighted_ && pivot == 0)
+      pivot = rounding_share * subtracted;
+    return std::abs(pivot) > (is_weighted_ ? 0 : doubtful_share * subtracted);
   }
 
   // Returns the sum of the magnitudes.
@@ -174,6 +185,7 @@ private:
   int *places_;    // of the listed rows
   double **parts_; // where their entries in the panel start
   int first_, steps_;
+  bool is_weighted_;
   int count_ = 0;
 };
 
@@ -185,10 +197,9 @@ inline bool factor_envelope(ConstMatrix a, const Envelope &lu) {
   for (int i = 0; i < n && lu.scales != nullptr; ++i)
     for (int j = lu.rows[i].span.first; j < lu.rows[i].span.last; j += lanes)
       *packs(lu.rows[i].data + j) *= lu.scales[i];
-  for (int j = 0; j < padded; j += lanes) {
-    *packs(lu.reciprocals + j) = *packs(lu.above + j) = *packs(lu.spare_row + j) = Pack{};
-    asm("");
-  }
+  for (double *values : {lu.reciprocals, lu.above, lu.spare_row})
+    for (int j = 0; j < padded; j += panel)
+      clear_panel(values + j);
   for (int first = 0; first < n; first += panel) {
     Panel columns(lu, first);
     if (!columns.factor(lu.reciprocals, lu.above))
@@ -196,101 +207,4 @@ inline bool factor_envelope(ConstMatrix a, const Envelope &lu) {
     columns.update(lu.above);
   }
   return true;
-}
-
-// part = x[first, first + 8) less the products of those rows with x in the span
-inline void subtract_known(const EnvelopeRow *rows, int first, Span span, double *x,
-                           double (&part)[panel]) {
-#pragma GCC unroll 8
-  for (int i = 0; i < panel; ++i)
-    part[i] = x[first + i];
-  if (span.first == span.last)
-    return;
-  Pack sums[panel] = {};
-  for (int j = span.first; j < span.last; j += lanes)
-    for (int i = 0; i < panel; ++i)
-      sums[i] += *packs(rows[i].data + j) * *packs(x + j);
-#pragma GCC unroll 8
-  for (int i = 0; i < panel; ++i)
-    part[i] -= sum(sums[i]);
-}
-
-// The 8 rows of a panel have the same span.
-inline void divide_envelope(const Envelope &lu, const double *b, double *x) {
-  const int padded = static_cast<int>(round_up(lu.n, panel));
-  double part[panel];
-  for (int first = 0; first < padded; first += panel) {
-    const EnvelopeRow *rows = lu.rows + first;
-    for (int i = 0; i < panel; ++i)
-      x[first + i] = first + i < lu.n ? b[rows[i].origin] : 0;
-    subtract_known(rows, first, {rows->span.first, first}, x, part);
-#pragma GCC unroll 8
-    for (int i = 0; i < panel; ++i) {
-#pragma GCC unroll 8
-      for (int k = 0; k < i; ++k)
-        part[i] -= rows[i].data[first + k] * part[k];
-      x[first + i] = part[i];
-    }
-  }
-  for (int first = padded - panel; first >= 0; first -= panel) {
-    const EnvelopeRow *rows = lu.rows + first;
-    subtract_known(rows, first, {first + panel, rows->span.last}, x, part);
-#pragma GCC unroll 8
-    for (int i = panel - 1; i >= 0; --i) {
-#pragma GCC unroll 8
-      for (int k = panel - 1; k > i; --k)
-        part[i] -= rows[i].data[first + k] * part[k];
-      x[first + i] = part[i] *= lu.reciprocals[first + i];
-    }
-  }
-}
-
-inline void take_envelope_residual(ConstMatrix a, const Span *spans, const Vectors &vectors) {
-  const int n = static_cast<int>(a.rows);
-  for (size_t k = 0; k < vectors.x.rows; ++k) {
-    double *x = vectors.x.row(k);
-    for (int i = 0; i < n; ++i) {
-      const double *row = a.row(i);
-      const int first = spans[i].first;
-      const int last = std::min(spans[i].last, n);
-      const int whole = last / lanes * lanes;
-      Pack bounds{};
-      for (int j = first; j < whole; j += lanes)
-        bounds += magnitude(read(row + j) * *packs(x + j));
-      double bound = sum(bounds);
-      for (int j = whole; j < whole + lanes - 1 && j < last; ++j)
-        bound += std::abs(row[j] * x[j]);
-
-      const double grid = grid_per_bound * bound;
-      WideSum products{splat(grid), {}, {}};
-      for (int j = first; j < whole; j += lanes)
-        products.add(read(row + j), *packs(x + j));
-      double high = sum(products.high);
-      double low = sum(products.low);
-      for (int j = whole; j < whole + lanes - 1 && j < last; ++j) {
-        const double part = high_part(row[j], x[j], grid);
-        high += part;
-        low += low_part(row[j], x[j], part);
-      }
-      vectors.bound(k, i) = bound;
-      vectors.residual(k, i) = vectors.b(k, i) - high - low;
-    }
-  }
-}
-
-inline void take_envelope_product(ConstMatrix a, const Span *spans, const Vectors &vectors) {
-  const int n = static_cast<int>(a.rows);
-  double *x = vectors.x.data;
-  for (int i = 0; i < n; ++i) {
-    const double *row = a.row(i);
-    const int last = std::min(spans[i].last, n);
-    const int whole = last / lanes * lanes;
-    Pack products{};
-    for (int j = spans[i].first; j < whole; j += lanes)
-      products += read(row + j) * *packs(x + j);
-    double product = sum(products);
-    for (int j = whole; j < whole + lanes - 1 && j < last; ++j)
-      product += row[j] * x[j];
-    vectors.residual(0, i) = -product;
-  }
 }

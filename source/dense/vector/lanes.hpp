@@ -36,10 +36,11 @@ public:
       Pack bound{};
       for (size_t j = 0; j < n_; ++j)
         bound += magnitude(a(i, j) * x[j]);
-      WideSum products{grid_per_bound * bound, {}, {}};
+      Pack high{};
+      Pack low{};
       for (size_t j = 0; j < n_; ++j)
-        products.add(a(i, j), x[j]);
-      residual[i] = b[i] - products.high - products.low;
+        add_wide(a(i, j), x[j], grid_per_bound * bound, high, low);
+      residual[i] = b[i] - high - low;
       require_passing(magnitude(residual[i]) + rounding_share * bound, b[i]);
       const Mask is_close = magnitude(residual[i]) <= close_share * bound;
       is_sound_ &= (b[i] == 0) | is_close;

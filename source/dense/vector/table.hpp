@@ -1,5 +1,6 @@
 // The kernels for one instruction set. Its file includes kernels.hpp, defines name, Pack, fused,
-// nonzero_lanes and sum, and then includes this inside an unnamed namespace.
+// nonzero_lanes, read_first (of 1 to lanes - 1 values) and add_neighbours, and then includes this
+// inside an unnamed namespace.
 #pragma once
 
 constexpr int lanes = sizeof(Pack) / sizeof(double);
@@ -18,18 +19,24 @@ inline Pack read(const double *values) {
 
 inline Pack *packs(double *values) { return reinterpret_cast<Pack *>(values); }
 
-// The sum of accuracy.hpp, in each lane.
-struct WideSum {
-  Pack grid, high, low;
+// Lane i gets the sum of the lanes of terms[i], for Count = lanes.
+template <int Count = lanes>
+inline Pack sum_each(const Pack *terms) {
+  if constexpr (Count == 1)
+    return *terms;
+  else
+    return add_neighbours(sum_each<Count / 2>(terms), sum_each<Count / 2>(terms + Count / 2));
+}
 
-  void add(Pack a, Pack x) {
-    const Pack part = fused(a, x, grid) - grid;
-    high += part;
-    low += fused(a, x, -part);
-  }
-};
+// The sum of accuracy.hpp, in each lane.
+inline void add_wide(Pack a, Pack x, Pack grid, Pack &high, Pack &low) {
+  const Pack part = fused(a, x, grid) - grid;
+  high += part;
+  low += fused(a, x, -part);
+}
 
 #include "dense/vector/envelope_lu.hpp"
+#include "dense/vector/envelope_solve.hpp"
 #include "dense/vector/lanes.hpp"
 #include "dense/vector/sparse.hpp"
 
