@@ -5,8 +5,8 @@ namespace {
 
 // Up to this size, treating a matrix as full costs less than finding its zeros.
 constexpr size_t most_unseen_rows = 32;
-// Past this size, LAPACK's blocking for the cache wins.
-constexpr size_t most_small_rows = 448;
+// Past this size, LAPACK's threads or its blocking for the cache win.
+size_t most_small_rows(size_t threads) { return threads > 1 ? 448 : 640; }
 
 } // namespace
 
@@ -62,8 +62,8 @@ bool HostSolver::try_envelope(const System &system) {
 void HostSolver::solve(const System &system, const Blocks &blocks, Place place) {
   const size_t n = system.size();
   // Envelope LU does not gather blocks, but is about three times as fast as LAPACK on small ones.
-  const bool is_small =
-      !system.is_inverse() && n <= most_small_rows && n <= 48 + blocks.equivalent_size() * 4 / 3;
+  const bool is_small = !system.is_inverse() && n <= most_small_rows(allowance().threads) &&
+                        n <= 48 + blocks.equivalent_size() * 4 / 3;
   if (is_small)
     envelope_.measure(n, {});
   if (!is_small || !try_envelope(system))
