@@ -1,5 +1,5 @@
 // <graft/batch.h> on host data.
-#include "systems.hpp"
+#include "batches.hpp"
 
 using namespace test;
 

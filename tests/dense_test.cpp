@@ -1,5 +1,5 @@
 // <graft/dense.h> on one host matrix.
-#include "systems.hpp"
+#include "leaks.hpp"
 
 using namespace test;
 

@@ -1,8 +1,10 @@
+#include <graft/legacy.h>
+
 #include <gsl/gsl_linalg.h>
 
 #include <future>
 
-#include "systems.hpp"
+#include "solution_checks.hpp"
 
 using namespace test;
 

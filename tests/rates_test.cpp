@@ -1,9 +1,13 @@
 // Rate matrices from SIROCCO, with quadruple-precision solutions.
+#include <graft/batch.h>
+#include <graft/legacy.h>
+
 #include "market.hpp"
 
+#include <deque>
 #include <filesystem>
 
-#include "systems.hpp"
+#include "solution_checks.hpp"
 
 using namespace test;
 

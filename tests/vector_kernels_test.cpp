@@ -1,7 +1,7 @@
 // The C API reaches only the best instruction set of this CPU. These tests reach all that it runs.
 #include "dense/host_solver.hpp"
 
-#include "systems.hpp"
+#include "batches.hpp"
 
 using namespace test;
 

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "systems.hpp"
+#include "batches.hpp"
 
 using namespace test;
 

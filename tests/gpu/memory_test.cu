@@ -3,7 +3,8 @@
 
 #include <cuda_runtime.h>
 
-#include "systems.hpp"
+#include "batches.hpp"
+#include "leaks.hpp"
 
 #include "half_normal.hpp"
 
