@@ -35,15 +35,16 @@ const ParameterBlock &block_named(const Table &table, const std::string &key,
 }
 
 const ParameterBlock &noise_scale_of(const Table &table, const Problem &problem) {
-  if (!table.has_text("noise_scale"))
-    throw table.wrong("noise_scale", "the name of a [[parameters]] block, in quotes");
-  const ParameterBlock &block =
-      block_named(table, "noise_scale", table.text("noise_scale"), problem);
+  const std::string key = "noise_scale";
+  if (!table.has_text(key))
+    throw table.wrong(key, "the name of a [[parameters]] block, in quotes");
+  const std::string name = table.text(key);
+  const ParameterBlock &block = block_named(table, key, name, problem);
   if (block.count != 1)
-    throw input_error(table.place("noise_scale"), "the block \"", block.name, "\" has ",
-                      block.count, " parameters, expected 1 for a noise scale");
+    throw input_error(table.place(key), "the block \"", block.name, "\" has ", block.count,
+                      " parameters, expected 1 for a noise scale");
   if (block.prior.may_be_negative())
-    throw input_error(table.place("noise_scale"), "the prior of \"", block.name,
+    throw input_error(table.place(key), "the prior of \"", block.name,
                       "\" allows negative values, expected low = 0 or more for a noise scale");
   return block;
 }
