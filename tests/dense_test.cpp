@@ -1,4 +1,6 @@
 // <graft/dense.h> on one host matrix.
+#include "dense/host_solver.hpp"
+
 #include "leaks.hpp"
 
 using namespace test;
@@ -278,6 +280,24 @@ START_TEST(a_hundred_thousand_calls_leave_the_heap_flat) {
 }
 END_TEST
 
+// The GPU's solver frees its workspace by the same code.
+START_TEST(a_workspace_above_the_allowance_is_not_kept) {
+  constexpr size_t n = 700; // 3.9 MB
+  constexpr size_t kept_bytes = size_t{1} << 20;
+  const Random random(14);
+  const Padded a = full(random, n);
+  const Padded b = right_sides(random, n);
+  const Padded x = blank(n);
+  graft::Cpu cpu;
+  graft::HostSolver solver(cpu);
+  solver.allow({1, kept_bytes});
+  const double before = heap_bytes();
+  solver.solve_alone({view(a), view(b), view(x)});
+  ck_assert_double_le(heap_bytes(), before + kept_bytes);
+  assert_solves("full", a, b, x);
+}
+END_TEST
+
 const Registration group(
     {"dense",
      on_both,
@@ -288,6 +308,9 @@ const Registration group(
       a_zero_right_side_has_a_zero_solution, singular_patterns_and_values_leave_the_result_alone,
       messages_count_the_rows_of_the_whole_matrix,
       non_finite_input_is_named_and_leaves_the_result_alone, bad_arguments_are_named}});
-const Registration memory({"host-memory", on_cpu, {a_hundred_thousand_calls_leave_the_heap_flat}});
+const Registration memory({"host-memory",
+                           on_cpu,
+                           {a_hundred_thousand_calls_leave_the_heap_flat,
+                            a_workspace_above_the_allowance_is_not_kept}});
 
 } // namespace

@@ -1,6 +1,8 @@
 // Seeded linear systems.
 #pragma once
 
+#include <graft/view.hpp>
+
 #include "matrices.hpp"
 
 #include <array>
@@ -10,6 +12,11 @@ namespace test {
 
 using Values = std::vector<double>;
 using Sizes = std::vector<size_t>;
+
+inline graft::Matrix view(const Padded &a) {
+  const gsl_matrix *matrix = a;
+  return {matrix->data, matrix->size1, matrix->size2, matrix->tda};
+}
 
 // Both sides of the sizes at which the solvers change their method.
 inline Sizes sizes_between(size_t least, size_t most) {

@@ -7,11 +7,6 @@ using namespace test;
 
 namespace {
 
-graft::Matrix view(const Padded &a) {
-  const gsl_matrix *matrix = a;
-  return {matrix->data, matrix->size1, matrix->size2, matrix->tda};
-}
-
 template <class Check>
 void for_each_instruction_set(Check check) {
   for (const graft::VectorKernels *kernels : graft::supported_kernels()) {
