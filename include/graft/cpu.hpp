@@ -30,10 +30,23 @@ public:
 
   // Loops over matrices and teams may then use this many threads. Their results stay the same.
   void use_threads(int threads) { threads_ = threads; }
+  int threads() const { return threads_; }
 
   // Calls run(first, last) on ranges that cover [0, size), each in a thread, and rethrows.
   static void run_in_parts(std::size_t size, int parts,
                            const std::function<void(std::size_t, std::size_t)> &run);
+
+  // Calls loop(first, last) on ranges that cover [0, size), with at least `least` to a thread.
+  template <class Loop>
+  void share(std::size_t size, std::size_t least, Loop loop) {
+    const auto run = [&](std::size_t first, std::size_t last) {
+      detail::run_vectorised([=] { loop(first, last); });
+    };
+    if (const std::size_t parts = std::min<std::size_t>(threads_, size / least); parts > 1)
+      run_in_parts(size, static_cast<int>(parts), run);
+    else
+      run(0, size);
+  }
 
   // Call before a sequence of work, in the thread that does it.
   void activate(void * /*stream*/ = nullptr) {}
@@ -121,6 +134,10 @@ public:
 
   // The vendor's routines, for <graft/linalg.hpp>. Triangles are upper and stand on the right.
   // An int result is LAPACK's info. Null pivots stand for no row exchanges.
+  void gemv(double alpha, detail::In a, MatrixView<const double> x, double beta,
+            MatrixView<double> y);
+  void gemv(float alpha, detail::ColumnMajor<const float> a, MatrixView<const float> x, float beta,
+            MatrixView<float> y);
   void gemm(double alpha, detail::In a, detail::In b, double beta, detail::Out c);
   void trmm(double alpha, detail::In triangle, detail::In b, detail::Out c);
   void trsm(detail::In triangle, detail::Out b);
@@ -135,18 +152,6 @@ private:
   // Less than this is not worth a thread.
   static constexpr std::size_t entries_per_thread = 131072;
   static constexpr std::size_t teams_per_thread = 256;
-
-  // Calls loop(first, last) on ranges that cover [0, size).
-  template <class Loop>
-  void share(std::size_t size, std::size_t least, Loop loop) {
-    const auto run = [&](std::size_t first, std::size_t last) {
-      detail::run_vectorised([=] { loop(first, last); });
-    };
-    if (const std::size_t parts = std::min<std::size_t>(threads_, size / least); parts > 1)
-      run_in_parts(size, static_cast<int>(parts), run);
-    else
-      run(0, size);
-  }
 
   int threads_ = 1;
   std::vector<double> work_;

@@ -30,6 +30,14 @@ graft_status graft_solve_device(const gsl_matrix *a, const gsl_matrix *b, gsl_ma
 graft_status graft_invert(const gsl_matrix *a, gsl_matrix *inverse);
 graft_status graft_invert_device(const gsl_matrix *a, gsl_matrix *inverse, void *stream);
 
+/* The Moore-Penrose inverse of a symmetric matrix, of which the lower triangle is read. Eigenvalues
+ * no larger in size than cutoff times the largest count as zero; a cutoff of 0 stands for n times
+ * the machine's epsilon. rank gets the number of the others, and may be NULL. */
+graft_status graft_pseudo_invert(const gsl_matrix *a, double cutoff, gsl_matrix *inverse,
+                                 size_t *rank);
+graft_status graft_pseudo_invert_device(const gsl_matrix *a, double cutoff, gsl_matrix *inverse,
+                                        size_t *rank, void *stream);
+
 /* A factored matrix. It has its own copy of the matrix, so a may change or go. */
 typedef struct graft_factors graft_factors;
 

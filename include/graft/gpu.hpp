@@ -39,13 +39,18 @@ public:
   static std::size_t memory_limit();
 
   void use_threads(int /*threads*/) {}
+  int threads() const { return 1; }
 
   // Throws the Error that matches a CUDA runtime result.
   static void check(cudaError_t result, const char *action);
 
+  // cuBLAS and cuSOLVER take time and memory to start, and otherwise do so at their first call.
+  void start_libraries();
+
   // Makes the device current, and queues later work on stream, or on the executor's own.
   void activate(void *stream = nullptr);
   cudaStream_t stream() const { return stream_; }
+  int device() const { return device_; }
   void synchronize() { check(cudaStreamSynchronize(stream_), "running queued work"); }
 
   template <class From, class To>
@@ -97,6 +102,10 @@ public:
 
   void running_sum(std::uint64_t *values, std::size_t size);
 
+  void gemv(double alpha, detail::In a, MatrixView<const double> x, double beta,
+            MatrixView<double> y);
+  void gemv(float alpha, detail::ColumnMajor<const float> a, MatrixView<const float> x, float beta,
+            MatrixView<float> y);
   void gemm(double alpha, detail::In a, detail::In b, double beta, detail::Out c);
   void trmm(double alpha, detail::In triangle, detail::In b, detail::Out c);
   void trsm(detail::In triangle, detail::Out b);

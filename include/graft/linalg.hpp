@@ -28,9 +28,15 @@ inline Operand transposed(ConstMatrix view) { return {view, true}; }
 namespace detail {
 
 template <class T>
-ColumnMajor<T> column_major(MatrixView<T> view, bool transposed = false) {
+MatrixView<T> within_limits(MatrixView<T> view) {
   if (view.rows > INT_MAX || view.stride > INT_MAX)
     throw Error(GRAFT_INVALID_ARGUMENT, "a dimension exceeds BLAS's limit of ", INT_MAX);
+  return view;
+}
+
+template <class T>
+ColumnMajor<T> column_major(MatrixView<T> view, bool transposed = false) {
+  within_limits(view);
   return {view.data, static_cast<int>(view.columns), static_cast<int>(view.rows),
           static_cast<int>(view.stride), transposed};
 }
@@ -39,10 +45,24 @@ inline In column_major(Operand operand) { return column_major(operand.view, oper
 
 } // namespace detail
 
+// C = alpha A B + beta C
+template <class Exec>
+void multiply(Exec &exec, double alpha, Operand a, Operand b, double beta, Matrix c) {
+  exec.gemm(alpha, detail::column_major(b), detail::column_major(a), beta, detail::column_major(c));
+}
+
 // C = A B
 template <class Exec>
 void multiply(Exec &exec, Operand a, Operand b, Matrix c) {
-  exec.gemm(1, detail::column_major(b), detail::column_major(a), 0, detail::column_major(c));
+  multiply(exec, 1, a, b, 0, c);
+}
+
+// y = alpha A x + beta y, or the same with A^T, for columns x and y of float or double.
+template <class Exec, class T>
+void multiply_vector(Exec &exec, T alpha, MatrixView<const T> a, bool is_transposed,
+                     MatrixView<const T> x, T beta, MatrixView<T> y) {
+  exec.gemv(alpha, detail::column_major(a, !is_transposed), detail::within_limits(x), beta,
+            detail::within_limits(y));
 }
 
 // C = alpha L B, or alpha L^T B. Only the lower triangle is read.

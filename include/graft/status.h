@@ -23,7 +23,9 @@ extern "C" {
   X(GRAFT_INCOMPLETE, 12, "the run has not finished")                                              \
   X(GRAFT_NOT_CONVERGED, 13, "the run finished but did not converge")                              \
   X(GRAFT_INTERNAL_ERROR, 14, "internal error")                                                    \
-  X(GRAFT_MODEL_FAILURE, 15, "the model ended the run")
+  X(GRAFT_MODEL_FAILURE, 15, "the model ended the run")                                            \
+  X(GRAFT_STAGNATION, 16, "the residual has stopped falling")                                      \
+  X(GRAFT_BREAKDOWN, 17, "the iteration broke down")
 
 #define GRAFT_STATUS_ENUMERATOR(name, value, text) name = (value),
 typedef enum graft_status { GRAFT_STATUS_LIST(GRAFT_STATUS_ENUMERATOR) } graft_status;

@@ -47,7 +47,8 @@ auto &dataset_of(Parts &parts, size_t dataset) {
   return parts[dataset];
 }
 
-inline Matrix checked_view(const char *name, Matrix view) {
+template <class T>
+MatrixView<T> checked_view(const char *name, MatrixView<T> view) {
   if (view.rows == 0 || view.columns == 0 || view.data == nullptr)
     throw Error(GRAFT_INVALID_ARGUMENT, name, " is empty");
   if (view.stride < view.columns)
@@ -55,15 +56,21 @@ inline Matrix checked_view(const char *name, Matrix view) {
   return view;
 }
 
-inline Matrix view_of(const char *name, const gsl_matrix *m) {
+// GSL's matrices and vectors, of double or float.
+template <class Gsl>
+using ViewOf = MatrixView<std::remove_pointer_t<decltype(Gsl::data)>>;
+
+template <class Gsl, decltype(Gsl::tda) = 0>
+ViewOf<Gsl> view_of(const char *name, const Gsl *m) {
   require(name, m);
-  return checked_view(name, {m->data, m->size1, m->size2, m->tda});
+  return checked_view(name, ViewOf<Gsl>(m->data, m->size1, m->size2, m->tda));
 }
 
 // As a column.
-inline Matrix view_of(const char *name, const gsl_vector *v) {
+template <class Gsl, class = decltype(Gsl::stride)>
+ViewOf<Gsl> view_of(const char *name, const Gsl *v) {
   require(name, v);
-  return checked_view(name, {v->data, v->size, 1, v->stride});
+  return checked_view(name, ViewOf<Gsl>(v->data, v->size, 1, v->stride));
 }
 
 inline Matrix view_of(const char *name, const gsl_matrix *m, std::size_t rows,
@@ -75,8 +82,9 @@ inline Matrix view_of(const char *name, const gsl_matrix *m, std::size_t rows,
   return view;
 }
 
-inline Matrix view_of(const char *name, const gsl_vector *v, std::size_t size) {
-  const Matrix view = view_of(name, v);
+template <class Gsl>
+ViewOf<Gsl> view_of(const char *name, const Gsl *v, std::size_t size) {
+  const ViewOf<Gsl> view = view_of(name, v);
   if (view.rows != size)
     throw Error(GRAFT_SHAPE_MISMATCH, name, " has ", view.rows, " entries, expected ", size);
   return view;

@@ -1,17 +1,13 @@
 #include "api/crossovers.hpp"
 
 #include "api/device.hpp"
+#include "api/tuning_file.hpp"
 #include "api/tuning_path.hpp"
 
 #include <graft/error.hpp>
 
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <map>
 #include <vector>
 
 namespace graft {
@@ -20,76 +16,23 @@ namespace {
 // Cores; then solve, invert, solve_batch and invert_batch.
 constexpr Crossovers built_in{16, {304, 320}, {128, 128}, {20, 256}, {16, 96}};
 
-constexpr size_t format_version = 1, largest_file = 65536;
+constexpr size_t format_version = 1;
+static_assert(Crossover::never == TuningFile::largest_value);
 
 constexpr std::array keys{std::pair{"solve", &Crossovers::solve},
                           std::pair{"invert", &Crossovers::invert},
                           std::pair{"solve_batch", &Crossovers::solve_batch},
                           std::pair{"invert_batch", &Crossovers::invert_batch}};
 
-template <class... Parts>
-[[noreturn]] void reject(const Parts &...cause) {
-  throw Error(GRAFT_INVALID_ARGUMENT, cause...);
-}
-
-// Each line's first word, with its other words.
-using Entries = std::multimap<std::string, std::vector<std::string>>;
-
-Entries read_entries(const std::string &path) {
-  if (!std::filesystem::is_regular_file(path))
-    reject("it is not a regular file");
-  if (std::filesystem::file_size(path) > largest_file)
-    reject("it is larger than ", largest_file / 1024, " KiB");
-  std::ifstream file(path);
-  if (!file)
-    reject("it cannot be read");
-  Entries entries;
-  for (std::string line; std::getline(file, line);) {
-    if (line.rfind("\xEF\xBB\xBF", 0) == 0)
-      line.erase(0, 3);
-    std::replace(line.begin(), line.end(), '=', ' ');
-    std::istringstream words(line.substr(0, line.find('#')));
-    words.imbue(std::locale::classic());
-    if (std::string key; words >> key)
-      entries.emplace(key, std::vector(std::istream_iterator<std::string>(words), {}));
-  }
-  return entries;
-}
-
-// Removes the key's line. Only the pairs of rows may say never.
-std::vector<size_t> take(Entries &entries, const std::string &key, size_t count) {
-  if (entries.count(key) != 1)
-    reject(key, entries.count(key) == 0 ? " is missing" : " is given more than once");
-  const bool is_pair = count == 2;
-  const std::vector<std::string> words = entries.extract(key).mapped();
-  if (words.size() != count)
-    reject(key, " needs ", is_pair ? "two values" : "one value", ", and has ", words.size());
-  std::vector<size_t> values;
-  for (const std::string &word : words) {
-    const char *end = word.data() + word.size();
-    size_t value = 0;
-    if (is_pair && word == "never")
-      value = Crossover::never;
-    else if (std::from_chars(word.data(), end, value).ptr != end || value < 1 ||
-             value > Crossover::never)
-      reject(key, " has \"", word.substr(0, 40), "\", expected a whole number from 1 to ",
-             Crossover::never, is_pair ? ", or never" : "");
-    values.push_back(value);
-  }
-  return values;
-}
-
-Crossovers parse(Entries entries) {
-  if (const size_t version = take(entries, "format_version", 1)[0]; version != format_version)
-    reject("format_version is ", version, ", and this Graft reads ", format_version);
+Crossovers parse(TuningFile file) {
+  file.require_version(format_version);
   Crossovers values{};
-  values.cores = static_cast<int>(take(entries, "cores", 1)[0]);
+  values.cores = static_cast<int>(file.take("cores", 1)[0]);
   for (const auto &[key, member] : keys) {
-    const std::vector<size_t> rows = take(entries, key, 2);
+    const std::vector<size_t> rows = file.take(key, 2, "never");
     values.*member = {rows[0], rows[1]};
   }
-  if (!entries.empty())
-    reject("\"", entries.begin()->first.substr(0, 40), "\" is not a key");
+  file.require_no_more();
   return values;
 }
 
@@ -100,7 +43,7 @@ LoadedCrossovers load_crossovers(const std::string &path) {
   try {
     if (!std::filesystem::exists(path))
       return {built_in, untuned};
-    return {parse(read_entries(path)), "crossovers: from " + path + '\n'};
+    return {parse(TuningFile(path)), "crossovers: from " + path + '\n'};
   } catch (const std::runtime_error &error) {
     return {built_in,
             detail::join("warning: ", path, " is ignored: ", error.what(), '\n', untuned)};

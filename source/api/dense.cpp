@@ -2,6 +2,8 @@
 
 #include "api/dense_arguments.hpp"
 #include "api/dense_routing.hpp"
+#include "api/routing.hpp"
+#include "dense/products.hpp"
 
 using namespace graft;
 
@@ -11,6 +13,21 @@ void solve_on_device(const System &system, void *stream) {
   const size_t n = system.size();
   const DenseLease gpu(current_gpu(), n * n, stream);
   gpu->solve(system, Blocks(n, gpu->look(system.a)), Place::device);
+}
+
+void pseudo_invert(const gsl_matrix *a, double cutoff, gsl_matrix *inverse, size_t *rank,
+                   Where where) {
+  const System system = system_of(a, inverse);
+  if (!(cutoff >= 0 && cutoff < 1))
+    throw Error(GRAFT_INVALID_ARGUMENT, "the cut-off is ", cutoff,
+                ", expected at least 0 and less than 1");
+  const Lease engine(where.place == Place::device
+                         ? current_gpu()
+                         : choose_device(gpu_is_faster::to_diagonalise(system.size())),
+                     where.stream);
+  const size_t found = engine->products().pseudo_invert(system.a, cutoff, system.x, thread_share());
+  if (rank != nullptr)
+    *rank = found;
 }
 
 } // namespace
@@ -34,4 +51,14 @@ graft_status graft_invert(const gsl_matrix *a, gsl_matrix *inverse) {
 
 graft_status graft_invert_device(const gsl_matrix *a, gsl_matrix *inverse, void *stream) {
   return guard([&] { solve_on_device(system_of(a, inverse), stream); });
+}
+
+graft_status graft_pseudo_invert(const gsl_matrix *a, double cutoff, gsl_matrix *inverse,
+                                 size_t *rank) {
+  return guard([&] { pseudo_invert(a, cutoff, inverse, rank, {}); });
+}
+
+graft_status graft_pseudo_invert_device(const gsl_matrix *a, double cutoff, gsl_matrix *inverse,
+                                        size_t *rank, void *stream) {
+  return guard([&] { pseudo_invert(a, cutoff, inverse, rank, {Place::device, stream}); });
 }

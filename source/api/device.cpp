@@ -117,6 +117,12 @@ Device current_gpu() {
   return gpu_platform()->current_device();
 }
 
+void require_gpus(const std::vector<int> &gpus) {
+  for (const int gpu : gpus)
+    if (gpu >= count_gpus())
+      throw Error(GRAFT_INVALID_ARGUMENT, "there is no GPU ", gpu, " among ", count_gpus());
+}
+
 } // namespace graft
 
 graft_status graft_set_device(const char *device) {

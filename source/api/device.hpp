@@ -24,6 +24,9 @@ Device choose_device(bool gpu_is_faster);
 // For work on the caller's own stream or device memory.
 Device current_gpu();
 
+// Throws unless all exist.
+void require_gpus(const std::vector<int> &gpus);
+
 // The process's rank on its node as its launcher tells it, or 0.
 int local_rank();
 // How many there are on the node, and on each of its GPUs.

@@ -3,6 +3,7 @@
 #include "api/crossovers.hpp"
 #include "api/device.hpp"
 #include "api/guard.hpp"
+#include "api/kernel_tuning.hpp"
 #include "core/blas_threads.hpp"
 #include "core/lapack.hpp"
 
@@ -62,7 +63,7 @@ std::string describe_gpus() {
     const int count = gpu_platform()->count_devices();
     for (int device = 0; device < count; ++device)
       text += detail::join("GPU ", device, ": ", gpu_platform()->describe_device(device), '\n');
-    return text + describe_crossovers();
+    return text + describe_crossovers() + kernel_tuning(gpu_platform()->current_device()).origin;
   } catch (const Error &error) {
     return detail::join("GPU: none (", error.what(), "); set GRAFT_DEVICE=cpu to run here\n");
   }

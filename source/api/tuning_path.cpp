@@ -42,12 +42,14 @@ std::string hyphenated(const std::string &text) {
 
 } // namespace
 
-std::string tuning_path(const std::string &subject, const std::string &gpu) {
+std::string tuning_path(const std::string &name) {
   const std::filesystem::path folder = tuning_folder();
-  if (folder.empty())
-    return "";
-  return folder / (subject + '_' + hyphenated(cpu_model()) + '_' +
-                   hyphenated(gpu.substr(0, gpu.find(','))) + ".txt");
+  return folder.empty() ? folder : folder / (name + ".txt");
+}
+
+std::string tuning_path(const std::string &subject, const std::string &gpu) {
+  return tuning_path(subject + '_' + hyphenated(cpu_model()) + '_' +
+                     hyphenated(gpu.substr(0, gpu.find(','))));
 }
 
 } // namespace graft

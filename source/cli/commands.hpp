@@ -19,9 +19,18 @@ struct SampleArguments {
   bool force = false, resume = false;
 };
 
+struct SolveArguments {
+  std::string matrix, right_side, output;
+  std::string method, preconditioner; // empty leaves the choice to the program
+  double tolerance = 1e-8;
+  std::optional<std::int64_t> max_iterations, restart, block_size;
+};
+
+ExitStatus solve(const SolveArguments &arguments);
 ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks);
 ExitStatus summarise(const std::string &path, bool as_json);
 ExitStatus tune_dense();
+ExitStatus tune_kernels();
 
 // With the agreement of the replicates, if there are several, and without ending the line.
 void print_evidence(const io::Result &result);

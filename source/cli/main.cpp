@@ -33,6 +33,26 @@ CLI::Option *add_whole_number(CLI::App &command, const std::string &name,
   return command.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
+CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
+  CLI::App &command = *app.add_subcommand("solve", "Solve A x = b from Matrix Market files");
+  command.add_option("A", arguments.matrix, "The square matrix")->required();
+  command.add_option("B", arguments.right_side, "The right-hand side, or one in each column")
+      ->required();
+  command.add_option("-o,--output", arguments.output, "The solution")->required();
+  command.add_option("--method", arguments.method, "[each that suits A, until one converges]")
+      ->transform(CLI::IsMember({"lu", "cg", "gmres"}, CLI::ignore_case));
+  command.add_option("--preconditioner", arguments.preconditioner, "[each, until one converges]")
+      ->transform(CLI::IsMember({"ilu0", "jacobi", "none"}, CLI::ignore_case));
+  command.add_option("--tolerance", arguments.tolerance, "On |b - A x| / |b| [1e-8]");
+  add_whole_number(command, "--max-iterations", arguments.max_iterations, 1, INT_MAX,
+                   "Of each attempt [10000]");
+  add_whole_number(command, "--restart", arguments.restart, 1, 4096,
+                   "The vectors that GMRES keeps [30]");
+  add_whole_number(command, "--block-size", arguments.block_size, 1, 256, "[found from A]");
+  command.footer("Example: graft solve A.mtx b.mtx -o x.mtx --tolerance 1e-10");
+  return command;
+}
+
 ExitStatus run(int argc, char **argv, const Job &job) {
   CLI::App app("Linear solvers and uncertainty quantification.", "graft");
   app.set_version_flag("--version", graft_version());
@@ -49,7 +69,6 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   add_whole_number(sampling, "--seed", arguments.seed, 0, INT64_MAX, "In place of the problem's");
   add_whole_number(sampling, "--samples", arguments.samples, 2, INT_MAX,
                    "In place of the problem's");
-  sampling.add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
   sampling.add_flag("--force", arguments.force, "Replace an existing result");
   sampling.add_flag("--resume", arguments.resume, "Go on from the checkpoint, if there is one");
   add_whole_number(sampling, "--grace", arguments.grace, 1, 1000000,
@@ -68,14 +87,23 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   summary.add_flag("--json", as_json, "Print JSON instead of a table");
   summary.footer("Example: graft summary slip.nc");
 
+  SolveArguments system;
+  CLI::App &solving = add_solve(app, system);
+  for (CLI::App *command : {&sampling, &solving})
+    command->add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
+
   CLI::App &tuning = *app.add_subcommand("tune", "Measure this machine, and store the outcome");
   tuning.require_subcommand(0, 1);
   CLI::App &dense =
       *tuning.add_subcommand("dense", "Find the sizes from which the GPU solves faster");
+  CLI::App &kernels =
+      *tuning.add_subcommand("kernels", "Find the fastest launches of the GPU's product kernels");
   dense.group("Subjects");
-  for (CLI::App *command : {&tuning, &dense})
+  kernels.group("Subjects");
+  for (CLI::App *command : {&tuning, &dense, &kernels})
     command->footer("Files go to $GRAFT_TUNING_DIR, or else $XDG_CONFIG_HOME/graft or "
-                    "~/.config/graft.\nExample: graft tune dense");
+                    "~/.config/graft.\nExample: graft tune " +
+                    (command == &kernels ? kernels : dense).get_name());
 
   const CLI::App &info =
       *app.add_subcommand("info", "Show the build, the BLAS kernel, the GPUs and their tuning");
@@ -96,12 +124,16 @@ ExitStatus run(int argc, char **argv, const Job &job) {
     return success;
   job.require_all_ranks();
 
-  if (sampling.count("--device") != 0)
+  if (sampling.count("--device") + solving.count("--device") != 0)
     graft::io::check(graft_set_device(device.c_str()));
   if (sampling.parsed())
     return sample(arguments, job.ranks());
   if (summary.parsed())
     return summarise(result, as_json);
+  if (solving.parsed())
+    return solve(system);
+  if (kernels.parsed())
+    return tune_kernels();
   if (dense.parsed())
     return tune_dense();
   if (info.parsed()) {

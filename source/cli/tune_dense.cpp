@@ -3,10 +3,10 @@
 #include "cli/commands.hpp"
 #include "cli/crossover_search.hpp"
 #include "cli/text_table.hpp"
+#include "cli/tuning.hpp"
 #include "core/blas_threads.hpp"
 #include "core/stopwatch.hpp"
 #include "io/handle.hpp"
-#include "io/input_error.hpp"
 #include "io/output_file.hpp"
 
 #include <graft/batch.h>
@@ -17,7 +17,6 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <random>
 
 namespace graft::cli {
@@ -123,30 +122,6 @@ Crossovers measure(int cores) {
   return found;
 }
 
-std::string choose_gpu() {
-  constexpr const char *nothing = "there is nothing to tune: ";
-  if (device_setting() == DeviceSetting::cpu)
-    throw Error(GRAFT_INVALID_ARGUMENT, nothing, "GRAFT_DEVICE=cpu keeps every call on the CPU");
-  if (gpu_platform() == nullptr)
-    throw Error(GRAFT_NO_GPU, nothing, "Graft was built without CUDA");
-  try {
-    gpu_platform()->count_devices();
-  } catch (const Error &error) {
-    throw Error(GRAFT_NO_GPU, nothing, "no GPU was found (", error.what(), ")");
-  }
-  return gpu_platform()->describe_device(choose_device(true));
-}
-
-void make_folder_for(const std::filesystem::path &path) {
-  if (path.empty())
-    throw Error(GRAFT_INVALID_ARGUMENT, "HOME is not set; name a folder in GRAFT_TUNING_DIR");
-  std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  if (error)
-    throw io::input_error({path.parent_path()}, "cannot make the folder: ", error.message(),
-                          "; name another in GRAFT_TUNING_DIR");
-}
-
 void print_table(const Crossovers &found) {
   std::vector<TextRow> rows{
       {"rows from which the GPU beats", "1 core", join(found.cores, " cores")}};
@@ -162,7 +137,8 @@ void print_table(const Crossovers &found) {
 } // namespace
 
 ExitStatus tune_dense() {
-  const std::string gpu = choose_gpu();
+  const Device device = choose_gpu_to_tune();
+  const std::string gpu = gpu_platform()->describe_device(device);
   const std::string path = tuning_path("dense", gpu);
   make_folder_for(path);
   io::OutputFile file(path);
@@ -183,10 +159,7 @@ ExitStatus tune_dense() {
 
   const Crossovers found = measure(cores);
   print_table(found);
-  const std::string text = join("# ", note, ".\n", format_crossovers(found));
-  file.write(text.data(), text.size());
-  file.commit(path);
-  std::printf("Stored in %s\n", path.c_str());
+  store_tuning(file, path, note, format_crossovers(found));
   return success;
 }
 

@@ -16,7 +16,21 @@ using detail::Out;
 constexpr std::align_val_t cache_line{64};
 constexpr int size_query = -1;
 
-const char *operation(In a) { return a.transposed ? "T" : "N"; }
+template <class T>
+const char *operation(detail::ColumnMajor<T> a) {
+  return a.transposed ? "T" : "N";
+}
+
+template <class Routine, class T>
+void call_gemv(Routine routine, T alpha, detail::ColumnMajor<const T> a, MatrixView<const T> x,
+               T beta, MatrixView<T> y) {
+  // Some libraries multiply by a zero beta, which would keep a NaN.
+  for (std::size_t i = 0; beta == 0 && i < y.rows; ++i)
+    y(i, 0) = 0;
+  const auto x_stride = static_cast<int>(x.stride), y_stride = static_cast<int>(y.stride);
+  routine(operation(a), &a.rows, &a.columns, &alpha, a.data, &a.leading, x.data, &x_stride, &beta,
+          y.data, &y_stride, 1);
+}
 
 // LAPACK has no LU without row exchanges. This halves the matrix, as dgetrf2 does.
 int factor_in_order(double *a, int n, int leading) { // NOLINT(misc-no-recursion)
@@ -59,6 +73,15 @@ void Cpu::run_in_parts(std::size_t size, int parts,
   run(0, size / parts);
   for (std::future<void> &other : others)
     other.get();
+}
+
+void Cpu::gemv(double alpha, In a, MatrixView<const double> x, double beta, MatrixView<double> y) {
+  call_gemv(dgemv_, alpha, a, x, beta, y);
+}
+
+void Cpu::gemv(float alpha, detail::ColumnMajor<const float> a, MatrixView<const float> x,
+               float beta, MatrixView<float> y) {
+  call_gemv(sgemv_, alpha, a, x, beta, y);
 }
 
 void Cpu::gemm(double alpha, In a, In b, double beta, Out c) {

@@ -1,6 +1,8 @@
 // What the dense solvers are asked for.
 #pragma once
 
+#include "core/place.hpp"
+
 #include <graft/error.hpp>
 #include <graft/view.hpp>
 
@@ -9,9 +11,6 @@
 namespace graft {
 
 using std::size_t;
-
-// Where a caller's arrays lie.
-enum class Place { host, device };
 
 // a x = b, with one right-hand side per column. Without a b, x is the inverse.
 struct System {

@@ -11,6 +11,7 @@
 
 namespace graft {
 
+class DenseProducts;
 class DenseSolver;
 
 class Engine {
@@ -20,6 +21,7 @@ public:
   virtual void activate(void *stream) = 0;
 
   virtual DenseSolver &dense() = 0;
+  virtual DenseProducts &products() = 0;
   virtual void draw(const DrawRequest &request) = 0;
   virtual size_t walk(const WalkRequest &request) = 0;
   virtual LinearPart reduce(const LinearData &data) = 0;

@@ -1,6 +1,7 @@
 // Instantiating this for an executor instantiates the sampling algorithms for it.
 #pragma once
 
+#include "dense/products.hpp"
 #include "dense/solver.hpp"
 #include "engine/engine.hpp"
 #include "sampler/evaluate.hpp"
@@ -15,6 +16,7 @@ public:
   void activate(void *stream) override { exec_.activate(stream); }
 
   DenseSolver &dense() override { return *dense_; }
+  DenseProducts &products() override { return *products_; }
   void draw(const DrawRequest &request) override { chains_.draw(request); }
   size_t walk(const WalkRequest &request) override { return chains_.walk(request); }
   LinearPart reduce(const LinearData &data) override { return reduce_linear_data(exec_, data); }
@@ -36,6 +38,7 @@ public:
 private:
   Exec exec_;
   std::shared_ptr<DenseSolver> dense_ = make_dense_solver(exec_);
+  std::shared_ptr<DenseProducts> products_ = make_dense_products(exec_);
   ChainDriver<Exec> chains_{exec_};
 };
 

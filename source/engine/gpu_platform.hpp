@@ -1,7 +1,9 @@
 // All that the C API needs of CUDA.
 #pragma once
 
+#include "dense/gemm_tiles.hpp"
 #include "engine/engine.hpp"
+#include "sparse/operator.hpp"
 
 #include <string>
 
@@ -19,6 +21,16 @@ struct GpuPlatform {
   std::unique_ptr<Engine> (*make_engine)();
   void *(*allocate_pinned)(size_t bytes);
   void (*release_pinned)(void *data);
+  // Such as 90.
+  int (*architecture)(int device);
+  // Between any two memories, after the work on stream. Complete on return.
+  void (*copy)(MatrixView<const char> from, MatrixView<char> to, void *stream);
+  const OperatorMakers<float> &(*float_operators)();
+  const OperatorMakers<double> &(*double_operators)();
+  void (*gemm)(const MatrixProduct &product, const std::vector<int> &gpus, size_t memory_limit,
+               int threads);
+  KernelTuning (*search_launches)(const KernelTuning &defaults, int threads,
+                                  const LaunchObserver &observe);
 };
 
 // Defined in a CUDA build only.

@@ -142,6 +142,7 @@ private:
 } // namespace
 
 std::shared_ptr<DenseSolver> make_dense_solver(Gpu &exec) {
+  exec.start_libraries();
   return std::make_shared<GpuSolver>(exec);
 }
 

@@ -8,6 +8,8 @@
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
+#include <vector>
+
 namespace graft {
 namespace {
 
@@ -34,7 +36,10 @@ void check_library(Status status, const char *routine) {
 
 #define CALL(routine, ...) check_library(routine(__VA_ARGS__), #routine)
 
-cublasOperation_t operation(In a) { return a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+template <class T>
+cublasOperation_t operation(detail::ColumnMajor<T> a) {
+  return a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
 
 constexpr cublasFillMode_t upper = CUBLAS_FILL_MODE_UPPER;
 
@@ -49,17 +54,31 @@ void check_allocation(cudaError_t result, const char *memory, std::size_t bytes)
 } // namespace
 
 struct Gpu::Handles {
-  cudaStream_t stream = nullptr;
-  cublasHandle_t blas = nullptr;
-  cusolverDnHandle_t solver = nullptr;
+  cudaStream_t own_stream = nullptr;
+  cublasHandle_t blas_handle = nullptr;
+  cusolverDnHandle_t solver_handle = nullptr;
 
   ~Handles() {
-    if (solver != nullptr)
-      cusolverDnDestroy(solver);
-    if (blas != nullptr)
-      cublasDestroy(blas);
-    if (stream != nullptr)
-      cudaStreamDestroy(stream);
+    if (solver_handle != nullptr)
+      cusolverDnDestroy(solver_handle);
+    if (blas_handle != nullptr)
+      cublasDestroy(blas_handle);
+    if (own_stream != nullptr)
+      cudaStreamDestroy(own_stream);
+  }
+
+  cublasHandle_t blas(cudaStream_t stream) {
+    if (blas_handle == nullptr)
+      CALL(cublasCreate, &blas_handle);
+    CALL(cublasSetStream, blas_handle, stream);
+    return blas_handle;
+  }
+
+  cusolverDnHandle_t solver(cudaStream_t stream) {
+    if (solver_handle == nullptr)
+      CALL(cusolverDnCreate, &solver_handle);
+    CALL(cusolverDnSetStream, solver_handle, stream);
+    return solver_handle;
   }
 };
 
@@ -67,11 +86,14 @@ Gpu::Gpu() : handles_(std::make_unique<Handles>()) {
   check(cudaGetDevice(&device_), "finding the current GPU");
   require_matching_architecture(device_);
   // A blocking stream, so that a callback's work on the default stream stays in order.
-  check(cudaStreamCreate(&handles_->stream), "creating a stream");
-  CALL(cublasCreate, &handles_->blas);
-  CALL(cusolverDnCreate, &handles_->solver);
+  check(cudaStreamCreate(&handles_->own_stream), "creating a stream");
   info_.reserve(1);
   activate();
+}
+
+void Gpu::start_libraries() {
+  handles_->blas(stream_);
+  handles_->solver(stream_);
 }
 
 Gpu::~Gpu() {
@@ -116,12 +138,7 @@ std::size_t Gpu::memory_limit() {
 void Gpu::activate(void *stream) {
   check(cudaSetDevice(device_), "selecting a GPU");
   cudaGetLastError(); // CUB would take a failure of the caller's own for one of its kernels'
-  const cudaStream_t wanted = stream ? static_cast<cudaStream_t>(stream) : handles_->stream;
-  if (wanted == stream_ && stream == nullptr)
-    return;
-  CALL(cublasSetStream, handles_->blas, wanted);
-  CALL(cusolverDnSetStream, handles_->solver, wanted);
-  stream_ = wanted;
+  stream_ = stream != nullptr ? static_cast<cudaStream_t>(stream) : handles_->own_stream;
 }
 
 void Gpu::copy_rows(const void *from, std::size_t from_pitch, void *to, std::size_t to_pitch,
@@ -159,73 +176,92 @@ int Gpu::solver_info() {
   return *info;
 }
 
+void Gpu::gemv(double alpha, In a, MatrixView<const double> x, double beta, MatrixView<double> y) {
+  CALL(cublasDgemv, handles_->blas(stream_), operation(a), a.rows, a.columns, &alpha, a.data,
+       a.leading, x.data, x.stride, &beta, y.data, y.stride);
+}
+
+void Gpu::gemv(float alpha, detail::ColumnMajor<const float> a, MatrixView<const float> x,
+               float beta, MatrixView<float> y) {
+  CALL(cublasSgemv, handles_->blas(stream_), operation(a), a.rows, a.columns, &alpha, a.data,
+       a.leading, x.data, x.stride, &beta, y.data, y.stride);
+}
+
 void Gpu::gemm(double alpha, In a, In b, double beta, Out c) {
-  CALL(cublasDgemm, handles_->blas, operation(a), operation(b), c.rows, c.columns,
+  CALL(cublasDgemm, handles_->blas(stream_), operation(a), operation(b), c.rows, c.columns,
        a.transposed ? a.rows : a.columns, &alpha, a.data, a.leading, b.data, b.leading, &beta,
        c.data, c.leading);
 }
 
 void Gpu::trmm(double alpha, In triangle, In b, Out c) {
-  CALL(cublasDtrmm, handles_->blas, CUBLAS_SIDE_RIGHT, upper, operation(triangle),
+  CALL(cublasDtrmm, handles_->blas(stream_), CUBLAS_SIDE_RIGHT, upper, operation(triangle),
        CUBLAS_DIAG_NON_UNIT, c.rows, c.columns, &alpha, triangle.data, triangle.leading, b.data,
        b.leading, c.data, c.leading);
 }
 
 void Gpu::trsm(In triangle, Out b) {
   const double one = 1;
-  CALL(cublasDtrsm, handles_->blas, CUBLAS_SIDE_RIGHT, upper, operation(triangle),
+  CALL(cublasDtrsm, handles_->blas(stream_), CUBLAS_SIDE_RIGHT, upper, operation(triangle),
        CUBLAS_DIAG_NON_UNIT, b.rows, b.columns, &one, triangle.data, triangle.leading, b.data,
        b.leading);
 }
 
 int Gpu::getrf(Out a, int *pivots) {
   int size = 0;
-  CALL(cusolverDnDgetrf_bufferSize, handles_->solver, a.rows, a.columns, a.data, a.leading, &size);
-  CALL(cusolverDnDgetrf, handles_->solver, a.rows, a.columns, a.data, a.leading, solver_work(size),
-       pivots, info_.data());
+  CALL(cusolverDnDgetrf_bufferSize, handles_->solver(stream_), a.rows, a.columns, a.data, a.leading,
+       &size);
+  CALL(cusolverDnDgetrf, handles_->solver(stream_), a.rows, a.columns, a.data, a.leading,
+       solver_work(size), pivots, info_.data());
   return solver_info();
 }
 
 void Gpu::getrs(In lu, const int *pivots, Out b) {
   if (pivots == nullptr && b.columns == 1) {
     for (const bool is_upper : {lu.transposed, !lu.transposed})
-      CALL(cublasDtrsv, handles_->blas, is_upper ? upper : CUBLAS_FILL_MODE_LOWER, operation(lu),
-           is_upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, lu.rows, lu.data, lu.leading, b.data,
-           1);
+      CALL(cublasDtrsv, handles_->blas(stream_), is_upper ? upper : CUBLAS_FILL_MODE_LOWER,
+           operation(lu), is_upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, lu.rows, lu.data,
+           lu.leading, b.data, 1);
     return;
   }
-  CALL(cusolverDnDgetrs, handles_->solver, operation(lu), lu.rows, b.columns, lu.data, lu.leading,
-       pivots, b.data, b.leading, info_.data());
+  CALL(cusolverDnDgetrs, handles_->solver(stream_), operation(lu), lu.rows, b.columns, lu.data,
+       lu.leading, pivots, b.data, b.leading, info_.data());
 }
 
 int Gpu::potrf(Out a) {
   int size = 0;
-  CALL(cusolverDnDpotrf_bufferSize, handles_->solver, upper, a.rows, a.data, a.leading, &size);
-  CALL(cusolverDnDpotrf, handles_->solver, upper, a.rows, a.data, a.leading, solver_work(size),
-       size, info_.data());
+  CALL(cusolverDnDpotrf_bufferSize, handles_->solver(stream_), upper, a.rows, a.data, a.leading,
+       &size);
+  CALL(cusolverDnDpotrf, handles_->solver(stream_), upper, a.rows, a.data, a.leading,
+       solver_work(size), size, info_.data());
   return solver_info();
 }
 
 void Gpu::potrs(In triangle, Out b) {
-  CALL(cusolverDnDpotrs, handles_->solver, upper, b.rows, b.columns, triangle.data,
+  CALL(cusolverDnDpotrs, handles_->solver(stream_), upper, b.rows, b.columns, triangle.data,
        triangle.leading, b.data, b.leading, info_.data());
 }
 
 void Gpu::geqrf(Out a) {
   int size = 0;
-  CALL(cusolverDnDgeqrf_bufferSize, handles_->solver, a.rows, a.columns, a.data, a.leading, &size);
+  CALL(cusolverDnDgeqrf_bufferSize, handles_->solver(stream_), a.rows, a.columns, a.data, a.leading,
+       &size);
   double *work = solver_work(std::size_t(size) + a.columns);
   double *tau = work + size;
-  CALL(cusolverDnDgeqrf, handles_->solver, a.rows, a.columns, a.data, a.leading, tau, work, size,
-       info_.data());
+  CALL(cusolverDnDgeqrf, handles_->solver(stream_), a.rows, a.columns, a.data, a.leading, tau, work,
+       size, info_.data());
 }
 
+// The workspace is 4 n^2 values, which the older routine cannot count from n = 23,000 on.
 int Gpu::syevd(Out a, double *eigenvalues) {
-  int size = 0;
-  CALL(cusolverDnDsyevd_bufferSize, handles_->solver, CUSOLVER_EIG_MODE_VECTOR, upper, a.rows,
-       a.data, a.leading, eigenvalues, &size);
-  CALL(cusolverDnDsyevd, handles_->solver, CUSOLVER_EIG_MODE_VECTOR, upper, a.rows, a.data,
-       a.leading, eigenvalues, solver_work(size), size, info_.data());
+  std::size_t bytes = 0;
+  std::size_t host_bytes = 0;
+  CALL(cusolverDnXsyevd_bufferSize, handles_->solver(stream_), nullptr, CUSOLVER_EIG_MODE_VECTOR,
+       upper, a.rows, CUDA_R_64F, a.data, a.leading, CUDA_R_64F, eigenvalues, CUDA_R_64F, &bytes,
+       &host_bytes);
+  std::vector<char> host_work(host_bytes);
+  CALL(cusolverDnXsyevd, handles_->solver(stream_), nullptr, CUSOLVER_EIG_MODE_VECTOR, upper,
+       a.rows, CUDA_R_64F, a.data, a.leading, CUDA_R_64F, eigenvalues, CUDA_R_64F,
+       solver_work(bytes / sizeof(double) + 1), bytes, host_work.data(), host_bytes, info_.data());
   return solver_info();
 }
 

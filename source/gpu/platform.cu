@@ -2,6 +2,7 @@
 
 #include "engine/engine_on.hpp"
 #include "gpu/architecture.hpp"
+#include "gpu/products.hpp"
 
 #include <graft/gpu.hpp>
 
@@ -27,6 +28,19 @@ std::string describe_device(int device) {
                       properties.totalGlobalMem >> 20, " MiB");
 }
 
+int architecture(int device) {
+  const cudaDeviceProp properties = properties_of(device);
+  return 10 * properties.major + properties.minor;
+}
+
+void copy(MatrixView<const char> from, MatrixView<char> to, void *stream) {
+  const auto queue = static_cast<cudaStream_t>(stream);
+  Gpu::check(cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.columns, from.rows,
+                               cudaMemcpyDefault, queue),
+             "a copy");
+  Gpu::check(cudaStreamSynchronize(queue), "a copy");
+}
+
 int count_devices() {
   int count = 0;
   const cudaError_t result = cudaGetDeviceCount(&count);
@@ -49,8 +63,10 @@ std::unique_ptr<Engine> make_engine() { return std::make_unique<EngineOn<Gpu>>()
 
 } // namespace
 
-const GpuPlatform cuda_platform = {describe_build, describe_device,       count_devices,
-                                   current_device, select_device,         total_memory,
-                                   make_engine,    Gpu::Pinned::allocate, Gpu::Pinned::release};
+const GpuPlatform cuda_platform = {
+    describe_build,        describe_device, count_devices,  current_device,
+    select_device,         total_memory,    make_engine,    Gpu::Pinned::allocate,
+    Gpu::Pinned::release,  architecture,    copy,           gpu_operators<float>,
+    gpu_operators<double>, stream_gemm,     search_launches};
 
 } // namespace graft

@@ -46,7 +46,7 @@ void Staging::copy(Gpu &gpu, ConstMatrix from, Matrix to, int threads) {
       const auto wait = [&] { Gpu::check(cudaEventSynchronize(slot.is_free.get()), "a copy"); };
       const auto send = [&](ConstMatrix here, Matrix there) {
         gpu.copy(here, there);
-        Gpu::check(cudaEventRecord(slot.is_free.get(), gpu.stream()), "a copy");
+        record(slot.is_free, gpu.stream());
       };
       if (is_upload) {
         wait();

@@ -24,6 +24,14 @@ inline Event make_event() {
   return {event, cudaEventDestroy};
 }
 
+inline void record(const Event &event, cudaStream_t stream) {
+  Gpu::check(cudaEventRecord(event.get(), stream), "recording an event");
+}
+
+inline void queue_wait(const Event &event, cudaStream_t stream) {
+  Gpu::check(cudaStreamWaitEvent(stream, event.get()), "waiting for an event");
+}
+
 inline void queue_copy(const void *from, void *to, std::size_t bytes, cudaStream_t stream) {
   Gpu::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "a copy");
 }

@@ -3,6 +3,7 @@
 
 #include <graft/cascade.h>
 #include <graft/error.hpp>
+#include <graft/krylov.h>
 
 #include <memory>
 
@@ -10,6 +11,9 @@ namespace graft::io {
 
 struct Free {
   void operator()(graft_cascade *cascade) const { graft_cascade_free(cascade); }
+  void operator()(graft_krylov *solver) const { graft_krylov_free(solver); }
+  void operator()(graft_operator *a) const { graft_operator_free(a); }
+  void operator()(graft_product_options *options) const { graft_product_options_free(options); }
   void operator()(graft_model *model) const { graft_model_free(model); }
   void operator()(graft_prior *prior) const { graft_prior_free(prior); }
   void operator()(graft_sampler *sampler) const { graft_sampler_free(sampler); }

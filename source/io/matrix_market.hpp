@@ -18,6 +18,7 @@ public:
   explicit MatrixMarket(InputFile &file);
 
   Shape shape() const { return shape_; }
+  bool lists_positions() const { return has_indices_; }
   const Place &place() const { return fields_.place(); }
 
   // Indices start at 0 and values are finite. Both triangles of a symmetric matrix are given.

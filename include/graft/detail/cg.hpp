@@ -1,0 +1,94 @@
+// Preconditioned conjugate gradients.
+#pragma once
+
+#include <graft/detail/krylov_monitor.hpp>
+
+namespace graft::detail {
+
+// Stops a lane unless v . A v, or the same for M, is positive.
+template <class Real>
+GRAFT_HOST_DEVICE void require_positive(Progress<Real> &lane, Real form) {
+  if (lane.is_active && !std::isfinite(form))
+    lane.stop(GRAFT_BREAKDOWN);
+  else if (lane.is_active && form <= 0)
+    lane.stop(GRAFT_NOT_POSITIVE_DEFINITE);
+}
+
+template <class Exec, class Scalar>
+struct CgMethod {
+  using Monitor = KrylovMonitor<Exec, Scalar>;
+  using System = KrylovSystem<Scalar>;
+
+  struct Scalars {
+    Scalar sums[2]; // r . z and r . r, or p . q
+    Scalar rho, alpha, x_step, beta;
+  };
+
+  CgMethod(Exec &exec, std::size_t size) : monitor(exec, size) {
+    direction.reserve(size);
+    product.reserve(size);
+    scalars.reserve(1);
+  }
+
+  void run_cycle(const System &system) {
+    turn(system, true);
+    monitor.iterate(INT_MAX, [&](int /*iteration*/) {
+      advance(system);
+      turn(system, false);
+    });
+  }
+
+  // q = A p, alpha = rho / p . q, x += alpha p, r -= alpha q
+  void advance(const System &system) {
+    Scalar *x = system.x, *r = monitor.residual.data(), *p = direction.data(), *q = product.data();
+    Scalars *s = scalars.data();
+    auto *shared = monitor.scalars.data();
+    auto *all = monitor.progress.data();
+    system.a(p, q);
+    monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i) { return p[i] * q[i]; });
+    monitor.complete(system, s->sums, 1);
+    monitor.exec.for_each(Monitor::lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+      const auto curvature = lane_of(s->sums[0], lane);
+      require_positive(all[lane], curvature);
+      const auto alpha = all[lane].is_active ? lane_of(s->rho, lane) / curvature : 0;
+      lane_of(s->alpha, lane) = alpha;
+      lane_of(s->x_step, lane) = alpha != 0 ? alpha / lane_of(shared->scale, lane) : 0;
+    });
+    monitor.vectors.sum(s->sums + 1, [=] GRAFT_HOST_DEVICE(std::size_t i) {
+      const Scalar entry = r[i] - s->alpha * q[i];
+      x[i] = add_masked(x[i], s->x_step, p[i]);
+      r[i] = entry;
+      return entry * entry;
+    });
+  }
+
+  // z = M r, rho = r . z, p = z + rho / (the last rho) p
+  void turn(const System &system, bool is_first) {
+    Scalar *r = monitor.residual.data(), *p = direction.data();
+    Scalar *z = system.preconditioner ? product.data() : r;
+    Scalars *s = scalars.data();
+    auto *all = monitor.progress.data();
+    if (z != r)
+      system.preconditioner(r, z);
+    const int at = z != r || is_first ? 0 : 1; // without M, r . z is the r . r that advance left
+    if (at == 0)
+      monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i) { return r[i] * z[i]; });
+    monitor.complete(system, s->sums + at, is_first ? 1 : 2 - at);
+    monitor.exec.for_each(Monitor::lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+      const auto rho = lane_of(s->sums[at], lane);
+      if (!is_first && all[lane].is_active)
+        all[lane].count_iteration(std::sqrt(lane_of(s->sums[1], lane)));
+      require_positive(all[lane], rho);
+      lane_of(s->beta, lane) = !is_first && all[lane].is_active ? rho / lane_of(s->rho, lane) : 0;
+      lane_of(s->rho, lane) = rho;
+    });
+    monitor.vectors.for_each(
+        [=] GRAFT_HOST_DEVICE(std::size_t i) { p[i] = is_first ? z[i] : z[i] + s->beta * p[i]; });
+  }
+
+  Monitor monitor;
+  Buffer<Exec, Scalar> direction, product;
+  Buffer<Exec, Scalars> scalars;
+};
+
+} // namespace graft::detail

@@ -1,0 +1,220 @@
+// What CG and GMRES share. A method runs in cycles, each from the true residual until its own
+// estimate meets the target. Only the true residual, between cycles, can declare success.
+#pragma once
+
+#include <graft/buffer.hpp>
+#include <graft/krylov_system.hpp>
+
+#ifdef __CUDACC__
+#include <graft/detail/device_vectors.cuh>
+#else
+#include <graft/detail/host_vectors.hpp>
+#endif
+
+#include <climits>
+#include <cmath>
+#include <limits>
+
+namespace graft::detail {
+
+template <class Scalar>
+GRAFT_HOST_DEVICE auto &lane_of(Scalar &scalar, std::size_t lane) {
+  return LanesOf<Scalar>::of(scalar, static_cast<int>(lane));
+}
+
+// x + factor y, but just x in the lanes whose factor is zero, where y may hold anything.
+template <class Scalar>
+GRAFT_HOST_DEVICE Scalar add_masked(Scalar x, Scalar factor, Scalar y) {
+  for (int lane = 0; lane < LanesOf<Scalar>::count; ++lane)
+    lane_of(x, lane) += lane_of(factor, lane) != 0 ? lane_of(factor, lane) * lane_of(y, lane) : 0;
+  return x;
+}
+
+// Of one lane. The residuals are relative to |b|.
+template <class Real>
+struct Progress {
+  static constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
+  static constexpr int most_idle_cycles = 3;
+
+  KrylovLimits limits;
+  graft_status status = GRAFT_INCOMPLETE;
+  bool is_active = false; // in this cycle; otherwise the lane's steps have length zero
+  int iterations = 0, idle_cycles = 0;
+  Real b_norm = 0, residual = 0, best = 0, estimate = 0, target = 0;
+  Real largest_product = 0; // of A M with a unit vector
+
+  GRAFT_HOST_DEVICE void judge(Real norm) {
+    residual = estimate = norm == 0 ? 0 : norm / b_norm;
+    if (residual <= limits.tolerance)
+      status = GRAFT_SUCCESS;
+    else if (status == GRAFT_INCOMPLETE)
+      status = verdict();
+    is_active = status == GRAFT_INCOMPLETE;
+    // An estimate means nothing below the rounding of the residual that it began from.
+    target =
+        std::fmax(std::fmin(static_cast<Real>(limits.tolerance), residual / 2), epsilon * residual);
+  }
+
+  GRAFT_HOST_DEVICE graft_status verdict() {
+    if (!std::isfinite(residual))
+      return iterations == 0 ? GRAFT_NOT_FINITE : GRAFT_BREAKDOWN;
+    if (iterations >= limits.max_iterations)
+      return GRAFT_NOT_CONVERGED;
+    const bool has_fallen = iterations == 0 || residual < static_cast<Real>(0.999) * best;
+    best = has_fallen ? residual : best;
+    idle_cycles = has_fallen ? 0 : idle_cycles + 1;
+    return idle_cycles < most_idle_cycles ? GRAFT_INCOMPLETE : GRAFT_STAGNATION;
+  }
+
+  GRAFT_HOST_DEVICE void count_iteration(Real estimated_norm) {
+    estimate = estimated_norm / b_norm;
+    is_active = ++iterations < limits.max_iterations && estimate > target;
+  }
+
+  GRAFT_HOST_DEVICE void stop(graft_status cause) {
+    status = cause;
+    is_active = false;
+  }
+};
+
+// All members are public, as nvcc's lambdas require.
+template <class Exec, class Scalar>
+struct KrylovMonitor {
+  using Real = typename LanesOf<Scalar>::Real;
+  using Lane = Progress<Real>;
+  using System = KrylovSystem<Scalar>;
+  static constexpr int lanes = LanesOf<Scalar>::count;
+
+  struct Scalars {
+    Scalar sum;
+    Scalar scale; // 1 / |b|_1. Residuals carry it, so that their squares stay in range.
+    Scalar is_b_zero;
+  };
+
+  KrylovMonitor(Exec &exec, std::size_t size) : exec(exec), size(size), vectors(exec, size) {
+    residual.reserve(size);
+    scalars.reserve(1);
+    progress.reserve(lanes);
+    seen.reserve(lanes);
+  }
+
+  template <class Cycle>
+  KrylovReports<Scalar> solve(const System &system, const KrylovLimits &limits, Cycle run_cycle) {
+    if (!(limits.tolerance >= 0) || limits.max_iterations < 0)
+      throw Error(GRAFT_INVALID_ARGUMENT,
+                  "the tolerance and the iteration limit must not be negative");
+    start(system, limits);
+    for (judge(system); is_active(); judge(system))
+      run_cycle();
+    KrylovReports<Scalar> reports{};
+    std::transform(seen.data(), seen.data() + lanes, reports.begin(), [](const Lane &lane) {
+      return KrylovReport{lane.status, lane.iterations, lane.residual};
+    });
+    return reports;
+  }
+
+  // Calls step(0), step(1), ... until no lane is active, and returns their number. Some of the last
+  // may find every lane at rest.
+  template <class Step>
+  int iterate(int most, Step step) {
+    int done = 0;
+    for (int batch = 1; done < most && is_active();) {
+      std::array<Lane, lanes> before{};
+      std::copy_n(seen.data(), lanes, before.begin());
+      for (const int end = done + std::min(batch, most - done); done < end;)
+        step(done++);
+      look();
+      batch = Exec::is_host ? 1 : steps_before_next_look(before);
+    }
+    return done;
+  }
+
+  // Half of those that the slowest lane seems to need. All ranks see the same, and so agree.
+  int steps_before_next_look(const std::array<Lane, lanes> &before) const {
+    double steps = 1;
+    for (int k = 0; k < lanes; ++k)
+      if (const Lane &lane = seen.data()[k]; lane.is_active) {
+        const double fall =
+            std::log(before[k].estimate / lane.estimate) / (lane.iterations - before[k].iterations);
+        const double left = fall > 0 ? std::log(lane.estimate / lane.target) / fall : INT_MAX;
+        steps =
+            std::max(steps, std::min<double>({left / 2, 16, 1.0 * lane.iterations,
+                                              1.0 * lane.limits.max_iterations - lane.iterations}));
+      }
+    return static_cast<int>(steps);
+  }
+
+  void complete(const System &system, Scalar *sums, std::size_t count) const {
+    if (system.complete_inner_products)
+      system.complete_inner_products(sums, count);
+  }
+
+  void start(const System &system, KrylovLimits limits) {
+    const Scalar *b = system.b;
+    Scalar *x = system.x;
+    Scalars *s = scalars.data();
+    Lane *all = progress.data();
+    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i) {
+      Scalar entry = b[i];
+      for (int lane = 0; lane < lanes; ++lane)
+        lane_of(entry, lane) = std::fabs(lane_of(entry, lane));
+      return entry;
+    });
+    complete(system, &s->sum, 1);
+    constexpr Real least = std::numeric_limits<Real>::min();
+    exec.for_each(lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+      lane_of(s->scale, lane) = 1 / std::fmax(lane_of(s->sum, lane), least);
+      lane_of(s->is_b_zero, lane) = lane_of(s->sum, lane) == 0;
+    });
+    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i) {
+      for (int lane = 0; lane < lanes; ++lane)
+        if (lane_of(s->is_b_zero, lane) != 0)
+          lane_of(x[i], lane) = 0;
+      return (s->scale * b[i]) * (s->scale * b[i]);
+    });
+    complete(system, &s->sum, 1);
+    exec.for_each(lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+      all[lane] = Lane{limits};
+      all[lane].b_norm = std::sqrt(lane_of(s->sum, lane));
+    });
+  }
+
+  // r = scale (b - A x), and sum = r . r
+  void judge(const System &system) {
+    const Scalar *b = system.b;
+    Scalar *r = residual.data();
+    Scalars *s = scalars.data();
+    Lane *all = progress.data();
+    system.a(system.x, r);
+    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i) {
+      const Scalar entry = s->scale * (b[i] - r[i]);
+      r[i] = entry;
+      return entry * entry;
+    });
+    complete(system, &s->sum, 1);
+    exec.for_each(lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+      all[lane].judge(std::sqrt(lane_of(s->sum, lane)));
+    });
+    look();
+  }
+
+  void look() {
+    exec.copy(as_row(progress.data(), lanes), as_row(seen.data(), lanes));
+    exec.synchronize();
+  }
+
+  bool is_active() const {
+    return std::any_of(seen.data(), seen.data() + lanes,
+                       [](const Lane &lane) { return lane.is_active; });
+  }
+
+  Exec &exec;
+  std::size_t size;
+  Vectors<Exec, Scalar> vectors;
+  Buffer<Exec, Scalar> residual;
+  Buffer<Exec, Scalars> scalars;
+  Buffer<Exec, Lane> progress;
+  Buffer<typename Exec::Pinned, Lane> seen; // the host's copy
+};
+
+} // namespace graft::detail

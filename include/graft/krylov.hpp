@@ -1,0 +1,40 @@
+// Conjugate gradients and restarted GMRES, for any operator, preconditioner, inner product and
+// scalar type, on either executor. Vectors and scalars stay in the executor's memory; the host only
+// looks now and then whether to go on. <graft/krylov.h> describes the methods and their statuses.
+#pragma once
+
+#include <graft/detail/cg.hpp>
+#include <graft/detail/gmres.hpp>
+#include <graft/krylov_system.hpp>
+
+namespace graft {
+
+// A solver keeps its vectors between solves. With MPI, size counts this rank's entries, and may be
+// 0.
+template <class Exec, class Scalar>
+class Cg {
+public:
+  Cg(Exec &exec, std::size_t size) : method_(exec, size) {}
+
+  KrylovReports<Scalar> solve(const KrylovSystem<Scalar> &system, const KrylovLimits &limits = {}) {
+    return method_.monitor.solve(system, limits, [&] { method_.run_cycle(system); });
+  }
+
+private:
+  detail::CgMethod<Exec, Scalar> method_;
+};
+
+template <class Exec, class Scalar>
+class Gmres {
+public:
+  Gmres(Exec &exec, std::size_t size, int restart = 30) : method_(exec, size, restart) {}
+
+  KrylovReports<Scalar> solve(const KrylovSystem<Scalar> &system, const KrylovLimits &limits = {}) {
+    return method_.monitor.solve(system, limits, [&] { method_.run_cycle(system); });
+  }
+
+private:
+  detail::GmresMethod<Exec, Scalar> method_;
+};
+
+} // namespace graft

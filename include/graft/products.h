@@ -1,0 +1,72 @@
+/* Dense products, with the arguments of GSL's gsl_blas_* and any submatrix or stride. If beta is 0
+ * the result's old values are not read, and if alpha is 0 the factors are not. The result must not
+ * overlap a factor. Every function may be called from several threads.
+ *
+ * In the _device functions the GSL structs lie on the host and their data on the calling thread's
+ * current GPU. They queue their work on stream, a cudaStream_t, and return at once. If stream is
+ * NULL they use one of Graft's, and the work is complete on return. */
+#ifndef GRAFT_PRODUCTS_H
+#define GRAFT_PRODUCTS_H
+
+#include <graft/status.h>
+
+#include <gsl/gsl_blas_types.h>
+#include <gsl/gsl_matrix.h>
+#include <gsl/gsl_vector.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* y = alpha op(a) x + beta y */
+graft_status graft_dgemv(CBLAS_TRANSPOSE_t op, double alpha, const gsl_matrix *a,
+                         const gsl_vector *x, double beta, gsl_vector *y);
+graft_status graft_sgemv(CBLAS_TRANSPOSE_t op, float alpha, const gsl_matrix_float *a,
+                         const gsl_vector_float *x, float beta, gsl_vector_float *y);
+graft_status graft_dgemv_device(CBLAS_TRANSPOSE_t op, double alpha, const gsl_matrix *a,
+                                const gsl_vector *x, double beta, gsl_vector *y, void *stream);
+graft_status graft_sgemv_device(CBLAS_TRANSPOSE_t op, float alpha, const gsl_matrix_float *a,
+                                const gsl_vector_float *x, float beta, gsl_vector_float *y,
+                                void *stream);
+
+/* y = alpha a x + beta y for a symmetric a, of which one triangle is read, once. The same call on
+ * the same hardware and tuning gives the same bits. */
+graft_status graft_dsymv(CBLAS_UPLO_t triangle, double alpha, const gsl_matrix *a,
+                         const gsl_vector *x, double beta, gsl_vector *y);
+graft_status graft_ssymv(CBLAS_UPLO_t triangle, float alpha, const gsl_matrix_float *a,
+                         const gsl_vector_float *x, float beta, gsl_vector_float *y);
+graft_status graft_dsymv_device(CBLAS_UPLO_t triangle, double alpha, const gsl_matrix *a,
+                                const gsl_vector *x, double beta, gsl_vector *y, void *stream);
+graft_status graft_ssymv_device(CBLAS_UPLO_t triangle, float alpha, const gsl_matrix_float *a,
+                                const gsl_vector_float *x, float beta, gsl_vector_float *y,
+                                void *stream);
+
+/* For graft_dgemm and <graft/operator.h>. Wherever options are taken, NULL stands for the defaults.
+ */
+typedef struct graft_product_options graft_product_options;
+
+graft_status graft_product_options_alloc(graft_product_options **options);
+void graft_product_options_free(graft_product_options *options);
+
+/* Shares the work among these GPUs, by CUDA's numbers, whatever its size. One may be named more
+ * than once. A count of 0 returns the choice to Graft, and the device setting "cpu" overrides any
+ * list. */
+graft_status graft_product_options_set_gpus(graft_product_options *options, size_t count,
+                                            const int *gpus);
+
+/* The most that graft_dgemm allocates on any one GPU. The default, 0, is most of what is free. */
+graft_status graft_product_options_set_memory_limit(graft_product_options *options, size_t bytes);
+
+/* Of a sparse matrix, from 1 to 256. The default, 0, finds the one that stores the fewest bytes. */
+graft_status graft_product_options_set_block_size(graft_product_options *options, size_t size);
+
+/* c = alpha op_a(a) op_b(b) + beta c for host matrices, which may be larger than GPU memory. Those
+ * from matrix_alloc_pinned travel fastest. */
+graft_status graft_dgemm(CBLAS_TRANSPOSE_t op_a, CBLAS_TRANSPOSE_t op_b, double alpha,
+                         const gsl_matrix *a, const gsl_matrix *b, double beta, gsl_matrix *c,
+                         const graft_product_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,158 @@
+#include <graft/krylov.h>
+
+#include "api/placed_operator.hpp"
+
+#include <optional>
+#include <utility>
+
+using namespace graft;
+
+struct graft_krylov {
+  graft_krylov_method method;
+  graft_operator a;
+  std::optional<graft_operator> preconditioner;
+  KrylovLimits limits{};
+  int restart = 30;
+  KrylovReport last{GRAFT_INCOMPLETE, 0, not_a_number};
+  // The one of a's precision, from the first solve on.
+  std::tuple<std::unique_ptr<KrylovSolver<double>>, std::unique_ptr<KrylovSolver<float>>> workers{};
+};
+
+namespace {
+
+template <class T>
+graft_krylov start(graft_krylov_method method, const SharedOperator<T> &a,
+                   const graft_operator *preconditioner) {
+  if (a->rows != a->columns)
+    throw Error(GRAFT_SHAPE_MISMATCH, "a is ", a->rows, " x ", a->columns,
+                ", expected a square operator");
+  graft_krylov solver{method, {a}, {}};
+  solver.limits.tolerance = std::is_same_v<T, float> ? 1e-5 : solver.limits.tolerance;
+  if (preconditioner != nullptr) {
+    const PlacedOperator<T> &m = *preconditioner->of_precision<T>("the preconditioner");
+    if (m.rows != a->rows || m.columns != a->rows)
+      throw Error(GRAFT_SHAPE_MISMATCH, "the preconditioner is ", m.rows, " x ", m.columns,
+                  ", expected ", a->rows, " x ", a->rows);
+    solver.preconditioner = *preconditioner;
+  }
+  return solver;
+}
+
+void report(const graft_krylov &solver) {
+  const auto [status, iterations, residual] = solver.last;
+  if (status == GRAFT_NOT_FINITE)
+    throw Error(status, "b, the first guess x, or a x has NaN or infinity");
+  const char *cause = status == GRAFT_NOT_CONVERGED ? "reached its iteration limit"
+                      : status == GRAFT_STAGNATION  ? "stagnated"
+                      : status == GRAFT_BREAKDOWN
+                          ? "broke down"
+                          : "found the matrix or its preconditioner not positive definite";
+  if (status != GRAFT_SUCCESS)
+    throw Error(status, solver.method == GRAFT_CG ? "CG " : "GMRES ", cause, " after ", iterations,
+                " iterations, at a relative residual of ", residual);
+}
+
+template <class T, class Gsl>
+graft_status solve(graft_krylov *handle, const Gsl *b, Gsl *x, Where where) {
+  return guard([&] {
+    graft_krylov &solver = require("the solver", handle);
+    solver.last = {GRAFT_INCOMPLETE, 0, not_a_number};
+    const PlacedOperator<T> &a = *solver.a.of_precision<T>("a");
+    SolveRequest<T> request{
+        {}, {}, solver.limits, view_of("b", b, a.rows), view_of("x", x, a.rows)};
+    require_apart("b", request.b, "x", request.x);
+    const auto apply = [](const graft_operator &map) {
+      return [&held = *map.of_precision<T>("")](const VectorProduct<T> &product, Where there) {
+        held.multiply(product, there);
+      };
+    };
+    request.a = apply(solver.a);
+    if (solver.preconditioner)
+      request.preconditioner = apply(*solver.preconditioner);
+
+    auto &worker = std::get<std::unique_ptr<KrylovSolver<T>>>(solver.workers);
+    if (!worker)
+      worker = makers_for<T>(a.placement)
+                   .solver(a.placement, solver.method, a.rows,
+                           static_cast<int>(std::min<size_t>(solver.restart, a.rows)));
+    with_vectors_for(a.placement, request.b, request.x, where,
+                     [&](MatrixView<const T> right, MatrixView<T> left, Where there) {
+                       request.b = right;
+                       request.x = left;
+                       solver.last = worker->solve(request, there);
+                     });
+    report(solver);
+  });
+}
+
+} // namespace
+
+graft_status graft_krylov_alloc(graft_krylov **solver, graft_krylov_method method,
+                                const graft_operator *a, const graft_operator *preconditioner) {
+  return guard([&] {
+    hand_over("the solver's address", solver, [&] {
+      if (method != GRAFT_CG && method != GRAFT_GMRES)
+        throw Error(GRAFT_INVALID_ARGUMENT, "the method is ", method,
+                    ", expected GRAFT_CG or GRAFT_GMRES");
+      return std::visit([&](const auto &held) { return start(method, held, preconditioner); },
+                        require("a", a).held);
+    });
+  });
+}
+
+void graft_krylov_free(graft_krylov *solver) { delete solver; }
+
+graft_status graft_krylov_set_tolerance(graft_krylov *solver, double tolerance) {
+  return guard([&] {
+    if (!(tolerance >= 0 && tolerance < 1))
+      throw Error(GRAFT_INVALID_ARGUMENT, "the tolerance is ", tolerance,
+                  ", expected at least 0 and less than 1");
+    require("the solver", solver).limits.tolerance = tolerance;
+  });
+}
+
+graft_status graft_krylov_set_max_iterations(graft_krylov *solver, size_t iterations) {
+  return guard([&] {
+    require("the solver", solver).limits.max_iterations =
+        static_cast<int>(checked_count("the iteration limit", iterations, 0));
+  });
+}
+
+graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length) {
+  return guard([&] {
+    constexpr size_t longest = 4096;
+    if (length < 1 || length > longest)
+      throw Error(GRAFT_INVALID_ARGUMENT, "the restart length is ", length, ", expected 1 to ",
+                  longest);
+    if (std::exchange(require("the solver", solver).restart, static_cast<int>(length)) !=
+        static_cast<int>(length))
+      solver->workers = {};
+  });
+}
+
+graft_status graft_krylov_solve(graft_krylov *solver, const gsl_vector *b, gsl_vector *x) {
+  return solve<double>(solver, b, x, {});
+}
+
+graft_status graft_krylov_solve_float(graft_krylov *solver, const gsl_vector_float *b,
+                                      gsl_vector_float *x) {
+  return solve<float>(solver, b, x, {});
+}
+
+graft_status graft_krylov_solve_device(graft_krylov *solver, const gsl_vector *b, gsl_vector *x,
+                                       void *stream) {
+  return solve<double>(solver, b, x, {Place::device, stream});
+}
+
+graft_status graft_krylov_solve_float_device(graft_krylov *solver, const gsl_vector_float *b,
+                                             gsl_vector_float *x, void *stream) {
+  return solve<float>(solver, b, x, {Place::device, stream});
+}
+
+size_t graft_krylov_iterations(const graft_krylov *solver) {
+  return solver != nullptr ? solver->last.iterations : 0;
+}
+
+double graft_krylov_residual(const graft_krylov *solver) {
+  return solver != nullptr ? solver->last.residual : not_a_number;
+}

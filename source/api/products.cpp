@@ -1,0 +1,112 @@
+#include "api/lease.hpp"
+#include "api/product_arguments.hpp"
+#include "api/routing.hpp"
+
+using namespace graft;
+
+namespace {
+
+// A product reads its matrix once, so it never pays to send a host matrix to the GPU.
+template <class T, class GslMatrix, class GslVector>
+void multiply(Stored stored, bool is_transposed, T alpha, const GslMatrix *a, const GslVector *x,
+              T beta, GslVector *y, Where where) {
+  const MatrixView<const T> matrix = stored_view("a", a, stored);
+  const VectorProduct<T> vectors =
+      product_of(is_transposed, alpha, matrix.rows, matrix.columns, x, beta, y);
+  const Device device = where.place == Place::device ? current_gpu() : choose_device(false);
+  const bool is_threaded = device == cpu_device && stored != Stored::whole;
+  const Lease engine(device, where.stream);
+  engine->products().multiply(DenseProduct<T>{matrix, stored, vectors, where,
+                                              is_threaded ? thread_share() : 1,
+                                              launches_on<T>(device).symv});
+}
+
+template <class... Arguments>
+graft_status gemv(int op, Arguments... arguments) {
+  return guard([&] { multiply(Stored::whole, is_transposed("op", op), arguments...); });
+}
+
+template <class... Arguments>
+graft_status symv(int triangle, Arguments... arguments) {
+  return guard([&] { multiply(stored_triangle(triangle), false, arguments...); });
+}
+
+void gemm(const MatrixProduct &product, const graft_product_options *options) {
+  const Matrix c = product.c;
+  require_apart("a", product.a.view, "c", c);
+  require_apart("b", product.b.view, "c", c);
+  const std::vector<int> gpus =
+      choose_gpus(options, gpu_is_faster::to_multiply(c.rows, c.columns, product.depth()));
+  Cpu cpu;
+  if (product.alpha == 0)
+    cpu.for_each(c.rows, c.columns, [&](size_t i, size_t j) {
+      c(i, j) = product.beta != 0 ? product.beta * c(i, j) : 0;
+    });
+  else if (gpus.empty())
+    graft::multiply(cpu, product.alpha, product.a, product.b, product.beta, c);
+  else
+    gpu_platform()->gemm(product, gpus, or_defaults(options).memory_limit, thread_share());
+}
+
+} // namespace
+
+graft_status graft_dgemv(CBLAS_TRANSPOSE_t op, double alpha, const gsl_matrix *a,
+                         const gsl_vector *x, double beta, gsl_vector *y) {
+  return gemv(op, alpha, a, x, beta, y, Where{});
+}
+
+graft_status graft_sgemv(CBLAS_TRANSPOSE_t op, float alpha, const gsl_matrix_float *a,
+                         const gsl_vector_float *x, float beta, gsl_vector_float *y) {
+  return gemv(op, alpha, a, x, beta, y, Where{});
+}
+
+graft_status graft_dgemv_device(CBLAS_TRANSPOSE_t op, double alpha, const gsl_matrix *a,
+                                const gsl_vector *x, double beta, gsl_vector *y, void *stream) {
+  return gemv(op, alpha, a, x, beta, y, Where{Place::device, stream});
+}
+
+graft_status graft_sgemv_device(CBLAS_TRANSPOSE_t op, float alpha, const gsl_matrix_float *a,
+                                const gsl_vector_float *x, float beta, gsl_vector_float *y,
+                                void *stream) {
+  return gemv(op, alpha, a, x, beta, y, Where{Place::device, stream});
+}
+
+graft_status graft_dsymv(CBLAS_UPLO_t triangle, double alpha, const gsl_matrix *a,
+                         const gsl_vector *x, double beta, gsl_vector *y) {
+  return symv(triangle, alpha, a, x, beta, y, Where{});
+}
+
+graft_status graft_ssymv(CBLAS_UPLO_t triangle, float alpha, const gsl_matrix_float *a,
+                         const gsl_vector_float *x, float beta, gsl_vector_float *y) {
+  return symv(triangle, alpha, a, x, beta, y, Where{});
+}
+
+graft_status graft_dsymv_device(CBLAS_UPLO_t triangle, double alpha, const gsl_matrix *a,
+                                const gsl_vector *x, double beta, gsl_vector *y, void *stream) {
+  return symv(triangle, alpha, a, x, beta, y, Where{Place::device, stream});
+}
+
+graft_status graft_ssymv_device(CBLAS_UPLO_t triangle, float alpha, const gsl_matrix_float *a,
+                                const gsl_vector_float *x, float beta, gsl_vector_float *y,
+                                void *stream) {
+  return symv(triangle, alpha, a, x, beta, y, Where{Place::device, stream});
+}
+
+graft_status graft_dgemm(CBLAS_TRANSPOSE_t op_a, CBLAS_TRANSPOSE_t op_b, double alpha,
+                         const gsl_matrix *a, const gsl_matrix *b, double beta, gsl_matrix *c,
+                         const graft_product_options *options) {
+  return guard([&] {
+    const Operand left(view_of("a", a), is_transposed("op_a", op_a)),
+        right(view_of("b", b), is_transposed("op_b", op_b));
+    const auto shape_of = [](Operand m) {
+      return m.transposed ? std::pair(m.view.columns, m.view.rows)
+                          : std::pair(m.view.rows, m.view.columns);
+    };
+    const auto [rows, depth] = shape_of(left);
+    const auto [right_rows, columns] = shape_of(right);
+    if (right_rows != depth)
+      throw Error(GRAFT_SHAPE_MISMATCH, "op_a(a) has ", depth, " columns, but op_b(b) has ",
+                  right_rows, " rows");
+    gemm({alpha, left, right, beta, view_of("c", c, rows, columns)}, options);
+  });
+}

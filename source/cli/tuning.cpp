@@ -1,0 +1,41 @@
+#include "cli/tuning.hpp"
+
+#include "io/input_error.hpp"
+
+#include <cstdio>
+
+namespace graft::cli {
+
+Device choose_gpu_to_tune() {
+  constexpr const char *nothing = "there is nothing to tune: ";
+  if (device_setting() == DeviceSetting::cpu)
+    throw Error(GRAFT_INVALID_ARGUMENT, nothing, "GRAFT_DEVICE=cpu keeps every call on the CPU");
+  if (gpu_platform() == nullptr)
+    throw Error(GRAFT_NO_GPU, nothing, "Graft was built without CUDA");
+  try {
+    gpu_platform()->count_devices();
+  } catch (const Error &error) {
+    throw Error(GRAFT_NO_GPU, nothing, "no GPU was found (", error.what(), ")");
+  }
+  return choose_device(true);
+}
+
+void make_folder_for(const std::filesystem::path &path) {
+  if (path.empty())
+    throw Error(GRAFT_INVALID_ARGUMENT, "HOME is not set; name a folder in GRAFT_TUNING_DIR");
+  std::error_code error;
+  std::filesystem::create_directories(path.parent_path(), error);
+  if (error)
+    throw io::input_error({path.parent_path()}, "cannot make the folder: ", error.message(),
+                          "; name another in GRAFT_TUNING_DIR");
+}
+
+void store_tuning(io::OutputFile &file, const std::string &path, const std::string &note,
+                  const std::string &text) {
+  const std::string whole = "# " + note + ".\n" + text;
+  file.write(whole.data(), whole.size());
+  file.commit(path);
+  std::printf("Stored in %s\n", path.c_str());
+}
+
+} // namespace graft::cli

@@ -1,0 +1,17 @@
+// The products' entries in the GPU platform's table.
+#pragma once
+
+#include "engine/gpu_platform.hpp"
+
+namespace graft {
+
+template <class T>
+const OperatorMakers<T> &gpu_operators();
+
+void stream_gemm(const MatrixProduct &product, const std::vector<int> &gpus, size_t memory_limit,
+                 int threads);
+
+KernelTuning search_launches(const KernelTuning &defaults, int threads,
+                             const LaunchObserver &observe);
+
+} // namespace graft

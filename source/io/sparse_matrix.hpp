@@ -1,0 +1,21 @@
+// Reads a sparse matrix, and writes a dense one in the Matrix Market format.
+#pragma once
+
+#include "io/array.hpp"
+#include "io/output_file.hpp"
+#include "sparse/csr.hpp"
+
+namespace graft::io {
+
+// A Matrix Market file, or the nonzeros of anything that read_array reads. The columns of a row
+// ascend, each once. check sees the shape before the entries are read.
+Csr<double> read_sparse(
+    const std::string &location, const ShapeCheck &check = [](std::size_t, std::size_t) {});
+
+// As graft_operator_from_csr takes them.
+std::vector<int> narrow_starts(const Csr<double> &csr);
+
+// With the digits that give the same values back.
+void write_matrix_market(OutputFile &file, const Array &array);
+
+} // namespace graft::io

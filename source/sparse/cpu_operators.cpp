@@ -1,0 +1,17 @@
+#include "sparse/operator_on.hpp"
+#include "sparse/solver_on.hpp"
+
+namespace graft {
+
+template <class T>
+const OperatorMakers<T> &cpu_operators() {
+  static const OperatorMakers<T> makers{make_sparse<Cpu, T>, make_dense<Cpu, T>,
+                                        make_incomplete_lu<Cpu, T>, make_callback<Cpu, T>,
+                                        make_solver<Cpu, T>};
+  return makers;
+}
+
+template const OperatorMakers<float> &cpu_operators();
+template const OperatorMakers<double> &cpu_operators();
+
+} // namespace graft

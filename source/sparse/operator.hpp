@@ -1,0 +1,69 @@
+// Linear operators and their solvers, with the executor hidden.
+#pragma once
+
+#include "dense/products.hpp"
+#include "sparse/factors.hpp"
+
+#include <graft/krylov.h>
+#include <graft/krylov_system.hpp>
+
+#include <functional>
+#include <memory>
+
+namespace graft {
+
+template <class T>
+class Operator {
+public:
+  virtual ~Operator() = default;
+
+  // One on a GPU takes vectors in either place, and one on the CPU only host vectors.
+  virtual void multiply(const VectorProduct<T> &product, Where where) = 0;
+};
+
+template <class T>
+struct SolveRequest {
+  using Apply = std::function<void(const VectorProduct<T> &, Where)>;
+
+  Apply a, preconditioner;
+  KrylovLimits limits;
+  MatrixView<const T> b;
+  MatrixView<T> x;
+};
+
+template <class T>
+class KrylovSolver {
+public:
+  virtual ~KrylovSolver() = default;
+
+  virtual KrylovReport solve(const SolveRequest<T> &request, Where where) = 0;
+};
+
+struct Placement {
+  std::vector<int> gpus; // none for the CPU
+  int threads;
+  Launches launches;
+
+  int first_gpu() const { return gpus.empty() ? -1 : gpus.front(); }
+};
+
+template <class T>
+using Callback = std::function<void(const T *x, T *y, void *stream)>;
+
+// Makes them for one executor. They have executors of their own.
+template <class T>
+struct OperatorMakers {
+  using Made = std::shared_ptr<Operator<T>>;
+
+  Made (*sparse)(const Placement &, std::shared_ptr<const Bsr<T>>);
+  Made (*dense)(const Placement &, MatrixView<const T>, Stored);
+  Made (*incomplete_lu)(const Placement &, IncompleteLu<T>);
+  Made (*callback)(const Placement &, Callback<T>);
+  std::unique_ptr<KrylovSolver<T>> (*solver)(const Placement &, graft_krylov_method, size_t size,
+                                             int restart);
+};
+
+template <class T>
+const OperatorMakers<T> &cpu_operators();
+
+} // namespace graft

@@ -1,0 +1,144 @@
+// The kinds of operator, on either executor. Each kind has multiply(exec, product) for vectors
+// without gaps in the executor's memory.
+#pragma once
+
+#include "core/device_scope.hpp"
+#include "core/scratch.hpp"
+#include "dense/products_on.hpp"
+#include "sparse/kernels.hpp"
+#include "sparse/operator.hpp"
+
+#include <mutex>
+
+namespace graft {
+
+template <class Exec, class T, class Kind>
+class OperatorOn final : public Operator<T> {
+public:
+  template <class... Arguments>
+  static std::shared_ptr<Operator<T>> make(const Placement &placement, Arguments &&...arguments) {
+    const DeviceScope<Exec> scope(placement.first_gpu());
+    return std::make_shared<OperatorOn>(placement, std::forward<Arguments>(arguments)...);
+  }
+
+  template <class... Arguments>
+  explicit OperatorOn(Placement placement, Arguments &&...arguments)
+      : placement_(std::move(placement)), kind_(exec_, std::forward<Arguments>(arguments)...) {
+    exec_.use_threads(placement_.threads);
+    exec_.synchronize();
+  }
+
+  void multiply(const VectorProduct<T> &product, Where where) override {
+    const std::lock_guard lock(mutex_);
+    const DeviceScope<Exec> scope(placement_.first_gpu());
+    exec_.activate(where.stream);
+    staging_.run(exec_, product, where,
+                 [&](const VectorProduct<T> &staged) { kind_.multiply(exec_, staged); });
+  }
+
+private:
+  std::mutex mutex_;
+  Placement placement_;
+  Exec exec_;
+  Kind kind_;
+  StagedProduct<Exec, T> staging_;
+};
+
+// Rows start on cache lines.
+template <class Exec, class T>
+MatrixView<T> aligned_matrix(Buffer<Exec, T> &buffer, size_t rows, size_t columns) {
+  constexpr size_t line = 128 / sizeof(T);
+  return buffer.matrix(rows, columns > 8 * line ? (columns + line - 1) / line * line : columns)
+      .block(0, 0, rows, columns);
+}
+
+template <class Exec, class T>
+class DenseOn {
+public:
+  DenseOn(Exec &exec, MatrixView<const T> a, Stored stored, Launch launch)
+      : a_(aligned_matrix(storage_, a.rows, a.columns)), stored_(stored), launch_(launch) {
+    exec.copy(a, a_);
+  }
+
+  void multiply(Exec &exec, const VectorProduct<T> &product) {
+    kernels_.multiply(exec, a_, stored_, product, launch_);
+  }
+
+private:
+  Buffer<Exec, T> storage_;
+  MatrixView<T> a_;
+  Stored stored_;
+  Launch launch_;
+  DenseKernels<Exec, T> kernels_;
+};
+
+template <class Exec, class T>
+class IncompleteLuOn {
+public:
+  IncompleteLuOn(Exec &exec, IncompleteLu<T> factors, const Launches &launches)
+      : padded_(factors.lower.rows), lower_(exec, std::move(factors.lower), true),
+        inverse_diagonal_(exec, std::make_shared<Bsr<T>>(std::move(factors.inverse_diagonal)),
+                          launches),
+        upper_(exec, std::move(factors.upper), false) {}
+
+  void multiply(Exec &exec, const VectorProduct<T> &product) {
+    T *first = work_.reserve(exec, 2 * padded_), *second = first + padded_;
+    const size_t n = product.x.rows;
+    exec.copy(as_row(product.x.data, n), as_row(first, n));
+    fill(exec, as_row(first + n, padded_ - n), T{});
+    lower_.solve(exec, first, second);
+    inverse_diagonal_.multiply(exec, {as_column(second, padded_), as_column(first, padded_)});
+    upper_.solve(exec, first, second);
+    store_sums<Exec, T>(exec, product, second);
+  }
+
+private:
+  size_t padded_;
+  SweepOn<Exec, T> lower_;
+  BsrOn<Exec, T> inverse_diagonal_;
+  SweepOn<Exec, T> upper_;
+  Scratch<Exec, T> work_;
+};
+
+template <class Exec, class T>
+class CallbackOn {
+public:
+  CallbackOn(Exec & /*exec*/, Callback<T> apply) : apply_(std::move(apply)) {}
+
+  void multiply(Exec &exec, const VectorProduct<T> &product) {
+    if (product.alpha == 1 && product.beta == 0)
+      return apply_(product.x.data, product.y.data, exec.stream());
+    T *sums = work_.reserve(exec, product.y.rows);
+    apply_(product.x.data, sums, exec.stream());
+    store_sums<Exec, T>(exec, product, sums);
+  }
+
+private:
+  Callback<T> apply_;
+  Scratch<Exec, T> work_;
+};
+
+template <class Exec, class T>
+std::shared_ptr<Operator<T>> make_sparse(const Placement &placement, SharedBsr<T> a) {
+  return OperatorOn<Exec, T, BsrOn<Exec, T>>::make(placement, std::move(a), placement.launches);
+}
+
+template <class Exec, class T>
+std::shared_ptr<Operator<T>> make_dense(const Placement &placement, MatrixView<const T> a,
+                                        Stored stored) {
+  return OperatorOn<Exec, T, DenseOn<Exec, T>>::make(placement, a, stored, placement.launches.symv);
+}
+
+template <class Exec, class T>
+std::shared_ptr<Operator<T>> make_incomplete_lu(const Placement &placement,
+                                                IncompleteLu<T> factors) {
+  return OperatorOn<Exec, T, IncompleteLuOn<Exec, T>>::make(placement, std::move(factors),
+                                                            placement.launches);
+}
+
+template <class Exec, class T>
+std::shared_ptr<Operator<T>> make_callback(const Placement &placement, Callback<T> apply) {
+  return OperatorOn<Exec, T, CallbackOn<Exec, T>>::make(placement, std::move(apply));
+}
+
+} // namespace graft
