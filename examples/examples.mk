@@ -1,8 +1,10 @@
 # The examples. The Makefile includes this.
 
-examples := bin/slip bin/ionization bin/ionization-batched bin/ionization-resident \
+examples := bin/heat bin/tomography bin/slip bin/ionization bin/ionization-batched bin/ionization-resident \
   $(call if_cuda,bin/ionization-resident-gpu)
 
+bin/heat: $(call objects,examples/heat/*.c)
+bin/tomography: $(call objects,examples/tomography/*.c)
 bin/slip: $(call objects,examples/slip/*.c)
 bin/ionization: $(call objects,examples/ionization/ionization.c)
 bin/ionization-batched: $(call objects,examples/ionization/batched.c)
