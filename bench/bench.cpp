@@ -61,4 +61,9 @@ void require(bool condition, const std::string &what) {
   std::exit(EXIT_FAILURE);
 }
 
+void require_success(int code) {
+  if (code != 0)
+    require(false, graft_last_error());
+}
+
 } // namespace bench

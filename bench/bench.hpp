@@ -21,4 +21,7 @@ bool introduce_on_gpu(const std::string &title);
 // Ends the program if a result is wrong.
 void require(bool condition, const std::string &what);
 
+// Ends the program if one of Graft's calls has failed or warned.
+void require_success(int code);
+
 } // namespace bench

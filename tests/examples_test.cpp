@@ -102,6 +102,17 @@ START_TEST(ionization_refuses_other_sizes) {
 }
 END_TEST
 
+// The series solution has 0.07367 at the centre.
+START_TEST(heat_finds_the_temperature) { ASSERT_EXITS(Scratch().run("heat"), 0, "centre 0.0737"); }
+END_TEST
+
+START_TEST(tomography_leaves_the_predicted_variance) {
+  const Scratch scratch;
+  ASSERT_EXITS(scratch.run("tomography 6 1"), 0, "312 slopes, rank 186");
+  ASSERT_EXITS(scratch.run("tomography 2"), 2, "expected 3 to 80");
+}
+END_TEST
+
 const Registration
     set_up({"example-set-up",
             on_cpu,
@@ -110,6 +121,7 @@ const Registration
 const Registration examples({"examples",
                              on_both,
                              {slip_recovers_the_earthquake, ionization_finds_the_balance,
-                              ionization_is_the_same_three_ways}});
+                              ionization_is_the_same_three_ways, heat_finds_the_temperature,
+                              tomography_leaves_the_predicted_variance}});
 
 } // namespace

@@ -53,3 +53,5 @@ const char *needs_data();
     ck_assert_int_eq(graft_last_status(), status);                                                 \
     ASSERT_CONTAINS(graft_last_error(), part);                                                     \
   } while (false)
+
+#define ASSERT_REFUSED(call, status, part) ASSERT_FAILS(call, status, status, part)

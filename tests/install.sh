@@ -50,10 +50,10 @@ compile_headers() {
     mpicc -std=c99 "${flags[@]}" -x c "$header"
     mpicxx -DOMPI_SKIP_MPICXX -std=c++11 "${flags[@]}" -x c++ "$header"
   done
-  for header in cpu linalg buffer; do
+  for header in cpu linalg buffer krylov; do
     g++ -std=c++17 "${flags[@]}" -x c++ - <<<"#include <graft/$header.hpp>"
   done
-  echo '#include <graft/gpu.hpp>' >"$scratch/gpu.cu"
+  echo '#include <graft/krylov.hpp>' >"$scratch/gpu.cu"
   "$nvcc" -std=c++17 --extended-lambda "-I$prefix/include" -c "$scratch/gpu.cu" -o "$scratch/gpu.o"
 }
 

@@ -52,8 +52,6 @@ START_TEST(an_unfinished_run_has_no_evidence) {
 }
 END_TEST
 
-#define ASSERT_REFUSED(call, status, part) ASSERT_FAILS(call, status, status, part)
-
 START_TEST(too_few_steps_or_samples_are_reported) {
   Run run(make_problem(30, std::vector<double>(20, 1), 1), 500);
   run.use("metropolis");

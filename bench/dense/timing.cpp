@@ -19,11 +19,6 @@ double seconds_of(const std::function<void()> &run) {
   return seconds_of([] {}, run);
 }
 
-void require_success(int code) {
-  if (code != 0)
-    require(false, graft_last_error());
-}
-
 bool use_device(const std::string &device) {
   static const bool gpu_found = has_gpu();
   require_success(graft_set_device(gpu_found ? device.c_str() : "cpu"));

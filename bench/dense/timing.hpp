@@ -1,6 +1,7 @@
 // How the parts take their times, and on which device.
 #pragma once
 
+#include "bench.hpp"
 #include "table.hpp"
 
 #include <graft/status.h>
@@ -29,9 +30,6 @@ double seconds_per_call(std::size_t count, Call call) {
   return seconds_per_call(
       count, [] {}, call);
 }
-
-// Ends the program if one of Graft's calls has failed or warned.
-void require_success(int code);
 
 // Returns false if it needs a GPU and there is none, or GRAFT_DEVICE is cpu. auto is then the CPU.
 bool use_device(const std::string &device);

@@ -5,6 +5,8 @@
 #include "api/device.hpp"
 #include "api/guard.hpp"
 #include "api/kernel_tuning.hpp"
+#include "dense/gemm_tiles.hpp"
+#include "sparse/operator.hpp"
 
 #include <graft/products.h>
 

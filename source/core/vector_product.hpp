@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/place.hpp"
-#include "core/scratch.hpp"
+#include "core/stream_scratch.hpp"
 
 namespace graft {
 
@@ -46,7 +46,7 @@ public:
   void write_back(Exec &exec, MatrixView<T> vector) { exec.copy(copy_, vector); }
 
 private:
-  Scratch<Exec, T> room_;
+  StreamScratch<Exec, T> room_;
   MatrixView<T> copy_;
 };
 

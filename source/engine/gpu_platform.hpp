@@ -1,13 +1,16 @@
 // All that the C API needs of CUDA.
 #pragma once
 
-#include "dense/gemm_tiles.hpp"
+#include "core/launches.hpp"
 #include "engine/engine.hpp"
-#include "sparse/operator.hpp"
 
 #include <string>
 
 namespace graft {
+
+struct MatrixProduct;
+template <class T>
+struct OperatorMakers;
 
 struct GpuPlatform {
   std::string (*describe_build)();

@@ -30,8 +30,8 @@ private:
   Buffer<Gpu, int> indices_;
   Buffer<Gpu, Tile> tiles_;
   Buffer<Gpu, std::uint16_t> row_ends_;
-  Scratch<Gpu, T> piece_sums_;
-  Scratch<Gpu, unsigned> arrivals_;
+  StreamScratch<Gpu, T> piece_sums_;
+  StreamScratch<Gpu, unsigned> arrivals_;
 };
 
 template <class T>
@@ -46,7 +46,7 @@ private:
   Buffer<Gpu, int> order_, indices_;
   Buffer<Gpu, std::int64_t> starts_;
   Buffer<Gpu, T> values_;
-  Scratch<Gpu, unsigned> tickets_;
+  StreamScratch<Gpu, unsigned> tickets_;
 };
 
 // Chunks of indices, dealt to the parts in turn. A part holds its own side by side.
@@ -79,7 +79,7 @@ public:
 private:
   int processors_ = 0;
   bool overlaps_ = false;
-  Scratch<Gpu, T> sums_;
+  StreamScratch<Gpu, T> sums_;
 };
 
 } // namespace graft

@@ -1,7 +1,8 @@
 // The products' entries in the GPU platform's table.
 #pragma once
 
-#include "engine/gpu_platform.hpp"
+#include "dense/gemm_tiles.hpp"
+#include "sparse/operator.hpp"
 
 namespace graft {
 

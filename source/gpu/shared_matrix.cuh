@@ -105,7 +105,7 @@ public:
     const auto length = [&](Dealt side, unsigned part, size_t whole) {
       return dealt == side ? dealing_.share(part, whole) : whole;
     };
-    const auto table = [&](Scratch<Gpu, T> &room, size_t columns) {
+    const auto table = [&](StreamScratch<Gpu, T> &room, size_t columns) {
       return MatrixView<T>(room.reserve(first, dealing_.parts * columns), dealing_.parts, columns);
     };
     MatrixView<const T> inputs(product.x.data, dealing_.parts, product.x.rows, 0);
@@ -147,7 +147,7 @@ private:
   Dealing dealing_;
   std::list<Part> parts_;
   Event has_started_ = make_event();
-  Scratch<Gpu, T> inputs_, outputs_;
+  StreamScratch<Gpu, T> inputs_, outputs_;
 };
 
 } // namespace graft

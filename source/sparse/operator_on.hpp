@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/device_scope.hpp"
-#include "core/scratch.hpp"
+#include "core/stream_scratch.hpp"
 #include "dense/products_on.hpp"
 #include "sparse/kernels.hpp"
 #include "sparse/operator.hpp"
@@ -97,7 +97,7 @@ private:
   SweepOn<Exec, T> lower_;
   BsrOn<Exec, T> inverse_diagonal_;
   SweepOn<Exec, T> upper_;
-  Scratch<Exec, T> work_;
+  StreamScratch<Exec, T> work_;
 };
 
 template <class Exec, class T>
@@ -115,7 +115,7 @@ public:
 
 private:
   Callback<T> apply_;
-  Scratch<Exec, T> work_;
+  StreamScratch<Exec, T> work_;
 };
 
 template <class Exec, class T>

@@ -7,8 +7,16 @@
 
 namespace graft {
 
-// Seven blocks to a row, on a cube whose matrix has about this many bytes. The values are scattered
-// over (-1/2, 1/2), since a card runs faster on zeros.
+// Over (-1/2, 1/2), since a card runs faster on zeros.
+template <class T>
+void scatter_values(Bsr<T> &a, std::size_t row) {
+  for (std::uint64_t k = a.starts[row] * a.block_area(); k < a.starts[row + 1] * a.block_area();
+       ++k)
+    a.values.data()[k] =
+        static_cast<T>(static_cast<double>(k * k * 0x9E3779B97F4A7C15 >> 11) * 0x1p-53 - 0.5);
+}
+
+// Seven blocks to a row, on a cube whose matrix has about this many bytes.
 template <class T>
 Bsr<T> make_stencil(int block, double bytes, int threads) {
   const double row_bytes = 7.0 * static_cast<double>(sizeof(T) * block * block + sizeof(int));
@@ -26,12 +34,7 @@ Bsr<T> make_stencil(int block, double bytes, int threads) {
             add(point + step);
         }
       },
-      [](Bsr<T> &a, std::size_t row) {
-        for (std::uint64_t k = a.starts[row] * a.block_area();
-             k < a.starts[row + 1] * a.block_area(); ++k)
-          a.values.data()[k] =
-              static_cast<T>(static_cast<double>(k * k * 0x9E3779B97F4A7C15 >> 11) * 0x1p-53 - 0.5);
-      });
+      scatter_values<T>);
 }
 
 // What y = A x must move: the values, four bytes for each block and each block row, and x and y.

@@ -10,7 +10,7 @@
 namespace graft {
 
 template <class Exec, class T>
-class Scratch {
+class StreamScratch {
 public:
   T *reserve(Exec &exec, size_t size) {
     if (size == 0)

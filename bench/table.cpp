@@ -1,8 +1,10 @@
 #include "table.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <fstream>
+#include <set>
 #include <stdexcept>
 
 namespace bench {
@@ -48,6 +50,33 @@ void Table::row(std::size_t n, const std::vector<double> &seconds,
   for (const double ratio : ratios)
     print_number(ratio);
   std::printf("\n");
+}
+
+int run_parts(int argc, char **argv, const std::vector<Part> &parts) try {
+  std::set<std::string> wanted;
+  for (int i = 1; i < argc; ++i) {
+    const std::string argument = argv[i];
+    const auto is_named = [&](const Part &part) { return part.name == argument; };
+    if (argument == "--csv" && i + 1 < argc) {
+      Table::append_to(argv[++i]);
+    } else if (std::any_of(parts.begin(), parts.end(), is_named)) {
+      wanted.insert(argument);
+    } else {
+      std::fprintf(stderr, "usage: %s [--csv FILE]", argv[0]);
+      for (const Part &part : parts)
+        std::fprintf(stderr, " [%s]", part.name.c_str());
+      std::fputs("\n", stderr);
+      return 2;
+    }
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  for (const Part &part : parts)
+    if (wanted.empty() ? part.is_default : wanted.count(part.name) != 0)
+      part.run();
+  return 0;
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "%s: %s\n", argv[0], error.what());
+  return 1;
 }
 
 } // namespace bench

@@ -1,4 +1,4 @@
-// Times against n, on standard output and in the file that plot_times.py reads.
+// Times against n, on standard output and in the file that the plotting scripts read.
 #pragma once
 
 #include <cstddef>
@@ -28,5 +28,14 @@ private:
   std::string name_;
   std::vector<std::string> paths_;
 };
+
+struct Part {
+  std::string name;
+  void (*run)();
+  bool is_default = true;
+};
+
+// A benchmark's main. Arguments select parts by name, and --csv FILE keeps the times.
+int run_parts(int argc, char **argv, const std::vector<Part> &parts);
 
 } // namespace bench

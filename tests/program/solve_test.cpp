@@ -1,0 +1,159 @@
+// graft solve, and <graft/matrix_market.h>.
+#include "io/sparse_matrix.hpp"
+#include "shell.hpp"
+
+#include <graft/matrix_market.h>
+
+#include <filesystem>
+#include <iomanip>
+
+#include "products.hpp"
+
+using namespace test;
+
+namespace {
+
+Entries entries_of(const std::string &path) {
+  const graft::Csr<double> csr = graft::io::read_sparse(path);
+  Entries a{csr.rows, csr.columns};
+  csr.for_each_entry([&](size_t i, size_t j, double value) { a.list.push_back({i, j, value}); });
+  return a;
+}
+
+std::string text_of(const Entries &a) {
+  std::ostringstream text;
+  text << std::setprecision(17) << "%%MatrixMarket matrix coordinate real general\n"
+       << a.rows << ' ' << a.columns << ' ' << a.list.size() << '\n';
+  for (const auto &[i, j, value] : a.list)
+    text << i + 1 << ' ' << j + 1 << ' ' << value << '\n';
+  return text.str();
+}
+
+std::string text_of(const Values &b) {
+  std::ostringstream text;
+  text << std::setprecision(17) << "%%MatrixMarket matrix array real general\n"
+       << b.size() << " 1\n";
+  for (const double value : b)
+    text << value << '\n';
+  return text.str();
+}
+
+struct Folder : Scratch {
+  Outcome solve(const std::string &flags = "") const {
+    return run("graft solve A.mtx b.mtx -o x.mtx " + flags);
+  }
+  Values x() const { return graft::io::read_array(path("x.mtx")).values; }
+};
+
+START_TEST(every_kind_of_file_is_read) {
+  const Folder folder;
+  const std::vector<std::pair<const char *, Values>> files{
+      {"MATRIX Coordinate Real General\r\n% a comment\r\n\r\n2 2 4\r\n2 2 1.5\r\n1 1 2\r\n1 2 "
+       "1e0\r\n2 2 1.5\r\n",
+       {2, 1, 0, 3}},
+      {"matrix coordinate integer symmetric\n2 2 3\n1 1 2\n2 1 -1\n2 2 3\n", {2, -1, -1, 3}},
+      {"matrix coordinate real skew-symmetric\n2 2 1\n2 1 4\n", {0, -4, 4, 0}},
+      {"matrix coordinate pattern symmetric\n2 2 2\n2 1\n2 2\n", {0, 1, 1, 1}},
+      {"matrix array real general\n2 2\n1\n2\n3\n4\n", {1, 3, 2, 4}},
+      {"matrix array integer symmetric\n2 2\n1\n2\n3\n", {1, 2, 2, 3}},
+      {"matrix array real skew-symmetric\n2 2\n5\n", {0, -5, 5, 0}}};
+  for (const auto &[text, a] : files) {
+    folder.write("A.mtx", std::string("%%MatrixMarket ") + text);
+    folder.write("b.mtx", text_of(Values{a[0] - 2 * a[1], a[2] - 2 * a[3]}));
+    for (const char *flags : {"", "--method GMRES"}) {
+      ASSERT_EXITS(folder.solve(flags), 0, "converged");
+      ASSERT_NEAR(largest_difference(folder.x(), {1, -2}), 0, 1e-12);
+    }
+    const Entries expected{2, 2, {{0, 0, a[0]}, {0, 1, a[1]}, {1, 0, a[2]}, {1, 1, a[3]}}};
+    assert_applies(Random(1), expected,
+                   make_operator(graft_operator_read, folder.path("A.mtx").c_str(), nullptr));
+    assert_applies<float>(
+        Random(1), expected,
+        make_operator(graft_operator_read_float, folder.path("A.mtx").c_str(), nullptr));
+  }
+}
+END_TEST
+
+START_TEST(the_method_suits_the_matrix) {
+  const Folder folder;
+  for (const auto &[drift, method] :
+       {std::pair{0.0, "cg with ilu0: converged"}, {0.4, "gmres with ilu0: converged"}}) {
+    const Entries a = grid_matrix(24, 2, drift);
+    const Values b = Random(2).normals(a.rows);
+    folder.write("A.mtx", text_of(a));
+    folder.write("b.mtx", text_of(b));
+    ASSERT_EXITS(folder.solve("--tolerance 1e-11"), 0, method);
+    ck_assert_double_le(residual_of(a, b, folder.x()), 1e-11);
+  }
+  ASSERT_EXITS(folder.solve("--method cg"), 2,
+               "CG needs a symmetric matrix, but entry (1, 3) differs");
+  ASSERT_EXITS(folder.solve("--max-iterations 2"), 0, "lu: converged");
+  const Outcome stopped = folder.solve("--method gmres --preconditioner jacobi --max-iterations 5");
+  ASSERT_EXITS(stopped, 3, "gmres with jacobi: iteration limit, 5 iterations");
+  const double reached = std::stod(stopped.output.substr(stopped.output.find("reached is ") + 11));
+  ASSERT_NEAR(residual_of(entries_of(folder.path("A.mtx")), Random(2).normals(1152), folder.x()),
+              reached, 0.01 * reached);
+}
+END_TEST
+
+START_TEST(several_sides_and_singular_matrices_are_handled) {
+  const Folder folder;
+  folder.write("A.mtx", text_of(Entries{2, 2, {{0, 0, 2}, {1, 1, 4}}}));
+  folder.write("b.mtx", "2 0 6\n4 0 -4\n");
+  for (const char *method : {"lu", "cg"}) {
+    ASSERT_EXITS(folder.solve(std::string("--method ") + method), 0, "converged");
+    ASSERT_NEAR(largest_difference(folder.x(), {1, 0, 3, 1, 0, -1}), 0, 1e-14);
+  }
+  folder.write("A.mtx", text_of(Entries{2, 2, {{0, 0, 2}}}));
+  folder.write("b.mtx", "3 4\n");
+  ASSERT_EXITS(folder.solve("--method lu"), 1, "singular");
+  ASSERT_EXITS(folder.solve(), 3, "the relative residual reached is 0.8,");
+}
+END_TEST
+
+START_TEST(bad_input_names_its_line_and_keeps_the_old_solution) {
+  const Folder folder;
+  const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+  folder.write("b.mtx", text_of(Values{1, 2}));
+  folder.write("x.mtx", "old");
+  for (const auto &[text, message] :
+       {std::pair{"2 2 2\n1 1 1\n3 2 1\n", "A.mtx:4: the row is 3, expected 1 to 2"},
+        {"2 2 2\n1 0 1\n2 2 1\n", "A.mtx:3: the column is 0"},
+        {"2 2 3\n1 1 1\n2 2 1\n", "found 2 entries, expected 3; the file is cut short"},
+        {"2 2 2\n1 1 1e308\n1 1 1e308\n", "row 1, column 1 add up to infinity"},
+        {"2 3 1\n1 1 1\n", "2 x 3, expected a square one"},
+        {"2000000000 2000000000 1\n1 1 1\n", "A.mtx has 2000000000 rows"},
+        {"3000000000 3000000000 1\n1 1 1\n", "A.mtx:2: the matrix is 3000000000 x"}}) {
+    folder.write("A.mtx", banner + text);
+    ASSERT_EXITS(folder.solve(), 2, message);
+  }
+  ASSERT_EXITS(folder.solve("--method qr"), 2, "--method");
+  ASSERT_EXITS(folder.solve("--tolerance 0"), 2, "--tolerance is 0");
+  ASSERT_EXITS(folder.run("graft solve A.mtx b.mtx -o ./b.mtx"), 2, "is an input");
+  ck_assert(folder.read("x.mtx") == "old" &&
+            !std::filesystem::exists(folder.path("x.mtx.partial")));
+}
+END_TEST
+
+START_TEST(the_real_matrices_are_solved) {
+  const Folder folder;
+  for (const char *name : {"bcsstk03", "1138_bus", "ex10hs", "dw4096", "bayer03"}) {
+    const std::string path = data_path(std::string("sparse/") + name + ".mtx");
+    const Entries a = entries_of(path);
+    const Values b = a.times(Random(3).normals(a.rows));
+    folder.write("b.mtx", text_of(b));
+    ASSERT_EXITS(folder.run("graft solve '" + path + "' b.mtx -o x.mtx --max-iterations 1000"), 0,
+                 "converged");
+    ck_assert_double_le(residual_of(a, b, folder.x()), 1e-8);
+  }
+}
+END_TEST
+
+const Registration command({"solve-command",
+                            on_both,
+                            {every_kind_of_file_is_read, the_method_suits_the_matrix,
+                             several_sides_and_singular_matrices_are_handled,
+                             bad_input_names_its_line_and_keeps_the_old_solution}});
+const Registration real({"solve-command", on_both, {the_real_matrices_are_solved}, needs_data});
+
+} // namespace
