@@ -42,8 +42,11 @@ public:
     ours((*this)[0]);
     peer((*this)[0]);
     require_close(y.data, peer_y, n_, rounding<T>, "a dense product");
-    return {seconds_per_queued_call([&](size_t call) { ours((*this)[call]); }),
-            seconds_per_queued_call([&](size_t call) { peer((*this)[call]); })};
+    const auto time = [&](auto multiply) {
+      return seconds_per_queued_call([&](size_t call) { multiply((*this)[call]); });
+    };
+    time(peer); // since the clocks take a while to rise after an allocation
+    return {time(ours), time(peer)};
   }
 
 private:

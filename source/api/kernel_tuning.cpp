@@ -14,45 +14,16 @@ constexpr size_t format_version = 1;
 // Rises when a kernel changes so much that earlier measurements say nothing about it.
 constexpr size_t kernels_version = 1;
 
-// For Hopper, in the order of tuned_block_sizes.
-constexpr KernelTuning built_in{{{256, 1},
-                                 {{{64, 2},
-                                   {128, 1},
-                                   {256, 2},
-                                   {128, 2},
-                                   {256, 1},
-                                   {64, 1},
-                                   {64, 1},
-                                   {64, 1},
-                                   {64, 1},
-                                   {128, 1},
-                                   {128, 1},
-                                   {64, 1},
-                                   {256, 1},
-                                   {128, 1},
-                                   {256, 1},
-                                   {256, 1},
-                                   {256, 2},
-                                   {512, 2}}}},
-                                {{256, 1},
-                                 {{{128, 1},
-                                   {64, 2},
-                                   {128, 2},
-                                   {256, 1},
-                                   {64, 1},
-                                   {64, 1},
-                                   {64, 2},
-                                   {64, 1},
-                                   {128, 1},
-                                   {128, 1},
-                                   {256, 1},
-                                   {128, 1},
-                                   {128, 2},
-                                   {256, 1},
-                                   {128, 1},
-                                   {256, 1},
-                                   {512, 1},
-                                   {512, 1}}}}};
+// For Hopper. The block sizes are those of tuned_block_sizes.
+// clang-format off
+constexpr KernelTuning built_in{
+    {{256, 1},
+     {{{64, 2},  {128, 1}, {256, 2}, {256, 1}, {256, 1}, {256, 1}, {256, 1}, {64, 1},  {64, 1},
+       {128, 1}, {128, 1}, {64, 1},  {64, 2},  {256, 1}, {256, 2}, {256, 2}, {512, 2}, {512, 2}}}},
+    {{256, 1},
+     {{{128, 1}, {64, 2},  {256, 1}, {256, 1}, {64, 1},  {64, 1},  {64, 1},  {64, 1},  {64, 1},
+       {128, 1}, {64, 2},  {128, 1}, {128, 2}, {256, 1}, {256, 1}, {512, 1}, {512, 1}, {512, 1}}}}};
+// clang-format on
 
 template <class Tuning, class Visit>
 void for_each_launch(Tuning &tuning, Visit visit) {

@@ -16,7 +16,7 @@ ExitStatus tune_kernels() {
   io::OutputFile file(path);
   file.reserve(4096);
 
-  std::printf("Timing the kernels on %s, for about 20 s\n%-10s %9s %8s %6s %8s %14s\n",
+  std::printf("Timing the kernels on %s, for about 10 s\n%-10s %9s %8s %6s %8s %14s\n",
               name.c_str(), "kernel", "precision", "threads", "depth", "GB/s", "built-in GB/s");
   const KernelTuning found = gpu_platform()->search_launches(
       built_in_tuning(), thread_share(), [](const LaunchTrial &trial) {

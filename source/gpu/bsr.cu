@@ -11,7 +11,7 @@ template <class T>
 using Kernel = void (*)(bsr::Product<T>);
 
 template <class T>
-constexpr int largest_small = sizeof(T) == 4 ? 5 : 4;
+constexpr int largest_small = sizeof(T) == 4 ? 7 : 4;
 constexpr int largest_fixed = 13; // of the medium sizes that are compiled one by one
 template <class T>
 constexpr int largest_medium = sizeof(T) == 4 ? 33 : 23;
@@ -76,16 +76,19 @@ Plan<T> plan_medium(int block, Launch launch) {
 }
 
 template <class T>
-Plan<T> plan_large(int block, size_t blocks, Launch launch) {
-  const int width = pack_width<T>(block);
+Plan<T> plan_large(const Bsr<T> &a, Launch launch) {
+  const int block = a.block, width = pack_width<T>(block);
+  const size_t bytes = a.block_area() * sizeof(T),
+               processors = device_attribute(cudaDevAttrMultiProcessorCount);
+  // With few rows there are few thread blocks, and each must have much in flight.
+  if (a.block_rows() <= processors)
+    launch = {most_threads, 2};
   int threads = launch.threads;
   while (threads < block / width)
     threads *= 2;
-  // A small matrix gets small tiles, so that every processor has some.
-  const size_t bytes = block * block * sizeof(T),
-               processors = device_attribute(cudaDevAttrMultiProcessorCount);
-  const size_t tile_bytes =
-      std::clamp<size_t>(blocks * bytes / (4 * processors), 64 << 10, 512 << 10);
+  // A small matrix gets small tiles, so that no processor is left with a long one at the end.
+  const size_t tile_bytes = std::clamp<size_t>(a.indices.size() * bytes / (4 * processors),
+                                               256 * threads * launch.depth, 512 << 10);
   const Kernel<T> kernel = for_pack_width<T>(block, [&](auto type) {
     constexpr int V = decltype(type)::value, U = V == 1 ? 8 : 4;
     return launch.depth == 1 ? large_blocks<T, V, U> : large_blocks<T, V, 2 * U>;
@@ -143,7 +146,7 @@ template <class T>
 void BsrOn<Gpu, T>::plan(Gpu &gpu, const Bsr<T> &matrix, Launch launch) {
   const Plan<T> plan = block_ <= largest_small<T>    ? plan_small<T>(block_, launch)
                        : block_ <= largest_medium<T> ? plan_medium<T>(block_, launch)
-                                                     : plan_large<T>(block_, blocks_, launch);
+                                                     : plan_large(matrix, launch);
   const Tiling tiling = cut_into_tiles(matrix.starts, plan.most_blocks, plan.most_rows);
   size_t bytes = 0;
   for (const Tile &tile : tiling.tiles)

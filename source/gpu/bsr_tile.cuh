@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/vector_product.hpp"
-#include "gpu/overlap.cuh"
+#include "gpu/streaming.cuh"
 #include "sparse/tiles.hpp"
 
 namespace graft::bsr {

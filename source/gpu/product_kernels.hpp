@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dense/symv.hpp"
-#include "gpu/overlap.cuh"
+#include "gpu/streaming.cuh"
 #include "sparse/kernels.hpp"
 
 namespace graft {

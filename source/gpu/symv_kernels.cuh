@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/vector_product.hpp"
-#include "gpu/overlap.cuh"
+#include "gpu/streaming.cuh"
 
 namespace graft::symv {
 

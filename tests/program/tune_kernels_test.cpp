@@ -61,7 +61,7 @@ START_TEST(a_version_1_file_of_launches_opens) {
   const LoadedTuning loaded = load_kernel_tuning(
       std::string(std::getenv("GRAFT_SOURCE")) + "/tests/fixtures/v1/kernels.txt", 90);
   ASSERT_CONTAINS(loaded.origin, "kernels: from ");
-  ck_assert((loaded.values.for_double.for_block(4) == Launch{256, 1}));
+  ck_assert((loaded.values.for_double.for_block(4) == Launch{512, 1}));
 }
 END_TEST
 

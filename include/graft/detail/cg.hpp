@@ -47,7 +47,7 @@ struct CgMethod {
     system.a(p, q);
     monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i) { return p[i] * q[i]; });
     monitor.complete(system, s->sums, 1);
-    monitor.exec.for_each(Monitor::lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+    monitor.vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       const auto curvature = lane_of(s->sums[0], lane);
       require_positive(all[lane], curvature);
       const auto alpha = all[lane].is_active ? lane_of(s->rho, lane) / curvature : 0;
@@ -74,7 +74,7 @@ struct CgMethod {
     if (at == 0)
       monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i) { return r[i] * z[i]; });
     monitor.complete(system, s->sums + at, is_first ? 1 : 2 - at);
-    monitor.exec.for_each(Monitor::lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+    monitor.vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       const auto rho = lane_of(s->sums[at], lane);
       if (!is_first && all[lane].is_active)
         all[lane].count_iteration(std::sqrt(lane_of(s->sums[1], lane)));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <graft/cpu.hpp>
+#include <graft/lanes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -35,40 +36,42 @@ public:
     });
   }
 
-  // w -= V^T h, unless h is null. Then sums = V w, followed by w . w.
-  void project(MatrixView<const Scalar> v, const Scalar *h, Scalar *w, Scalar *sums) {
-    sum_chunks(v.rows + 1, sums, [=](std::size_t first, std::size_t last, Scalar *some) {
-      for (std::size_t k = 0; h != nullptr && k < v.rows; ++k)
-        add_range(first, last, Scalar{} - h[k], v.row(k), w);
-      for (std::size_t k = 0; k <= v.rows; ++k) {
-        const Scalar *row = k < v.rows ? v.row(k) : w;
-        some[k] = sum_range(first, last, [=](std::size_t i) { return row[i] * w[i]; });
+  // sums[2 k] = v_k . u and sums[2 k + 1] = v_k . w, for each row v_k
+  void dot_rows(MatrixView<const Scalar> v, const Scalar *u, const Scalar *w, Scalar *sums) {
+    sum_chunks(2 * v.rows, sums, [=](std::size_t first, std::size_t last, Scalar *some) {
+      for (std::size_t k = 0; k < 2 * v.rows; ++k) {
+        const Scalar *row = v.row(k / 2), *other = k % 2 == 0 ? u : w;
+        some[k] = sum_range(first, last, [=](std::size_t i) { return row[i] * other[i]; });
       }
     });
   }
 
-  // w = V^T c. It may be the last row of V.
-  void combine(MatrixView<const Scalar> v, const Scalar *c, Scalar *w) {
+  // Row m of the result is the sum of c[N k + m] v_k. Its N rows may be rows of v.
+  template <int N>
+  void combine(MatrixView<const Scalar> v, const Scalar *c, MatrixView<Scalar> result) {
     for_each_chunk(v.rows, [=](std::size_t /*chunk*/, std::size_t first, std::size_t last) {
-      const Scalar factor = c[v.rows - 1], *row = v.row(v.rows - 1);
-      GRAFT_SIMD
-      for (std::size_t i = first; i < last; ++i)
-        w[i] = factor * row[i];
-      for (std::size_t k = 0; k + 1 < v.rows; ++k)
-        add_range(first, last, c[k], v.row(k), w);
+      std::array<std::array<Scalar, chunk_size>, N> sums{};
+      for (std::size_t k = 0; k < N * v.rows; ++k) {
+        const Scalar factor = c[k], *row = v.row(k / N) + first;
+        Scalar *sum = sums[k % N].data();
+        GRAFT_SIMD
+        for (std::size_t i = 0; i < last - first; ++i)
+          sum[i] = sum[i] + factor * row[i];
+      }
+      for (int m = 0; m < N; ++m)
+        std::copy_n(sums[m].begin(), last - first, result.row(m) + first);
     });
+  }
+
+  // For the scalar steps between the others.
+  template <class Body>
+  void for_each_lane(Body body) {
+    exec_.for_each(LanesOf<Scalar>::count, body);
   }
 
 private:
   static constexpr std::size_t chunk_size = 8192 / sizeof(Scalar) + (sizeof(Scalar) > 8192);
   static constexpr std::size_t chunks_per_thread = 128;
-
-  static void add_range(std::size_t first, std::size_t last, Scalar factor, const Scalar *v,
-                        Scalar *w) {
-    GRAFT_SIMD
-    for (std::size_t i = first; i < last; ++i)
-      w[i] = w[i] + factor * v[i];
-  }
 
   template <class Term>
   static Scalar sum_range(std::size_t first, std::size_t last, Term term) {

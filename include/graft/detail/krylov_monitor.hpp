@@ -162,7 +162,7 @@ struct KrylovMonitor {
     });
     complete(system, &s->sum, 1);
     constexpr Real least = std::numeric_limits<Real>::min();
-    exec.for_each(lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+    vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       lane_of(s->scale, lane) = 1 / std::fmax(lane_of(s->sum, lane), least);
       lane_of(s->is_b_zero, lane) = lane_of(s->sum, lane) == 0;
     });
@@ -173,7 +173,7 @@ struct KrylovMonitor {
       return (s->scale * b[i]) * (s->scale * b[i]);
     });
     complete(system, &s->sum, 1);
-    exec.for_each(lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+    vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       all[lane] = Lane{limits};
       all[lane].b_norm = std::sqrt(lane_of(s->sum, lane));
     });
@@ -192,7 +192,7 @@ struct KrylovMonitor {
       return entry * entry;
     });
     complete(system, &s->sum, 1);
-    exec.for_each(lanes, [=] GRAFT_HOST_DEVICE(std::size_t lane) {
+    vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       all[lane].judge(std::sqrt(lane_of(s->sum, lane)));
     });
     look();

@@ -4,7 +4,7 @@
 
 #include <graft/gpu.hpp>
 
-namespace graft {
+namespace graft::detail {
 
 // Until this returns, a kernel may touch only memory that no kernel writes.
 __device__ inline void wait_for_earlier_kernels() {
@@ -19,19 +19,9 @@ __device__ inline void let_next_kernel_start() {
 #endif
 }
 
-__device__ inline void prefetch_to_l2(const void *address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
-template <class T>
-__device__ T *dynamic_shared() {
-  extern __shared__ __align__(128) char memory[];
-  return reinterpret_cast<T *>(memory);
-}
-
 // Whether the kernel, as built for the current device, has the wait above.
-template <class Arguments>
-bool can_overlap(void (*kernel)(Arguments)) {
+template <class... Parameters>
+bool can_overlap(void (*kernel)(Parameters...)) {
   cudaFuncAttributes attributes{};
   Gpu::check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
   return attributes.ptxVersion >= 90;
@@ -43,15 +33,15 @@ struct Grid {
   bool overlaps;
 };
 
-template <class Arguments>
-void launch(void (*kernel)(Arguments), const Grid &grid, cudaStream_t stream,
-            const Arguments &arguments) {
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const Grid &grid, cudaStream_t stream,
+            const Arguments &...arguments) {
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
                                   stream,      &overlap,     grid.overlaps ? 1U : 0U};
-  Gpu::check(cudaLaunchKernelEx(&config, kernel, arguments), "launching a kernel");
+  Gpu::check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 
-} // namespace graft
+} // namespace graft::detail
