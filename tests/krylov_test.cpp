@@ -151,6 +151,33 @@ START_TEST(indefinite_and_singular_matrices_have_statuses) {
 }
 END_TEST
 
+// Its eigenvalues are as far apart as single precision can tell, but each cycle gains.
+START_TEST(a_badly_scaled_matrix_is_no_breakdown) {
+  Values values(50);
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = i == 0 ? 1e7 : 1 + static_cast<double>(i) / 128;
+  const Entries a = diagonal(values);
+  ASSERT_OK(
+      solve<float>(make_solver(GRAFT_GMRES, sparse_operator<float>(a).get()), a, Values(a.rows, 1))
+          .status);
+}
+END_TEST
+
+// With insulated ends there is a solution only if b adds up to zero, and it misses that a little.
+START_TEST(a_diverging_solve_stops_with_its_best_iterate) {
+  constexpr size_t n = 100;
+  Entries a{n, n};
+  for (size_t i = 1; i < n; ++i)
+    a.list.insert(a.list.end(), {{i, i, 1}, {i - 1, i - 1, 1}, {i, i - 1, -1}, {i - 1, i, -1}});
+  Values b = a.times(Random(5).normals(n));
+  b[0] += 1e-4;
+  const Solver solver = make_solver(GRAFT_CG, sparse_operator(a).get());
+  const Outcome outcome = solve(solver, a, b);
+  ck_assert(outcome.status == GRAFT_STAGNATION || outcome.status == GRAFT_NOT_POSITIVE_DEFINITE);
+  ck_assert_double_le(graft_krylov_residual(solver.get()), 1);
+}
+END_TEST
+
 // -u'' on a line, which goes wrong at one of its calls.
 struct Line {
   static constexpr size_t n = 40;
@@ -233,14 +260,15 @@ START_TEST(bad_solves_are_refused) {
 }
 END_TEST
 
-const Registration krylov({"krylov",
-                           on_both,
-                           {a_better_preconditioner_takes_fewer_iterations,
-                            there_are_as_many_iterations_as_eigenvalues,
-                            any_scale_of_b_works_and_zero_gives_zero, the_limits_stop_a_solve,
-                            a_short_restart_stagnates_where_a_full_one_converges,
-                            indefinite_and_singular_matrices_have_statuses,
-                            a_callback_serves_as_operator_or_preconditioner,
-                            dense_and_shared_operators_solve, bad_solves_are_refused}});
+const Registration
+    krylov({"krylov",
+            on_both,
+            {a_better_preconditioner_takes_fewer_iterations,
+             there_are_as_many_iterations_as_eigenvalues, any_scale_of_b_works_and_zero_gives_zero,
+             the_limits_stop_a_solve, a_short_restart_stagnates_where_a_full_one_converges,
+             indefinite_and_singular_matrices_have_statuses, a_badly_scaled_matrix_is_no_breakdown,
+             a_diverging_solve_stops_with_its_best_iterate,
+             a_callback_serves_as_operator_or_preconditioner, dense_and_shared_operators_solve,
+             bad_solves_are_refused}});
 
 } // namespace

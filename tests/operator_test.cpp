@@ -225,6 +225,14 @@ START_TEST(ilu_drops_the_fill) {
 }
 END_TEST
 
+START_TEST(ilu_fills_a_missing_diagonal) {
+  const Entries saddle{2, 2, {{0, 0, 2}, {0, 1, 1}, {1, 0, 1}}};
+  const Operator inverse =
+      make_operator(graft_operator_ilu0, sparse_operator(saddle, Options(1)).get());
+  assert_applies(Random(9), {2, 2, {{0, 1, 1}, {1, 0, 1}, {1, 1, -2}}}, inverse);
+}
+END_TEST
+
 START_TEST(bad_operators_are_refused) {
   graft_operator *a = nullptr;
   const auto from = [&](const std::vector<int> &starts, const std::vector<int> &indices,
@@ -308,7 +316,7 @@ const Registration
                 blocks_are_row_major_and_may_be_unsorted_repeated_or_cut_off,
                 a_matrix_may_be_shared_among_gpus, threads_share_an_operator_and_get_the_same_bits,
                 preconditioners_invert_block_diagonal_and_arrow_matrices, ilu_drops_the_fill,
-                bad_operators_are_refused}});
+                ilu_fills_a_missing_diagonal, bad_operators_are_refused}});
 const Registration
     huge({"huge", on_both, {more_than_two_billion_values_multiply}, needs_much_memory});
 

@@ -101,6 +101,8 @@ START_TEST(bad_products_are_refused) {
   // Two columns of one matrix share no entry.
   const Padded identity(3, 3, scaled_identity(3, 1));
   gsl_vector_view first = gsl_matrix_column(square, 0), last = gsl_matrix_column(square, 2);
+  ASSERT_REFUSED(graft_dgemv(CblasNoTrans, 1, square, &first.vector, 0, &last.vector),
+                 GRAFT_INVALID_ARGUMENT, "y overlaps a");
   ASSERT_OK(graft_dgemv(CblasNoTrans, 1, identity, &first.vector, 0, &last.vector));
   ck_assert(square.values() == Values({1, 2, 1, 4, 5, 4, 7, 8, 7}));
 }

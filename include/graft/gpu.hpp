@@ -117,8 +117,9 @@ public:
   int syevd(detail::Out a, double *eigenvalues);
 
 private:
+  // By reference, for the reason in detail/overlap.cuh.
   template <class Kernel, class... Arguments>
-  void launch(Kernel kernel, dim3 blocks, Arguments... arguments) {
+  void launch(Kernel kernel, dim3 blocks, Arguments &...arguments) {
     if (blocks.x == 0 || blocks.y == 0)
       return;
     void *pointers[] = {&arguments...};

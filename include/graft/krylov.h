@@ -28,7 +28,8 @@ graft_status graft_krylov_set_max_iterations(graft_krylov *solver, size_t iterat
 /* GMRES keeps this many vectors: 30 by default, and at most 4096. */
 graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length);
 
-/* x holds the first guess, such as zeros, and must not overlap b. It gets the last iterate after
+/* x holds the first guess, such as zeros, and must not overlap b. The true residual is taken at the
+ * start, at each restart and at the end, and x gets the iterate with the least after
  *
  *   GRAFT_SUCCESS                the true residual meets the tolerance
  *   GRAFT_NOT_CONVERGED          the iteration limit is reached

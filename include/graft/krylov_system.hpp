@@ -17,7 +17,7 @@ struct KrylovSystem {
 
   Map a; // y = A x
   const Scalar *b = nullptr;
-  Scalar *x = nullptr;  // the first guess, and then the solution
+  Scalar *x = nullptr;  // the first guess, and then the best iterate
   Map preconditioner{}; // y = M x, where M is near the inverse of A; may be empty
   // Turns sums over this process's entries into whole inner products, as MPI_Allreduce does.
   std::function<void(Scalar *sums, std::size_t count)> complete_inner_products{};

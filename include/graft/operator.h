@@ -80,8 +80,9 @@ graft_status graft_operator_from_callback_device(size_t n, graft_apply_fn apply,
 graft_status graft_operator_from_callback_float_device(size_t n, graft_apply_float_fn apply,
                                                        void *data, graft_operator **a);
 
-/* Preconditioners: approximate inverses of a square sparse matrix, on its device and by its blocks.
- * A diagonal block or pivot that cannot be inverted gives GRAFT_SINGULAR. */
+/* Preconditioners: approximate inverses of a square sparse matrix, by its blocks. They lie on its
+ * device, except that "auto" keeps on the CPU an ILU(0) whose rows must mostly wait for one
+ * another. A diagonal block or pivot that cannot be inverted gives GRAFT_SINGULAR. */
 graft_status graft_operator_block_jacobi(const graft_operator *a, graft_operator **inverse);
 graft_status graft_operator_ilu0(const graft_operator *a, graft_operator **inverse);
 

@@ -54,7 +54,8 @@ void graft_product_options_free(graft_product_options *options);
 graft_status graft_product_options_set_gpus(graft_product_options *options, size_t count,
                                             const int *gpus);
 
-/* The most that graft_dgemm allocates on any one GPU. The default, 0, is most of what is free. */
+/* The most that graft_dgemm's tiles take on any one GPU, beside cuBLAS's own workspace. The
+ * default, 0, is most of what is free. */
 graft_status graft_product_options_set_memory_limit(graft_product_options *options, size_t bytes);
 
 /* Of a sparse matrix, from 1 to 256. The default, 0, finds the one that stores the fewest bytes. */

@@ -89,11 +89,27 @@ graft_status precondition(const graft_operator *a, graft_operator **inverse, Mak
   });
 }
 
+// Those of a GPU's solve that follow one another: the levels, and a warp's along the longest row.
+template <class T>
+size_t serial_steps(const Bsr<T> &triangle, bool is_lower) {
+  const std::vector<int> levels = levels_of(triangle, is_lower);
+  std::int64_t longest = 0;
+  for (size_t row = 0; row < levels.size(); ++row)
+    longest = std::max(longest, triangle.starts[row + 1] - triangle.starts[row]);
+  return *std::max_element(levels.begin(), levels.end()) * (triangle.block_area() / 128 + 1) +
+         longest * triangle.block_area() / 128;
+}
+
 template <class T>
 SharedOperator<T> incomplete_lu(const Bsr<T> &a, std::vector<int> gpus) {
+  IncompleteLu<T> factors = factor_incompletely(a, thread_share());
+  if (!gpus.empty() && device_setting() == DeviceSetting::automatic &&
+      !gpu_is_faster::to_sweep(serial_steps(factors.lower, true) +
+                                   serial_steps(factors.upper, false),
+                               a.indices.size() * a.block_area(), a.rows))
+    gpus.clear();
   const auto made = start_operator<T>(a.rows, a.columns, std::move(gpus));
-  made->forward = makers_for<T>(made->placement)
-                      .incomplete_lu(made->placement, factor_incompletely(a, thread_share()));
+  made->forward = makers_for<T>(made->placement).incomplete_lu(made->placement, std::move(factors));
   return made;
 }
 

@@ -13,6 +13,7 @@ void multiply(Stored stored, bool is_transposed, T alpha, const GslMatrix *a, co
   const MatrixView<const T> matrix = stored_view("a", a, stored);
   const VectorProduct<T> vectors =
       product_of(is_transposed, alpha, matrix.rows, matrix.columns, x, beta, y);
+  require_apart("a", matrix, "y", vectors.y);
   const Device device = where.place == Place::device ? current_gpu() : choose_device(false);
   const bool is_threaded = device == cpu_device && stored != Stored::whole;
   const Lease engine(device, where.stream);

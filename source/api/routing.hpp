@@ -23,6 +23,12 @@ inline bool to_sample(std::size_t parameters, std::size_t samples) {
 // A matrix that stays there, against the latency of a launch and of two copies.
 inline bool to_keep(std::size_t values) { return values >= 200'000; }
 
+// A GPU's triangular solve takes a microsecond for each step that must wait for the last, in which
+// a core does a thousand values or copies some hundreds of unknowns.
+inline bool to_sweep(std::size_t steps, std::size_t values, std::size_t unknowns) {
+  return steps <= (values + 3 * unknowns) / 1000;
+}
+
 // Against the time to take the memory and to copy all three matrices.
 inline bool to_multiply(std::size_t rows, std::size_t columns, std::size_t depth) {
   return std::min({rows, columns, depth}) >= 512 &&

@@ -13,7 +13,7 @@ namespace graft::cli {
 namespace {
 
 // A dense LU comes first up to the one size, and is the last resort up to the other.
-constexpr size_t small_system = 1000, largest_dense_system = 20000;
+constexpr size_t small_system = 4000, largest_dense_system = 20000;
 
 double entry_at(const Csr<double> &a, size_t row, size_t column) {
   const auto last = a.indices.begin() + a.starts[row + 1];
@@ -41,6 +41,28 @@ bool has_positive_diagonal(const Csr<double> &a) {
     if (entry_at(a, i, i) <= 0)
       return false;
   return true;
+}
+
+struct Scales {
+  std::vector<double> of_rows, of_columns;
+};
+
+// Powers of two that bring the largest entry of each row and column near 1 (Ruiz's iteration).
+Scales equilibrate(const Csr<double> &a) {
+  Scales scales{std::vector<double>(a.rows, 1), std::vector<double>(a.rows, 1)};
+  for (int sweep = 0; sweep < 20; ++sweep) {
+    Scales largest{std::vector<double>(a.rows), std::vector<double>(a.rows)};
+    a.for_each_entry([&](size_t i, size_t j, double value) {
+      const double size = std::fabs(value) * scales.of_rows[i] * scales.of_columns[j];
+      largest.of_rows[i] = std::max(largest.of_rows[i], size);
+      largest.of_columns[j] = std::max(largest.of_columns[j], size);
+    });
+    for (const auto side : {&Scales::of_rows, &Scales::of_columns})
+      for (size_t k = 0; k < a.rows; ++k)
+        if ((largest.*side)[k] > 0)
+          (scales.*side)[k] = std::ldexp((scales.*side)[k], -std::ilogb((largest.*side)[k]) / 2);
+  }
+  return scales;
 }
 
 } // namespace
@@ -85,28 +107,40 @@ std::vector<Attempt> LinearProblem::plan() const {
 
 Answer LinearProblem::solve(const Attempt &attempt) {
   Answer answer = attempt.method == "lu" ? factor() : iterate(attempt);
-  answer.residual = residual_of(answer.x);
+  answer.residuals = {0, 0};
+  for (size_t j = 0; j < b_.columns; ++j) {
+    const Residuals column = measure_residual(a_, b_, answer.x, j).sizes;
+    answer.residuals = {std::max(answer.residuals.plain, column.plain),
+                        std::max(answer.residuals.by_rows, column.by_rows)};
+  }
   return answer;
 }
 
 Answer LinearProblem::zero() const {
-  return {{b_.rows, b_.columns, std::vector<double>(b_.values.size())}, 1, 0, GRAFT_SUCCESS};
+  return {{b_.rows, b_.columns, std::vector<double>(b_.values.size())}, {1, 1}, 0, GRAFT_SUCCESS};
 }
 
 Answer LinearProblem::factor() const {
   const size_t n = a_.rows;
   require_memory<Cpu>(3.0 * sizeof(double) * static_cast<double>(n * n), "the dense factors of ", n,
                       " rows");
-  std::vector<double> dense(n * n);
-  a_.for_each_entry([&](size_t i, size_t j, double value) { dense[i * n + j] = value; });
+  const Scales scales = equilibrate(a_);
+  std::vector<double> dense(n * n), sides = b_.values;
+  a_.for_each_entry([&](size_t i, size_t j, double value) {
+    dense[i * n + j] = value * scales.of_rows[i] * scales.of_columns[j];
+  });
+  for (size_t k = 0; k < sides.size(); ++k)
+    sides[k] *= scales.of_rows[k / b_.columns];
   Answer answer = zero();
   const gsl_matrix_const_view a = gsl_matrix_const_view_array(dense.data(), n, n);
-  const gsl_matrix_const_view b = gsl_matrix_const_view_array(b_.values.data(), n, b_.columns);
+  const gsl_matrix_const_view b = gsl_matrix_const_view_array(sides.data(), n, b_.columns);
   gsl_matrix_view x = gsl_matrix_view_array(answer.x.values.data(), n, b_.columns);
   // Its warnings come with a result, and are about another measure than the tolerance's.
   if (const graft_status status = graft_solve_many(&a.matrix, &b.matrix, &x.matrix);
       status != GRAFT_RELATIVE_RESIDUAL && status != GRAFT_ABSOLUTE_RESIDUAL)
     io::check(status);
+  for (size_t k = 0; k < sides.size(); ++k)
+    answer.x.values[k] *= scales.of_columns[k / b_.columns];
   return answer;
 }
 
@@ -130,43 +164,46 @@ Answer LinearProblem::iterate(const Attempt &attempt) {
   const auto solver =
       io::allocate(graft_krylov_alloc, attempt.method == "cg" ? GRAFT_CG : GRAFT_GMRES,
                    operator_.get(), preconditioner.get());
-  io::check(graft_krylov_set_tolerance(solver.get(), arguments_.tolerance));
-  if (arguments_.max_iterations)
-    io::check(graft_krylov_set_max_iterations(solver.get(), *arguments_.max_iterations));
   if (arguments_.restart)
     io::check(graft_krylov_set_restart(solver.get(), *arguments_.restart));
 
   Answer answer = zero();
-  for (size_t j = 0; j < b_.columns; ++j) {
-    const gsl_vector_const_view b =
-        gsl_vector_const_view_array_with_stride(&b_.values[j], b_.columns, b_.rows);
-    gsl_vector_view x = gsl_vector_view_array_with_stride(&answer.x.values[j], b_.columns, b_.rows);
-    const graft_status status = graft_krylov_solve(solver.get(), &b.vector, &x.vector);
-    if (status != GRAFT_NOT_CONVERGED && status != GRAFT_STAGNATION && status != GRAFT_BREAKDOWN &&
-        status != GRAFT_NOT_POSITIVE_DEFINITE)
-      io::check(status);
-    answer.status = answer.status == GRAFT_SUCCESS ? status : answer.status;
-    answer.iterations = std::max(answer.iterations, graft_krylov_iterations(solver.get()));
-  }
+  for (size_t j = 0; j < b_.columns; ++j)
+    if (const graft_status status = iterate_column(solver.get(), j, answer);
+        status != GRAFT_SUCCESS)
+      answer.status = status;
   return answer;
 }
 
-// In long double, whose range holds the squares. NaN counts as infinite.
-double LinearProblem::residual_of(const io::Array &x) const {
-  long double worst = 0;
-  for (size_t j = 0; j < b_.columns; ++j) {
-    long double residual = 0, size = 0;
-    for (size_t i = 0; i < a_.rows; ++i) {
-      long double rest = b_.values[i * b_.columns + j];
-      size += rest * rest;
-      for (std::int64_t k = a_.starts[i]; k < a_.starts[i + 1]; ++k)
-        rest -= static_cast<long double>(a_.values[k]) * x.values[a_.indices[k] * x.columns + j];
-      residual += rest * rest;
-    }
-    if (residual != 0)
-      worst = std::max(worst, std::isnan(residual) ? HUGE_VALL : std::sqrt(residual / size));
+// Each round solves for what is left of the residual, until the rows that are small in |b| are met
+// too.
+graft_status LinearProblem::iterate_column(graft_krylov *solver, size_t column,
+                                           Answer &answer) const {
+  constexpr int most_rounds = 5;
+  const auto limit = static_cast<size_t>(arguments_.max_iterations.value_or(10000));
+  const double tolerance = arguments_.tolerance;
+  graft_status status = GRAFT_SUCCESS;
+  size_t iterations = 0;
+  for (int round = 0; round < most_rounds && status == GRAFT_SUCCESS; ++round) {
+    Residual left = measure_residual(a_, b_, answer.x, column);
+    if (left.sizes.meet(tolerance))
+      break;
+    std::vector<double> change(a_.rows);
+    const gsl_vector_view r = gsl_vector_view_array(left.above_rounding.data(), a_.rows);
+    gsl_vector_view d = gsl_vector_view_array(change.data(), a_.rows);
+    io::check(graft_krylov_set_tolerance(
+        solver, round == 0 ? tolerance : std::min(0.1, tolerance / left.sizes.worse())));
+    io::check(graft_krylov_set_max_iterations(solver, limit - iterations));
+    status = graft_krylov_solve(solver, &r.vector, &d.vector);
+    if (status != GRAFT_NOT_CONVERGED && status != GRAFT_STAGNATION && status != GRAFT_BREAKDOWN &&
+        status != GRAFT_NOT_POSITIVE_DEFINITE)
+      io::check(status);
+    iterations += graft_krylov_iterations(solver);
+    for (size_t i = 0; i < a_.rows; ++i)
+      answer.x.values[i * b_.columns + column] += change[i];
   }
-  return static_cast<double>(worst);
+  answer.iterations = std::max(answer.iterations, iterations);
+  return status;
 }
 
 } // namespace graft::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "cli/solve_residual.hpp"
 #include "io/handle.hpp"
 #include "io/sparse_matrix.hpp"
 
@@ -14,7 +15,7 @@ struct Attempt {
 
 struct Answer {
   io::Array x;
-  double residual; // the worst |b - A x| / |b| among the columns
+  Residuals residuals; // the worst among the columns
   std::size_t iterations;
   graft_status status;
 };
@@ -32,7 +33,7 @@ public:
 private:
   Answer factor() const;
   Answer iterate(const Attempt &attempt);
-  double residual_of(const io::Array &x) const;
+  graft_status iterate_column(graft_krylov *solver, std::size_t column, Answer &answer) const;
 
   Csr<double> a_;
   io::Array b_;

@@ -3,6 +3,7 @@
 // that a row waits for has started too.
 #include "gpu/bsr_tile.cuh"
 #include "gpu/product_kernels.hpp"
+#include "sparse/factors.hpp"
 
 namespace graft {
 namespace {
@@ -75,16 +76,10 @@ __global__ __launch_bounds__(warps *lanes) void sweep_rows(const Sweep<T> s) {
   }
 }
 
-// A row's level is one more than the highest of those that it needs.
 template <class T>
 std::vector<int> order_by_level(const Bsr<T> &triangle, bool is_lower) {
   const size_t rows = triangle.block_rows();
-  std::vector<int> levels(rows);
-  for (size_t step = 0; step < rows; ++step) {
-    const size_t row = is_lower ? step : rows - 1 - step;
-    for (std::int64_t k = triangle.starts[row]; k < triangle.starts[row + 1]; ++k)
-      levels[row] = std::max(levels[row], levels[triangle.indices[k]] + 1);
-  }
+  const std::vector<int> levels = levels_of(triangle, is_lower);
   return gather_rows<bool>(rows, rows,
                            [&](auto visit) {
                              for (size_t row = 0; row < rows; ++row)

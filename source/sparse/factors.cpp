@@ -74,6 +74,22 @@ auto diagonal_of(const Bsr<T> &a) {
   };
 }
 
+// Elimination fills the zero diagonal of a saddle-point matrix, which files seldom list.
+template <class T>
+Bsr<T> with_whole_diagonal(const Bsr<T> &a, int threads) {
+  return assemble<T>(
+      a, threads,
+      [&](size_t row, auto add) {
+        std::for_each(a.indices.begin() + a.starts[row], a.indices.begin() + a.starts[row + 1],
+                      add);
+        add(static_cast<int>(row));
+      },
+      [&](Bsr<T> &copy, size_t row) {
+        for (int64_t k = a.starts[row]; k < a.starts[row + 1]; ++k)
+          std::copy_n(a.block_at(k), a.block_area(), copy.block_at(copy.find(row, a.indices[k])));
+      });
+}
+
 } // namespace
 
 template <class T>
@@ -90,8 +106,7 @@ Bsr<T> invert_diagonal(const Bsr<T> &a, int threads) {
 template <class T>
 IncompleteLu<T> factor_incompletely(const Bsr<T> &a, int threads) {
   const SerialBlas serial;
-  Bsr<T> lu = select_blocks(
-      a, a, threads, [&](size_t row) { return std::pair(a.starts[row], a.starts[row + 1]); });
+  Bsr<T> lu = with_whole_diagonal(a, threads);
   DiagonalInverter<T> invert(a, "the pivot of ILU(0)");
   std::vector<int64_t> diagonal(a.block_rows()), in_row(a.block_rows(), -1);
   std::vector<T> product(a.block_area());
@@ -102,23 +117,23 @@ IncompleteLu<T> factor_incompletely(const Bsr<T> &a, int threads) {
   };
   detail::run_vectorised([&] {
     for (size_t row = 0; row < a.block_rows(); ++row) {
-      const int64_t first = a.starts[row], last = a.starts[row + 1];
+      const int64_t first = lu.starts[row], last = lu.starts[row + 1];
       for (int64_t k = first; k < last; ++k)
-        in_row[a.indices[k]] = k;
-      for (int64_t k = first; k < last && static_cast<size_t>(a.indices[k]) < row; ++k) {
-        const int above = a.indices[k];
+        in_row[lu.indices[k]] = k;
+      for (int64_t k = first; k < last && static_cast<size_t>(lu.indices[k]) < row; ++k) {
+        const int above = lu.indices[k];
         const auto eliminate = [&](int64_t target, int64_t source) {
           add_product<T>(a.block, -1, lu.block_at(k), lu.block_at(source), lu.block_at(target));
         };
         // Through the shorter of the two rows, or one enormous row would cost n^2.
-        if (const int64_t end = a.starts[above + 1]; end - diagonal[above] <= 8 * (last - k)) {
+        if (const int64_t end = lu.starts[above + 1]; end - diagonal[above] <= 8 * (last - k)) {
           for (int64_t source = diagonal[above] + 1; source < end; ++source)
-            if (const int64_t target = in_row[a.indices[source]]; target >= first)
+            if (const int64_t target = in_row[lu.indices[source]]; target >= first)
               eliminate(target, source);
         } else {
           for (int64_t target = k + 1; target < last; ++target)
-            if (const int64_t source = a.find(above, a.indices[target]);
-                source < end && a.indices[source] == a.indices[target])
+            if (const int64_t source = lu.find(above, lu.indices[target]);
+                source < end && lu.indices[source] == lu.indices[target])
               eliminate(target, source);
         }
         replace_by_product(k, k, diagonal[above]);
@@ -132,9 +147,9 @@ IncompleteLu<T> factor_incompletely(const Bsr<T> &a, int threads) {
   const auto part = [&](auto source) {
     return select_blocks(lu, {padded, padded, a.block}, threads, source);
   };
-  return {part([&](size_t row) { return std::pair(a.starts[row], diagonal[row]); }),
-          part(diagonal_of(a)),
-          part([&](size_t row) { return std::pair(diagonal[row] + 1, a.starts[row + 1]); })};
+  return {part([&](size_t row) { return std::pair(lu.starts[row], diagonal[row]); }),
+          part(diagonal_of(lu)),
+          part([&](size_t row) { return std::pair(diagonal[row] + 1, lu.starts[row + 1]); })};
 }
 
 template Bsr<float> invert_diagonal(const Bsr<float> &, int);

@@ -51,7 +51,7 @@ template <class Exec, class T>
 std::unique_ptr<KrylovSolver<T>> make_solver(const Placement &placement, graft_krylov_method method,
                                              size_t size, int restart) {
   const DeviceScope<Exec> scope(placement.first_gpu());
-  const int vectors = 3 + (method == GRAFT_CG ? 0 : restart);
+  const int vectors = 4 + (method == GRAFT_CG ? 0 : restart);
   require_memory<Exec>(vectors * static_cast<double>(bytes_of<T>(size, 1)), "the solver's ",
                        vectors, " vectors");
   if (method == GRAFT_CG)

@@ -203,6 +203,24 @@ START_TEST(solvers_take_device_vectors_and_callbacks) {
 }
 END_TEST
 
+// A chain's ILU(0) is exact, and in auto it stays on the CPU while the matrix is on the GPU.
+START_TEST(a_solver_takes_a_preconditioner_from_the_other_device) {
+  constexpr size_t n = 500;
+  Entries chain{n, n};
+  for (size_t i = 0; i < n; ++i)
+    chain.list.insert(chain.list.end(), {{i, i, 3}, {i, std::max<size_t>(i, 1) - 1, -1}});
+  ASSERT_OK(graft_set_device("auto"));
+  const Operator a = sparse_operator(chain, Options(1, 1));
+  const Solver solver =
+      make_solver(GRAFT_GMRES, a.get(), make_operator(graft_operator_ilu0, a.get()).get());
+  const Padded b(n, 1, Values(n, 2)), x(n, 1);
+  ASSERT_OK(graft_krylov_solve(solver.get(), b.vector(), x.vector()));
+  ASSERT_OK(graft_set_device(nullptr));
+  ck_assert_uint_eq(graft_krylov_iterations(solver.get()), 1);
+  ASSERT_NEAR(largest_difference(x.values(), Values(n, 1)), 0, 1e-12);
+}
+END_TEST
+
 START_TEST(the_pseudo_inverse_takes_device_data) {
   Embedded<double> a({1, NAN, 1, 1}, 2, 1, 1), inverse(Values(4), 2, 2, 0);
   const graft::Stream own = graft::make_stream();
@@ -217,6 +235,7 @@ const Registration device({"products-device",
                            {products_take_device_data, queued_products_keep_their_order,
                             every_launch_that_tuning_may_choose_is_right,
                             solvers_take_device_vectors_and_callbacks,
+                            a_solver_takes_a_preconditioner_from_the_other_device,
                             the_pseudo_inverse_takes_device_data}});
 
 } // namespace

@@ -78,7 +78,7 @@ START_TEST(the_method_suits_the_matrix) {
   const Folder folder;
   for (const auto &[drift, method] :
        {std::pair{0.0, "cg with ilu0: converged"}, {0.4, "gmres with ilu0: converged"}}) {
-    const Entries a = grid_matrix(24, 2, drift);
+    const Entries a = grid_matrix(45, 2, drift);
     const Values b = Random(2).normals(a.rows);
     folder.write("A.mtx", text_of(a));
     folder.write("b.mtx", text_of(b));
@@ -90,8 +90,9 @@ START_TEST(the_method_suits_the_matrix) {
   ASSERT_EXITS(folder.solve("--max-iterations 2"), 0, "lu: converged");
   const Outcome stopped = folder.solve("--method gmres --preconditioner jacobi --max-iterations 5");
   ASSERT_EXITS(stopped, 3, "gmres with jacobi: iteration limit, 5 iterations");
-  const double reached = std::stod(stopped.output.substr(stopped.output.find("reached is ") + 11));
-  ASSERT_NEAR(residual_of(entries_of(folder.path("A.mtx")), Random(2).normals(1152), folder.x()),
+  const double reached =
+      std::stod(stopped.output.substr(stopped.output.find("with relative residual ") + 23));
+  ASSERT_NEAR(residual_of(entries_of(folder.path("A.mtx")), Random(2).normals(4050), folder.x()),
               reached, 0.01 * reached);
 }
 END_TEST
@@ -107,7 +108,34 @@ START_TEST(several_sides_and_singular_matrices_are_handled) {
   folder.write("A.mtx", text_of(Entries{2, 2, {{0, 0, 2}}}));
   folder.write("b.mtx", "3 4\n");
   ASSERT_EXITS(folder.solve("--method lu"), 1, "singular");
-  ASSERT_EXITS(folder.solve(), 3, "the relative residual reached is 0.8,");
+  ASSERT_EXITS(folder.solve(), 3, "residual 0.8. The tolerance is 1e-08; the matrix is singular");
+}
+END_TEST
+
+// Rows that hold a boundary value by a penalty make up all of |b|.
+START_TEST(huge_rows_do_not_hide_the_others) {
+  const Folder folder;
+  Entries a = grid_matrix(12, 1, 0);
+  for (size_t i = 0; i < 12; ++i)
+    a.list.push_back({i, i, 1e30});
+  const Values x = Random(4).normals(a.rows);
+  folder.write("A.mtx", text_of(a));
+  folder.write("b.mtx", text_of(a.times(x)));
+  for (const char *method : {"lu", "cg", "gmres"}) {
+    ASSERT_EXITS(folder.solve(std::string("--method ") + method), 0, "converged");
+    ASSERT_NEAR(largest_difference(folder.x(), x), 0, 1e-4);
+  }
+  ASSERT_EXITS(folder.solve("--method cg --max-iterations 2"), 3, "with each row scaled to 1");
+}
+END_TEST
+
+START_TEST(the_solution_goes_through_a_link) {
+  const Folder folder;
+  folder.write("A.mtx", "2\n");
+  folder.write("b.mtx", "3\n");
+  ASSERT_EXITS(folder.run("mkdir real && ln -s real/there.mtx x.mtx"), 0, "");
+  ASSERT_EXITS(folder.solve(), 0, "converged");
+  ck_assert(std::filesystem::is_symlink(folder.path("x.mtx")) && folder.x() == Values{1.5});
 }
 END_TEST
 
@@ -140,11 +168,12 @@ START_TEST(the_real_matrices_are_solved) {
   for (const char *name : {"bcsstk03", "1138_bus", "ex10hs", "dw4096", "bayer03"}) {
     const std::string path = data_path(std::string("sparse/") + name + ".mtx");
     const Entries a = entries_of(path);
-    const Values b = a.times(Random(3).normals(a.rows));
+    const Values b = a.times(Values(a.rows, 1));
     folder.write("b.mtx", text_of(b));
-    ASSERT_EXITS(folder.run("graft solve '" + path + "' b.mtx -o x.mtx --max-iterations 1000"), 0,
+    ASSERT_EXITS(folder.run("graft solve '" + path + "' b.mtx -o x.mtx --max-iterations 300"), 0,
                  "converged");
     ck_assert_double_le(residual_of(a, b, folder.x()), 1e-8);
+    ASSERT_NEAR(largest_difference(folder.x(), Values(a.rows, 1)), 0, 1e-2);
   }
 }
 END_TEST
@@ -153,6 +182,7 @@ const Registration command({"solve-command",
                             on_both,
                             {every_kind_of_file_is_read, the_method_suits_the_matrix,
                              several_sides_and_singular_matrices_are_handled,
+                             huge_rows_do_not_hide_the_others, the_solution_goes_through_a_link,
                              bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command", on_both, {the_real_matrices_are_solved}, needs_data});
 

@@ -98,7 +98,7 @@ struct GmresProjection {
     if (!(pivot > 4 * progress.epsilon * progress.largest_product * unit)) {
       // H is singular. After a gain that may be rounding alone, and a new cycle will tell.
       progress.is_active = false;
-      if (!std::isfinite(length) || !(progress.estimate < progress.residual / 2))
+      if (!std::isfinite(length) || !(progress.estimate < progress.least_gain * progress.residual))
         progress.stop(GRAFT_BREAKDOWN);
       columns[lane] = std::isfinite(length) ? j : 0;
       return;

@@ -34,17 +34,23 @@ GRAFT_HOST_DEVICE Scalar add_masked(Scalar x, Scalar factor, Scalar y) {
 template <class Real>
 struct Progress {
   static constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
+  static constexpr auto least_gain = static_cast<Real>(0.999); // of a cycle that is not idle
   static constexpr int most_idle_cycles = 3;
 
   KrylovLimits limits;
   graft_status status = GRAFT_INCOMPLETE;
   bool is_active = false; // in this cycle; otherwise the lane's steps have length zero
   int iterations = 0, idle_cycles = 0;
-  Real b_norm = 0, residual = 0, best = 0, estimate = 0, target = 0;
-  Real largest_product = 0; // of A M with a unit vector
+  bool is_best = false; // whether x has the least residual so far
+  Real b_norm = 0, residual = 0, best = 0, estimate = 0, least_estimate = 0, target = 0;
+  Real largest_product = 0; // of A M with a unit vector, in this cycle
 
   GRAFT_HOST_DEVICE void judge(Real norm) {
-    residual = estimate = norm == 0 ? 0 : norm / b_norm;
+    residual = estimate = least_estimate = norm == 0 ? 0 : norm / b_norm;
+    const bool has_fallen = iterations == 0 || residual < least_gain * best;
+    idle_cycles = has_fallen ? 0 : idle_cycles + 1;
+    is_best = iterations == 0 || residual <= best;
+    best = is_best ? residual : best;
     if (residual <= limits.tolerance)
       status = GRAFT_SUCCESS;
     else if (status == GRAFT_INCOMPLETE)
@@ -53,22 +59,23 @@ struct Progress {
     // An estimate means nothing below the rounding of the residual that it began from.
     target =
         std::fmax(std::fmin(static_cast<Real>(limits.tolerance), residual / 2), epsilon * residual);
+    largest_product = 0;
   }
 
-  GRAFT_HOST_DEVICE graft_status verdict() {
+  GRAFT_HOST_DEVICE graft_status verdict() const {
     if (!std::isfinite(residual))
       return iterations == 0 ? GRAFT_NOT_FINITE : GRAFT_BREAKDOWN;
     if (iterations >= limits.max_iterations)
       return GRAFT_NOT_CONVERGED;
-    const bool has_fallen = iterations == 0 || residual < static_cast<Real>(0.999) * best;
-    best = has_fallen ? residual : best;
-    idle_cycles = has_fallen ? 0 : idle_cycles + 1;
     return idle_cycles < most_idle_cycles ? GRAFT_INCOMPLETE : GRAFT_STAGNATION;
   }
 
   GRAFT_HOST_DEVICE void count_iteration(Real estimated_norm) {
     estimate = estimated_norm / b_norm;
-    is_active = ++iterations < limits.max_iterations && estimate > target;
+    least_estimate = std::fmin(least_estimate, estimate);
+    // CG's residual can rise by the root of the condition number, so more shows a singular matrix.
+    const bool is_diverging = estimate * std::sqrt(epsilon) > least_estimate;
+    is_active = ++iterations < limits.max_iterations && estimate > target && !is_diverging;
   }
 
   GRAFT_HOST_DEVICE void stop(graft_status cause) {
@@ -93,6 +100,7 @@ struct KrylovMonitor {
 
   KrylovMonitor(Exec &exec, std::size_t size) : exec(exec), size(size), vectors(exec, size) {
     residual.reserve(size);
+    best_x.reserve(size);
     scalars.reserve(1);
     progress.reserve(lanes);
     seen.reserve(lanes);
@@ -106,9 +114,10 @@ struct KrylovMonitor {
     start(system, limits);
     for (judge(system); is_active(); judge(system))
       run_cycle();
+    restore_best(system);
     KrylovReports<Scalar> reports{};
     std::transform(seen.data(), seen.data() + lanes, reports.begin(), [](const Lane &lane) {
-      return KrylovReport{lane.status, lane.iterations, lane.residual};
+      return KrylovReport{lane.status, lane.iterations, lane.best};
     });
     return reports;
   }
@@ -196,6 +205,23 @@ struct KrylovMonitor {
       all[lane].judge(std::sqrt(lane_of(s->sum, lane)));
     });
     look();
+    if (is_active())
+      copy_lanes(true, system.x, best_x.data());
+  }
+
+  void restore_best(const System &system) {
+    if (std::any_of(seen.data(), seen.data() + lanes,
+                    [](const Lane &lane) { return !lane.is_best; }))
+      copy_lanes(false, best_x.data(), system.x);
+  }
+
+  void copy_lanes(bool are_best, Scalar *from, Scalar *to) {
+    const Lane *all = progress.data();
+    vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i) {
+      for (int lane = 0; lane < lanes; ++lane)
+        if (all[lane].is_best == are_best)
+          lane_of(to[i], lane) = lane_of(from[i], lane);
+    });
   }
 
   void look() {
@@ -211,7 +237,7 @@ struct KrylovMonitor {
   Exec &exec;
   std::size_t size;
   Vectors<Exec, Scalar> vectors;
-  Buffer<Exec, Scalar> residual;
+  Buffer<Exec, Scalar> residual, best_x;
   Buffer<Exec, Scalars> scalars;
   Buffer<Exec, Lane> progress;
   Buffer<typename Exec::Pinned, Lane> seen; // the host's copy

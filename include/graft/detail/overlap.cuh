@@ -33,15 +33,19 @@ struct Grid {
   bool overlaps;
 };
 
-template <class... Parameters, class... Arguments>
+// It copies no argument. nvcc copies a host-device lambda through pointers that are set only in the
+// file that made it, and the linker may take this function from another.
+template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const Grid &grid, cudaStream_t stream,
-            const Arguments &...arguments) {
+            const Parameters &...arguments) {
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
                                   stream,      &overlap,     grid.overlaps ? 1U : 0U};
-  Gpu::check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+  void *pointers[] = {const_cast<Parameters *>(&arguments)...};
+  Gpu::check(cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), pointers),
+             "launching a kernel");
 }
 
 } // namespace graft::detail
