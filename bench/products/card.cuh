@@ -11,12 +11,6 @@ namespace bench {
 using graft::MatrixView;
 using std::size_t;
 
-// Of two functions or types, the one for T.
-template <class T, class ForFloat, class ForDouble>
-auto for_precision(ForFloat for_float, ForDouble for_double) {
-  return std::get<sizeof(T) == sizeof(double)>(std::pair(for_float, for_double));
-}
-
 template <class T>
 const std::string precision = sizeof(T) == sizeof(double) ? "double" : "float";
 

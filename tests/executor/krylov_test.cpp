@@ -85,7 +85,7 @@ void check_lanes(graft_status of_negative) {
     for (size_t i = 0; i < n; ++i)
       ASSERT_NEAR(all.x[i].at[lane], alone.x[i], 1e-11 * right.at[lane]);
   }
-  ck_assert_int_gt(all.reports[1].iterations, 4 * all.reports[0].iterations);
+  ck_assert(all.reports[1].iterations > 4 * all.reports[0].iterations);
   ASSERT_NEAR(all.x[n / 2].at[0], 1.0 / 8, 1e-10);
 }
 

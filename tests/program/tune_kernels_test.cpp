@@ -2,8 +2,6 @@
 #include "api/kernel_tuning.hpp"
 #include "shell.hpp"
 
-#include <cstdlib>
-
 #include "harness.hpp"
 
 using namespace test;
@@ -58,8 +56,9 @@ START_TEST(a_stale_or_damaged_file_is_ignored_with_the_reason) {
 END_TEST
 
 START_TEST(a_version_1_file_of_launches_opens) {
-  const LoadedTuning loaded = load_kernel_tuning(
-      std::string(std::getenv("GRAFT_SOURCE")) + "/tests/fixtures/v1/kernels.txt", 90);
+  const Scratch scratch;
+  ASSERT_EXITS(scratch.run(R"(cp "$GRAFT_SOURCE"/tests/fixtures/v1/kernels.txt .)"), 0, "");
+  const LoadedTuning loaded = load_kernel_tuning(scratch.path("kernels.txt"), 90);
   ASSERT_CONTAINS(loaded.origin, "kernels: from ");
   ck_assert((loaded.values.for_double.for_block(4) == Launch{512, 1}));
 }

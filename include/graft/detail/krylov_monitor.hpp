@@ -13,6 +13,7 @@
 
 #include <climits>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace graft::detail {
@@ -102,8 +103,10 @@ struct KrylovMonitor {
     residual.reserve(size);
     best_x.reserve(size);
     scalars.reserve(1);
-    progress.reserve(lanes);
-    seen.reserve(lanes);
+    // So that the padding, which is copied too, is never uninitialised.
+    std::memset(static_cast<void *>(seen.reserve(lanes)), 0, lanes * sizeof(Lane));
+    exec.copy(as_row(seen.data(), lanes), progress.matrix(1, lanes));
+    exec.synchronize();
   }
 
   template <class Cycle>
