@@ -71,8 +71,9 @@ struct PeerGmres {
       if (cycle == cycles)
         break;
       gpu.for_each(1, [=, small = small, lane = progress.data()] __device__(size_t) {
-        *lane = {{0, INT_MAX}, GRAFT_INCOMPLETE, true};
+        *lane = {{0, INT_MAX}};
         lane->b_norm = 1;
+        lane->judge(*norm);
         small.start(0, true, *norm);
       });
       VENDOR(cublasDscal, blas, n, weights, basis.data, 1);

@@ -86,7 +86,7 @@ void time_stencils() {
   std::iota(every.begin(), every.end(), 1);
   every.insert(every.end(), {127, 128});
   time_stencils_in<double>(every);
-  time_stencils_in<float>({1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 16, 17, 24, 32, 35, 48, 63, 64, 128});
+  time_stencils_in<float>(every);
 }
 
 void time_real_matrices() {

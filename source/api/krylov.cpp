@@ -75,7 +75,7 @@ graft_status solve(graft_krylov *handle, const Gsl *b, Gsl *x, Where where) {
       worker = makers_for<T>(a.placement)
                    .solver(a.placement, solver.method, a.rows,
                            static_cast<int>(std::min<size_t>(solver.restart, a.rows)));
-    with_vectors_for(a.placement, request.b, request.x, where,
+    with_vectors_for(a.placement, request.b, request.x, true, where,
                      [&](MatrixView<const T> right, MatrixView<T> left, Where there) {
                        request.b = right;
                        request.x = left;

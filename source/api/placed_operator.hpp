@@ -31,7 +31,7 @@ const OperatorMakers<T> &makers_for(const Placement &placement) {
 // through the host for an operator on the CPU, so that a caller need not know what `auto` chose.
 template <class T, class Run>
 void with_vectors_for(const Placement &placement, MatrixView<const T> input, MatrixView<T> output,
-                      Where where, Run run) {
+                      bool is_output_read, Where where, Run run) {
   if (where.place == Place::host)
     return run(input, output, where);
   if (const Device current = current_gpu(); !placement.gpus.empty()) {
@@ -51,7 +51,8 @@ void with_vectors_for(const Placement &placement, MatrixView<const T> input, Mat
   const MatrixView<T> host_input(values, input.rows, 1),
       host_output(values + input.rows, output.rows, 1);
   copy(input, host_input);
-  copy(output, host_output);
+  if (is_output_read)
+    copy(output, host_output);
   run(host_input, host_output, Where{});
   copy(host_output, output);
 }
@@ -67,7 +68,7 @@ public:
 
   void multiply(VectorProduct<T> product, Where where) const {
     Operator<T> &chosen = product.is_transposed && !is_dense ? transposed() : *forward;
-    with_vectors_for(placement, product.x, product.y, where,
+    with_vectors_for(placement, product.x, product.y, product.beta != 0, where,
                      [&](MatrixView<const T> x, MatrixView<T> y, Where there) {
                        chosen.multiply(
                            {x, y, product.alpha, product.beta, product.is_transposed && is_dense},
