@@ -16,16 +16,20 @@ struct DeviceScope {
 template <>
 class DeviceScope<Gpu> {
 public:
-  explicit DeviceScope(int device) {
+  explicit DeviceScope(int device) : device_(device) {
     Gpu::check(cudaGetDevice(&before_), "finding the current GPU");
-    Gpu::check(cudaSetDevice(device), "selecting a GPU");
+    if (before_ != device_)
+      Gpu::check(cudaSetDevice(device_), "selecting a GPU");
   }
-  ~DeviceScope() { cudaSetDevice(before_); }
+  ~DeviceScope() {
+    if (before_ != device_)
+      cudaSetDevice(before_);
+  }
   DeviceScope(const DeviceScope &) = delete;
   DeviceScope &operator=(const DeviceScope &) = delete;
 
 private:
-  int before_ = 0;
+  int device_, before_ = 0;
 };
 #endif
 

@@ -136,7 +136,9 @@ std::size_t Gpu::memory_limit() {
 }
 
 void Gpu::activate(void *stream) {
-  check(cudaSetDevice(device_), "selecting a GPU");
+  // Asking is quicker than setting, which shows in a product of a few microseconds.
+  if (int current = -1; cudaGetDevice(&current) != cudaSuccess || current != device_)
+    check(cudaSetDevice(device_), "selecting a GPU");
   cudaGetLastError(); // CUB would take a failure of the caller's own for one of its kernels'
   stream_ = stream != nullptr ? static_cast<cudaStream_t>(stream) : handles_->own_stream;
 }
