@@ -8,7 +8,6 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
 
 # Seconds by table and n, and then by path.
 Rows = dict[str, dict[int, dict[str, float]]]
@@ -48,9 +47,9 @@ def draw(axes: Axes, curves: tuple[Curve, ...], rows: Rows, target: float) -> No
         }
         axes.plot(list(shares), list(shares.values()), style, color=colour, label=label)
     axes.axhline(target, color="grey", linewidth=0.8, label="target")
-    axes.set(ylabel="% of the read bandwidth", ylim=(0, 100))
+    axes.set(ylabel="% of the read bandwidth", ylim=(0, 104))
     axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_formatter("{x:.0f}")
     axes.legend(frameon=False, loc="lower right")
 
 
@@ -62,7 +61,12 @@ def main() -> None:
     rows = read_rows(arguments.csv)
     figure = Figure(figsize=(11, 4.5), layout="constrained")
     draw(figure.add_subplot(1, 2, 1, title="SYMV", xlabel="n"), SYMV, rows, 90)
-    draw(figure.add_subplot(1, 2, 2, title="BSR on stencils", xlabel="block size"), BSR, rows, 85)
+    draw(
+        figure.add_subplot(1, 2, 2, title="BSR on stencils", xlabel="block size"),
+        BSR,
+        rows,
+        85,
+    )
     figure.savefig(arguments.png, dpi=110)
 
 
