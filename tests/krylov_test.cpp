@@ -241,9 +241,10 @@ START_TEST(bad_solves_are_refused) {
                  GRAFT_SHAPE_MISMATCH, "the preconditioner is 3 x 3");
   ASSERT_REFUSED(graft_krylov_alloc(&none, GRAFT_CG, a.get(), sparse_operator<float>({2, 2}).get()),
                  GRAFT_INVALID_ARGUMENT, "single precision");
-  ASSERT_REFUSED(
-      graft_krylov_alloc(&none, graft_krylov_method(GRAFT_CG | GRAFT_GMRES), a.get(), nullptr),
-      GRAFT_INVALID_ARGUMENT, "the method is 3");
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a C caller can pass any number
+  const auto unknown = static_cast<graft_krylov_method>(3);
+  ASSERT_REFUSED(graft_krylov_alloc(&none, unknown, a.get(), nullptr), GRAFT_INVALID_ARGUMENT,
+                 "the method is 3");
   const Solver solver = make_solver(GRAFT_GMRES, a.get());
   ASSERT_REFUSED(graft_krylov_set_tolerance(solver.get(), NAN), GRAFT_INVALID_ARGUMENT,
                  "the tolerance is nan");

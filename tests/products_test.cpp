@@ -83,7 +83,9 @@ START_TEST(bad_products_are_refused) {
   const Padded two(2, 1), three(3, 1);
   ASSERT_REFUSED(graft_dgemv(CblasTrans, 1, a, two.vector(), 0, three.vector()),
                  GRAFT_SHAPE_MISMATCH, "x has 2 entries, expected 3");
-  ASSERT_REFUSED(graft_dgemv(CBLAS_TRANSPOSE_t(CblasLower), 1, a, two.vector(), 0, three.vector()),
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a C caller can mix them up
+  const auto wrong_op = static_cast<CBLAS_TRANSPOSE_t>(CblasLower);
+  ASSERT_REFUSED(graft_dgemv(wrong_op, 1, a, two.vector(), 0, three.vector()),
                  GRAFT_INVALID_ARGUMENT, "op is 122");
   ASSERT_REFUSED(graft_dsymv(CblasLower, 1, a, two.vector(), 0, three.vector()),
                  GRAFT_SHAPE_MISMATCH, "expected a square matrix");
