@@ -1,7 +1,7 @@
 // Restarted GMRES, preconditioned on the right, so that it minimises the true residual.
 //
 // It uses classical Gram-Schmidt twice, with a vector's second round delayed to share the passes of
-// the next one's first (Bielich et al., 2022). So step j multiplies u_j, which has had one round,
+// the next one's first (DCGS2). So step j multiplies u_j, which has had one round,
 // and then reads the basis V only twice, with one exchange of inner products:
 //
 //   w = A M u_j                     s = V^T u_j,  t = V^T w
