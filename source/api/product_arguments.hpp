@@ -60,11 +60,15 @@ inline Stored stored_triangle(int triangle) {
   return triangle == CblasLower ? Stored::lower : Stored::upper;
 }
 
+inline void require_shape(size_t rows, size_t columns) {
+  checked_count("the number of rows", rows, 1);
+  checked_count("the number of columns", columns, 1);
+}
+
 template <class Gsl>
 ViewOf<Gsl> stored_view(const char *name, const Gsl *a, Stored stored) {
   const ViewOf<Gsl> view = view_of(name, a);
-  checked_count("the number of rows", view.rows, 1);
-  checked_count("the number of columns", view.columns, 1);
+  require_shape(view.rows, view.columns);
   if (stored != Stored::whole && view.rows != view.columns)
     throw Error(GRAFT_SHAPE_MISMATCH, name, " is ", view.rows, " x ", view.columns,
                 ", expected a square matrix");

@@ -29,11 +29,6 @@ void require_compressed(size_t lines, size_t width, const Start *starts, const i
     require_index("index", k, indices[k], width);
 }
 
-inline void require_shape(size_t rows, size_t columns) {
-  checked_count("the number of rows", rows, 1);
-  checked_count("the number of columns", columns, 1);
-}
-
 template <class T>
 Bsr<T> blocks_of(const CsrView<T> &csr, const graft_product_options *options) {
   const int block = or_defaults(options).block_size;
