@@ -1,8 +1,9 @@
-/* One population over the ranks of an MPI communicator. Link with -lgraft_mpi too. */
+/* One run over the ranks of an MPI communicator. Link with -lgraft_mpi too. */
 #ifndef GRAFT_MPI_H
 #define GRAFT_MPI_H
 
 #include <graft/sampler.h>
+#include <graft/uq.h>
 
 #include <mpi.h>
 
@@ -19,6 +20,11 @@ extern "C" {
  * same answers everywhere. Samplers that run at once in threads need options of their own. */
 graft_status graft_sampler_options_set_communicator(graft_sampler_options *options,
                                                     MPI_Comm communicator);
+
+/* Likewise for graft_uq_run, which all ranks then call together. Each evaluates a share of the
+ * samples and gets the whole result. The models' widths may differ. The other functions of
+ * <graft/uq.h> are local. */
+graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator);
 
 #ifdef __cplusplus
 }
