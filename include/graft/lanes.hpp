@@ -1,7 +1,6 @@
 // How the solvers see a scalar type. One that carries several independent numbers, such as the
 // members of an ensemble, specialises LanesOf, and each lane then converges or fails by itself.
-// Such a type is trivially copyable, is zero when value-initialised, and has +, - and * lane by
-// lane.
+// Such a type is trivially copyable, and holds its lanes in order and nothing else.
 #pragma once
 
 #include <graft/detail/compiler.hpp>

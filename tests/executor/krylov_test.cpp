@@ -18,7 +18,6 @@ struct Bundle {
       other.at[k] = operation(at[k], other.at[k]);
     return other;
   }
-  GRAFT_HOST_DEVICE Bundle operator+(const Bundle &other) const { return with(other, std::plus{}); }
   GRAFT_HOST_DEVICE Bundle operator-(const Bundle &other) const {
     return with(other, std::minus{});
   }

@@ -18,6 +18,7 @@ template <class Exec, class Scalar>
 struct CgMethod {
   using Monitor = KrylovMonitor<Exec, Scalar>;
   using System = KrylovSystem<Scalar>;
+  using Real = typename Monitor::Real;
 
   struct Scalars {
     Scalar sums[2]; // r . z and r . r, or p . q
@@ -40,12 +41,15 @@ struct CgMethod {
 
   // q = A p, alpha = rho / p . q, x += alpha p, r -= alpha q
   void advance(const System &system) {
-    Scalar *x = system.x, *r = monitor.residual.data(), *p = direction.data(), *q = product.data();
+    const auto x = lanes_of(system.x), r = lanes_of(monitor.residual.data()),
+               p = lanes_of(direction.data()), q = lanes_of(product.data());
     Scalars *s = scalars.data();
     auto *shared = monitor.scalars.data();
     auto *all = monitor.progress.data();
-    system.a(p, q);
-    monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i) { return p[i] * q[i]; });
+    system.a(direction.data(), product.data());
+    monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      return p(i, lane) * q(i, lane);
+    });
     monitor.complete(system, s->sums, 1);
     monitor.vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       const auto curvature = lane_of(s->sums[0], lane);
@@ -54,25 +58,28 @@ struct CgMethod {
       lane_of(s->alpha, lane) = alpha;
       lane_of(s->x_step, lane) = alpha != 0 ? alpha / lane_of(shared->scale, lane) : 0;
     });
-    monitor.vectors.sum(s->sums + 1, [=] GRAFT_HOST_DEVICE(std::size_t i) {
-      const Scalar entry = r[i] - s->alpha * q[i];
-      x[i] = add_masked(x[i], s->x_step, p[i]);
-      r[i] = entry;
+    monitor.vectors.sum(s->sums + 1, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      const Real entry = r(i, lane) - lane_of(s->alpha, lane) * q(i, lane);
+      x(i, lane) = add_masked(x(i, lane), lane_of(s->x_step, lane), p(i, lane));
+      r(i, lane) = entry;
       return entry * entry;
     });
   }
 
   // z = M r, rho = r . z, p = z + rho / (the last rho) p
   void turn(const System &system, bool is_first) {
-    Scalar *r = monitor.residual.data(), *p = direction.data();
-    Scalar *z = system.preconditioner ? product.data() : r;
+    const auto r = lanes_of(monitor.residual.data()), p = lanes_of(direction.data()),
+               z = system.preconditioner ? lanes_of(product.data()) : r;
     Scalars *s = scalars.data();
     auto *all = monitor.progress.data();
-    if (z != r)
-      system.preconditioner(r, z);
-    const int at = z != r || is_first ? 0 : 1; // without M, r . z is the r . r that advance left
+    if (system.preconditioner)
+      system.preconditioner(monitor.residual.data(), product.data());
+    // Without M, r . z is the r . r that advance left.
+    const int at = system.preconditioner || is_first ? 0 : 1;
     if (at == 0)
-      monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i) { return r[i] * z[i]; });
+      monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+        return r(i, lane) * z(i, lane);
+      });
     monitor.complete(system, s->sums + at, is_first ? 1 : 2 - at);
     monitor.vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       const auto rho = lane_of(s->sums[at], lane);
@@ -82,8 +89,9 @@ struct CgMethod {
       lane_of(s->beta, lane) = !is_first && all[lane].is_active ? rho / lane_of(s->rho, lane) : 0;
       lane_of(s->rho, lane) = rho;
     });
-    monitor.vectors.for_each(
-        [=] GRAFT_HOST_DEVICE(std::size_t i) { p[i] = is_first ? z[i] : z[i] + s->beta * p[i]; });
+    monitor.vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      p(i, lane) = is_first ? z(i, lane) : z(i, lane) + lane_of(s->beta, lane) * p(i, lane);
+    });
   }
 
   Monitor monitor;

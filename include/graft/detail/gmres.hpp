@@ -198,10 +198,11 @@ struct GmresMethod {
     });
     monitor.vectors.template combine<1>(basis.top(count), small.rows.row(Projection::weights),
                                         as_row(monitor.residual.data(), monitor.size));
-    const Scalar *change = precondition(system, monitor.residual.data());
-    Scalar *x = system.x;
-    monitor.vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i) {
-      x[i] = add_masked(x[i], small.rows(Projection::lengths, Projection::step_scale), change[i]);
+    const auto change = lanes_of(precondition(system, monitor.residual.data()));
+    const auto x = lanes_of(system.x);
+    monitor.vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      x(i, lane) = add_masked(
+          x(i, lane), small.at(Projection::lengths, Projection::step_scale, lane), change(i, lane));
     });
   }
 

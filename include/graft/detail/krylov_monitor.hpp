@@ -18,17 +18,10 @@
 
 namespace graft::detail {
 
-template <class Scalar>
-GRAFT_HOST_DEVICE auto &lane_of(Scalar &scalar, std::size_t lane) {
-  return LanesOf<Scalar>::of(scalar, static_cast<int>(lane));
-}
-
-// x + factor y, but just x in the lanes whose factor is zero, where y may hold anything.
-template <class Scalar>
-GRAFT_HOST_DEVICE Scalar add_masked(Scalar x, Scalar factor, Scalar y) {
-  for (int lane = 0; lane < LanesOf<Scalar>::count; ++lane)
-    lane_of(x, lane) += lane_of(factor, lane) != 0 ? lane_of(factor, lane) * lane_of(y, lane) : 0;
-  return x;
+// x + factor y, but just x if the factor is zero, when y may hold anything.
+template <class Real>
+GRAFT_HOST_DEVICE Real add_masked(Real x, Real factor, Real y) {
+  return x + (factor != 0 ? factor * y : 0);
 }
 
 // Of one lane. The residuals are relative to |b|.
@@ -162,27 +155,23 @@ struct KrylovMonitor {
   }
 
   void start(const System &system, KrylovLimits limits) {
-    const Scalar *b = system.b;
-    Scalar *x = system.x;
+    const auto b = lanes_of(system.b);
+    const auto x = lanes_of(system.x);
     Scalars *s = scalars.data();
     Lane *all = progress.data();
-    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i) {
-      Scalar entry = b[i];
-      for (int lane = 0; lane < lanes; ++lane)
-        lane_of(entry, lane) = std::fabs(lane_of(entry, lane));
-      return entry;
-    });
+    vectors.sum(&s->sum,
+                [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { return std::fabs(b(i, lane)); });
     complete(system, &s->sum, 1);
     constexpr Real least = std::numeric_limits<Real>::min();
     vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       lane_of(s->scale, lane) = 1 / std::fmax(lane_of(s->sum, lane), least);
       lane_of(s->is_b_zero, lane) = lane_of(s->sum, lane) == 0;
     });
-    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i) {
-      for (int lane = 0; lane < lanes; ++lane)
-        if (lane_of(s->is_b_zero, lane) != 0)
-          lane_of(x[i], lane) = 0;
-      return (s->scale * b[i]) * (s->scale * b[i]);
+    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      if (lane_of(s->is_b_zero, lane) != 0)
+        x(i, lane) = 0;
+      const Real entry = lane_of(s->scale, lane) * b(i, lane);
+      return entry * entry;
     });
     complete(system, &s->sum, 1);
     vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
@@ -193,14 +182,14 @@ struct KrylovMonitor {
 
   // r = scale (b - A x), and sum = r . r
   void judge(const System &system) {
-    const Scalar *b = system.b;
-    Scalar *r = residual.data();
+    const auto b = lanes_of(system.b);
+    const auto r = lanes_of(residual.data());
     Scalars *s = scalars.data();
     Lane *all = progress.data();
-    system.a(system.x, r);
-    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i) {
-      const Scalar entry = s->scale * (b[i] - r[i]);
-      r[i] = entry;
+    system.a(system.x, residual.data());
+    vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      const Real entry = lane_of(s->scale, lane) * (b(i, lane) - r(i, lane));
+      r(i, lane) = entry;
       return entry * entry;
     });
     complete(system, &s->sum, 1);
@@ -220,10 +209,9 @@ struct KrylovMonitor {
 
   void copy_lanes(bool are_best, Scalar *from, Scalar *to) {
     const Lane *all = progress.data();
-    vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i) {
-      for (int lane = 0; lane < lanes; ++lane)
-        if (all[lane].is_best == are_best)
-          lane_of(to[i], lane) = lane_of(from[i], lane);
+    vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      if (all[lane].is_best == are_best)
+        lane_of(to[i], lane) = lane_of(from[i], lane);
     });
   }
 

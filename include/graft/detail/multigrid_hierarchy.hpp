@@ -1,0 +1,240 @@
+// The levels of multigrid, and the V-cycle through them.
+#pragma once
+
+#include <graft/detail/multigrid_level.hpp>
+#include <graft/multigrid_options.hpp>
+
+#ifdef __CUDACC__
+#include <graft/detail/device_vectors.cuh>
+#else
+#include <graft/detail/host_vectors.hpp>
+#endif
+
+#include <optional>
+
+namespace graft::detail {
+
+inline void require_sound(const MultigridOptions &options, const PatternView &a) {
+  if (a.rows != a.columns)
+    throw Error(GRAFT_SHAPE_MISMATCH, "the matrix is ", a.rows, " x ", a.columns,
+                ", expected a square one");
+  if (options.fields < 1)
+    throw Error(GRAFT_INVALID_ARGUMENT, "fields is ", options.fields, ", expected 1 or more");
+  if (options.smoothing_steps < 1 || options.smoothing_steps > 8)
+    throw Error(GRAFT_INVALID_ARGUMENT, "smoothing_steps is ", options.smoothing_steps,
+                ", expected 1 to 8");
+  if (!(options.strength_threshold > 0 && options.strength_threshold < 1))
+    throw Error(GRAFT_INVALID_ARGUMENT, "strength_threshold is ", options.strength_threshold,
+                ", expected more than 0 and less than 1");
+}
+
+// Steps x += omega W (b - A x) with these omegas make the Chebyshev polynomial that damps the upper
+// part of the spectrum of W A.
+template <class Real>
+std::vector<Real> chebyshev_steps(int count) {
+  const double pi = std::acos(-1.0), lowest = 0.25;
+  std::vector<Real> omegas(count);
+  for (int k = 0; k < count; ++k)
+    omegas[k] =
+        static_cast<Real>(2 / (1 + lowest + (1 - lowest) * std::cos(pi * (k + 0.5) / count)));
+  return omegas;
+}
+
+// All members are public, as nvcc's lambdas require.
+template <class Exec, class Scalar>
+struct Hierarchy {
+  using Real = typename LanesOf<Scalar>::Real;
+  static constexpr int S = LanesOf<Scalar>::count;
+  using Level = ScaledRows<Exec, Real, S>;
+  using Coarsest = CoarseInverse<Exec, Real, S>;
+  using Vector = LaneView<Real, S>;
+  using ConstVector = LaneView<const Real, S>;
+
+  // A level's strengths come from its values, so the symbolic and numeric parts take turns.
+  Hierarchy(Exec &exec, SparseView<Scalar> a, const MultigridOptions &options)
+      : loops(exec), vectors(exec, a.rows) {
+    require_sound(options, a);
+    omegas = chebyshev_steps<Real>(options.smoothing_steps);
+    Pattern pattern = download(exec, a);
+    levels.emplace_back(exec, lanes_of(a), pattern).update(loops);
+    require_usable_lane();
+    std::vector<int> fields(a.rows);
+    for (std::size_t i = 0; i < a.rows; ++i)
+      fields[i] = static_cast<int>(i % options.fields);
+    const std::size_t most_entries = std::min<std::size_t>(16 * a.entries + 100000, INT_MAX);
+    while (pattern.rows() > Coarsest::most_rows) {
+      const Couplings couplings{pattern, fields, levels.back().strengths(exec, fields),
+                                options.strength_threshold};
+      const Aggregates aggregates(couplings);
+      if (aggregates.count() == 0) {
+        if (levels.size() == 1)
+          require_dominance(couplings);
+        return;
+      }
+      transfers.emplace_back(exec, pattern, Interpolation(couplings, aggregates), most_entries)
+          .update(loops, levels.back());
+      levels.emplace_back(exec, transfers.back().coarse.view(), pattern).update(loops);
+      fields = aggregates.fields();
+    }
+    coarsest.emplace(exec, pattern.rows()).update(loops, levels.back());
+  }
+
+  std::array<graft_status, S> update() {
+    for (std::size_t l = 0; l < levels.size(); ++l) {
+      levels[l].update(loops);
+      if (l < transfers.size())
+        transfers[l].update(loops, levels[l]);
+    }
+    if (coarsest)
+      coarsest->update(loops, levels.back());
+    return statuses();
+  }
+
+  // 0 for a usable row, 1 for a zero diagonal, and NaN for an entry that is not finite.
+  struct Fault {
+    Vector values, weights;
+    const int *diagonal;
+
+    GRAFT_HOST_DEVICE Real operator()(std::size_t i, int lane) const {
+      return (values(diagonal[i], lane) == 0 ? 1 : 0) + 0 * weights(i, lane);
+    }
+  };
+
+  Fault fault() const {
+    return {levels[0].a.values, levels[0].weights(), levels[0].diagonal.data()};
+  }
+
+  std::array<graft_status, S> statuses() {
+    vectors.sum(faults.reserve(1), fault());
+    const std::vector<Real> sums = download(loops.exec, lanes_of(faults.data()).data, S);
+    std::array<graft_status, S> result{};
+    std::transform(sums.begin(), sums.end(), result.begin(), [](Real sum) {
+      return sum == 0 ? GRAFT_SUCCESS : sum > 0 ? GRAFT_SINGULAR : GRAFT_NOT_FINITE;
+    });
+    return result;
+  }
+
+  void require_usable_lane() {
+    if (const auto all = statuses(); std::count(all.begin(), all.end(), GRAFT_SUCCESS) > 0)
+      return;
+    Buffer<Exec, Real> storage;
+    const std::size_t n = levels[0].a.rows;
+    const Fault fault_of = fault();
+    Real *of_row = storage.reserve(n);
+    loops.exec.for_each(n, [=] GRAFT_HOST_DEVICE(std::size_t i) { of_row[i] = fault_of(i, 0); });
+    const std::vector<Real> rows = download(loops.exec, storage.data(), n);
+    const auto bad = std::find_if(rows.begin(), rows.end(), [](Real value) { return value != 0; });
+    throw Error(*bad > 0 ? GRAFT_SINGULAR : GRAFT_NOT_FINITE, "multigrid cannot use row ",
+                bad - rows.begin(),
+                *bad > 0 ? ", whose diagonal is zero" : ", which has NaN or infinity",
+                S > 1 ? " in lane 0, and no other lane is usable" : "");
+  }
+
+  // With no coarse level, the smoother must do alone.
+  static void require_dominance(const Couplings &couplings) {
+    for (std::size_t i = 0; i < couplings.a.rows(); ++i)
+      if (!(couplings.strengths[couplings.a.view().find(i, static_cast<int>(i))] > 0.5))
+        throw Error(GRAFT_NUMERICAL_FAILURE,
+                    "multigrid finds no coarse level, since no unknowns of a field are coupled by "
+                    "entries of the sign opposite to the diagonal, and row ",
+                    i, " is not diagonally dominant");
+  }
+
+  // In scalars. A level has a spare vector, and a coarse one also its b and x.
+  std::size_t work_size() const {
+    std::size_t size = levels[0].a.rows;
+    for (std::size_t l = 1; l < levels.size(); ++l)
+      size += 3 * levels[l].a.rows;
+    return size;
+  }
+
+  // A smoothing step writes next, which then changes places with x.
+  struct Stage {
+    ConstVector b;
+    Vector x, next;
+  };
+
+  // x = M b
+  void cycle(const Scalar *b, Scalar *x, Scalar *work) const {
+    std::array<Stage, 32> stages{}; // a level has at most half the rows of the one before
+    stages[0] = {lanes_of(b), lanes_of(work), lanes_of(x)}; // the changes are odd in number
+    work += levels[0].a.rows;
+    const std::size_t last = transfers.size();
+    start(stages[0]);
+    for (std::size_t l = 0; l < last; ++l) {
+      const std::size_t n = levels[l + 1].a.rows;
+      stages[l + 1] = {lanes_of(work).as_const(), lanes_of(work + n), lanes_of(work + 2 * n)};
+      smooth(l, stages[l], 1);
+      descend(l, stages[l], lanes_of(work), stages[l + 1].x);
+      work += 3 * n;
+    }
+    solve_last(stages[last]);
+    for (std::size_t l = last; l-- > 0;) {
+      ascend(l, stages[l].x, stages[l + 1].x);
+      smooth(l, stages[l], 0);
+    }
+  }
+
+  // The first step, from zero.
+  void start(const Stage &stage) const {
+    const Vector w = levels[0].weights();
+    const Real omega = omegas[0];
+    loops.for_each(levels[0].a.rows, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      stage.x(i, lane) = omega * w(i, lane) * stage.b(i, lane);
+    });
+  }
+
+  void smooth(std::size_t l, Stage &stage, std::size_t first_step) const {
+    const Vector w = levels[l].weights();
+    for (std::size_t step = first_step; step < omegas.size(); ++step) {
+      const Real omega = omegas[step];
+      multiply_rows(loops, levels[l].scaled(), stage.x,
+                    [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
+                      stage.next(i, lane) =
+                          stage.x(i, lane) + omega * (w(i, lane) * stage.b(i, lane) - sum);
+                    });
+      std::swap(stage.x, stage.next);
+    }
+  }
+
+  // The next level's b = R (b - A x), and its first step.
+  void descend(std::size_t l, const Stage &stage, Vector coarse_b, Vector coarse_x) const {
+    const Vector w = levels[l].weights(), coarse_w = levels[l + 1].weights();
+    const Real omega = omegas[0];
+    multiply_rows(loops, levels[l].scaled(), stage.x,
+                  [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
+                    stage.next(i, lane) = stage.b(i, lane) - sum / w(i, lane);
+                  });
+    multiply_rows(loops, transfers[l].r.view(), stage.next,
+                  [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
+                    coarse_b(i, lane) = sum;
+                    coarse_x(i, lane) = omega * coarse_w(i, lane) * sum;
+                  });
+  }
+
+  void solve_last(Stage &stage) const {
+    if (coarsest) {
+      std::swap(stage.x, stage.next);
+      multiply_rows(loops, coarsest->inverse.view(), stage.b, Store<Real, S>{stage.x});
+    } else {
+      smooth(transfers.size(), stage, 1);
+      smooth(transfers.size(), stage, 0);
+    }
+  }
+
+  // x += P (the next level's x)
+  void ascend(std::size_t l, Vector x, Vector coarse_x) const {
+    multiply_rows(loops, transfers[l].p.view(), coarse_x,
+                  [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) { x(i, lane) += sum; });
+  }
+
+  LaneLoops<Exec, S> loops;
+  Vectors<Exec, Scalar> vectors;
+  Buffer<Exec, Scalar> faults;
+  std::vector<Real> omegas;
+  std::vector<Level> levels;
+  std::vector<Transfer<Exec, Real, S>> transfers;
+  std::optional<Coarsest> coarsest; // unless the smoother does for the last level
+};
+
+} // namespace graft::detail
