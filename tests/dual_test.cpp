@@ -188,7 +188,7 @@ START_TEST(a_pool_reuses_its_memory_and_says_when_it_is_too_small) {
     sum += x * x * x;
   ck_assert(sum.derivative(49) == 12000);
   ASSERT_THROWS((std::vector<D>(3, x)), "too small");
-  ASSERT_THROWS((D::variable(1, 50, 0, &pool)), "fewer derivatives than 51");
+  ASSERT_THROWS((D::variable(1, 56, 0, &pool)), "up to 56");
   ASSERT_THROWS((Pair::variable(1, 2)), "index 2");
   ASSERT_THROWS((Dual<double, up_to(5)>::variable(1, 0, 6)), "number 6");
 }

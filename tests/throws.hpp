@@ -14,7 +14,7 @@ std::string message_from(Call call) {
   } catch (const graft::Error &error) {
     return error.what();
   }
-  return "no error";
+  return "";
 }
 
 } // namespace test

@@ -49,6 +49,6 @@ using scalars::Dual, scalars::DualPool, scalars::dynamic, scalars::RealOf, scala
 
 } // namespace graft
 
-template <class T, int N, int threads>
+template <class T, int N, int threads> // NOLINTNEXTLINE(bugprone-std-namespace-modification)
 struct std::numeric_limits<graft::Dual<T, N, threads>>
     : graft::scalars::LimitsOf<graft::Dual<T, N, threads>> {};

@@ -211,7 +211,7 @@ GRAFT_INLINE Ensemble<T, S> value_of(const Ensemble<T, S> &x) {
 
 template <class T, int S, class A, class B,
           If<std::is_convertible_v<Wider<A, B>, Ensemble<T, S>>> = 0>
-GRAFT_INLINE Ensemble<T, S> select(const Mask<T, S> &mask, const A &if_true, const B &if_false) {
+GRAFT_INLINE Ensemble<T, S> select(const Mask<T, S> &mask, A if_true, B if_false) {
   const Ensemble<T, S> &a = if_true, &b = if_false;
   return lane_by_lane<Ensemble<T, S>>([&](int lane) { return mask[lane] ? a[lane] : b[lane]; });
 }
@@ -256,6 +256,6 @@ struct LanesOf<Ensemble<T, S>> {
 
 } // namespace graft
 
-template <class T, int S>
+template <class T, int S> // NOLINTNEXTLINE(bugprone-std-namespace-modification)
 struct std::numeric_limits<graft::Ensemble<T, S>>
     : graft::scalars::LimitsOf<graft::Ensemble<T, S>> {};

@@ -33,6 +33,7 @@ public:
   using Scalar = std::remove_const_t<Element>;
   using Real = std::conditional_t<std::is_const_v<Element>, const RealOf<Scalar>, RealOf<Scalar>>;
   using Extents = std::array<std::size_t, Rank>;
+  static constexpr int rank = Rank;
 
 private:
   using Components = scalars::Components<Scalar>;

@@ -22,9 +22,7 @@ namespace graft {
 
 template <class Kernel, class... Views>
 void spread(Cpu &exec, std::size_t size, const Kernel &kernel, const Views &...views) {
-  // An item is taken to be worth a thread's start much sooner than an entry of a vector.
-  constexpr std::size_t items_per_thread = 16;
-  exec.share(size, items_per_thread, [=](std::size_t first, std::size_t last) {
+  exec.share(size, 1, [=](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i)
       kernel(i, views...);
   });

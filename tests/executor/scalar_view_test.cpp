@@ -96,12 +96,16 @@ START_TEST(one_kernel_serves_every_scalar_layout_and_launch) {
 }
 END_TEST
 
+constexpr double three = 3, two = 2; // which device code can only copy
+
 // y_i = x_i t^2, with t = 3 as the variable of direction i
 struct Seed {
   template <class X, class Y>
   GRAFT_HOST_DEVICE void operator()(size_t i, const X &x, const Y &y) const {
     using Scalar = typename Y::Scalar;
-    y(i) = x(i) * pow(Scalar::variable(3, static_cast<int>(i)), 2);
+    const Scalar t = Scalar::variable(three, static_cast<int>(i));
+    y(i) = two;
+    y(i) *= x(i) * select(t > two, pow(t, two), two) / two;
   }
 };
 

@@ -19,7 +19,7 @@ test::Posterior exact_bell() {
 }
 
 std::string verdict(const Finished &state) {
-  return complaint(
+  return message_from(
       [&] { require_converged(state.progress, options_with(state.log_likelihood.size())); });
 }
 
@@ -38,8 +38,9 @@ START_TEST(auto_takes_the_best_move_that_the_model_allows) {
     return toy_sampler(Bell{}, square, options_with(9, wanted), offers_gradient)->progress().move;
   };
   ck_assert(move(false, {}) == MoveKind::pcn && move(true, {}) == MoveKind::hmc);
-  ASSERT_CONTAINS(complaint([&] { move(false, MoveKind::hmc); }), "needs a model with a gradient");
-  ASSERT_CONTAINS(complaint([&] { move(true, MoveKind::gibbs); }), "needs a linear model");
+  ASSERT_CONTAINS(message_from([&] { move(false, MoveKind::hmc); }),
+                  "needs a model with a gradient");
+  ASSERT_CONTAINS(message_from([&] { move(true, MoveKind::gibbs); }), "needs a linear model");
 }
 END_TEST
 
@@ -81,7 +82,7 @@ START_TEST(one_nan_is_rejected_and_counted) {
 END_TEST
 
 START_TEST(all_nan_is_an_error) {
-  ASSERT_CONTAINS(complaint([] { bell_sampler(Fault::all_nan, MoveKind::pcn)->iterate(); }),
+  ASSERT_CONTAINS(message_from([] { bell_sampler(Fault::all_nan, MoveKind::pcn)->iterate(); }),
                   "NaN or infinite at all 2049 samples");
 }
 END_TEST

@@ -4,6 +4,7 @@
 #include "assert_correct.hpp"
 #include "sampler/linear_model.hpp"
 #include "sampler/tempering.hpp"
+#include "throws.hpp"
 
 #include "executor.hpp"
 
@@ -155,17 +156,6 @@ inline Finished finish(graft::Sampler &sampler) {
 inline Posterior describe(const Finished &run) {
   return describe_rows(run.samples, run.samples.size() / run.log_likelihood.size(),
                        run.progress.log_evidence);
-}
-
-// The message of the Error that an action throws, or "".
-template <class Action>
-std::string complaint(Action action) {
-  try {
-    action();
-  } catch (const graft::Error &error) {
-    return error.what();
-  }
-  return "";
 }
 
 } // namespace

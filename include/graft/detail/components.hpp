@@ -103,11 +103,12 @@ public:
   }
 
 #define GRAFT_ASSIGNMENT(op)                                                                       \
-  template <class U>                                                                               \
+  GRAFT_INLINE Reference &&operator op(Real x) && {                                                \
+    return stored(static_cast<Scalar &>(*this) op x);                                              \
+  }                                                                                                \
+  template <class U, If<std::is_class_v<U>> = 0>                                                   \
   GRAFT_INLINE Reference &&operator op(const U &x) && {                                            \
-    static_cast<Scalar &>(*this) op x;                                                             \
-    Components<Scalar>::store(run_, *this, derivatives_);                                          \
-    return static_cast<Reference &&>(*this);                                                       \
+    return stored(static_cast<Scalar &>(*this) op x);                                              \
   }
   GRAFT_ASSIGNMENT(=)
   GRAFT_ASSIGNMENT(+=)
@@ -124,6 +125,11 @@ public:
   }
 
 private:
+  GRAFT_INLINE Reference &&stored(const Scalar &x) {
+    Components<Scalar>::store(run_, x, derivatives_);
+    return static_cast<Reference &&>(*this);
+  }
+
   Run<Real> run_;
   int derivatives_;
 };

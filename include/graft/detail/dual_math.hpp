@@ -50,13 +50,20 @@ GRAFT_INLINE void multiply_or_zero(Dual<T, N, threads> &product, const Dual<T, N
   product = DualAccess::of<Dual<T, N, threads>>(value, product_rule, slope, change);
 }
 
+// Defines a function of a and b, of which one or both are a D. A plain number goes by value, since
+// device code cannot refer to a host's constexpr.
+#define GRAFT_OF_TWO(name, ...)                                                                    \
+  template <class A, class B, class D = DualOf<A, B>,                                              \
+            If<std::is_class_v<A> && std::is_class_v<B>> = 0>                                      \
+  GRAFT_INLINE auto name(const A &a, const B &b)                                                   \
+      __VA_ARGS__ template <class A, class B, class D = DualOf<A, B>, IfBuiltIn<A> = 0>            \
+      GRAFT_INLINE auto name(A a, const B &b)                                                      \
+          __VA_ARGS__ template <class A, class B, class D = DualOf<A, B>, IfBuiltIn<B> = 0>        \
+          GRAFT_INLINE auto name(const A &a, B b) __VA_ARGS__
+
 // ---- Comparisons and tests look at values alone
 
-#define GRAFT_COMPARISON(op)                                                                       \
-  template <class A, class B, class D = DualOf<A, B>>                                              \
-  GRAFT_INLINE auto operator op(const A &a, const B &b) {                                          \
-    return value_in<D>(a) op value_in<D>(b);                                                       \
-  }
+#define GRAFT_COMPARISON(op) GRAFT_OF_TWO(operator op, { return value_in<D>(a) op value_in<D>(b); })
 GRAFT_COMPARISON(==)
 GRAFT_COMPARISON(!=)
 GRAFT_COMPARISON(<)
@@ -77,7 +84,7 @@ GRAFT_TEST(signbit)
 #undef GRAFT_TEST
 
 template <class Mask, class A, class B, class D = DualOf<A, B>, If<std::is_class_v<Mask>> = 0>
-GRAFT_INLINE D select(const Mask &mask, const A &if_true, const B &if_false) {
+GRAFT_INLINE D select(const Mask &mask, A if_true, B if_false) {
   const D &a = if_true, &b = if_false;
   return DualAccess::of<D>(
       select(mask, a.value(), b.value()),
@@ -185,8 +192,7 @@ GRAFT_INLINE T exponent_slope(const X &x, const T &z) {
 }
 
 #define GRAFT_SLOPES(name, x_slope, y_slope)                                                       \
-  template <class A, class B, class D = DualOf<A, B>>                                              \
-  GRAFT_INLINE D name(const A &a, const B &b) {                                                    \
+  GRAFT_OF_TWO(name, {                                                                             \
     using Real [[maybe_unused]] = RealOf<D>;                                                       \
     const auto x = value_in<D>(a);                                                                 \
     const auto y = value_in<D>(b);                                                                 \
@@ -197,7 +203,7 @@ GRAFT_INLINE T exponent_slope(const X &x, const T &z) {
       return D::chain(z, y_slope, b);                                                              \
     else                                                                                           \
       return D::chain(z, x_slope, a, y_slope, b);                                                  \
-  }
+  })
 GRAFT_SLOPES(pow, base_slope(x, y, z), exponent_slope(x, z))
 GRAFT_SLOPES(hypot, select(z == 0, Real(0), x / z), select(z == 0, Real(0), y / z))
 GRAFT_SLOPES(atan2, y / hypot(x, y) / hypot(x, y), -x / hypot(x, y) / hypot(x, y))
@@ -205,11 +211,12 @@ GRAFT_SLOPES(fmod, Real(1), round((z - x) / y))
 GRAFT_SLOPES(remainder, Real(1), round((z - x) / y))
 GRAFT_SLOPES(copysign, select(signbit(x) == signbit(z), Real(1), Real(-1)), Real(0))
 #undef GRAFT_SLOPES
+#undef GRAFT_OF_TWO
 
 // At a tie, min and max follow their first argument. The second form outranks std's template.
 #define GRAFT_CHOICE(name, choice)                                                                 \
   template <class A, class B, class D = DualOf<A, B>>                                              \
-  GRAFT_INLINE D name(const A &a, const B &b) {                                                    \
+  GRAFT_INLINE D name(A a, B b) {                                                                  \
     const D &x = a, &y = b;                                                                        \
     return choice;                                                                                 \
   }                                                                                                \
@@ -226,13 +233,13 @@ GRAFT_CHOICE(fdim, select(x <= y, 0, x - y))
 #undef GRAFT_CHOICE
 
 template <class A, class B, class C, class D = DualOf<Wider<A, B>, C>>
-GRAFT_INLINE D hypot(const A &a, const B &b, const C &c) {
+GRAFT_INLINE D hypot(A a, B b, C c) {
   return hypot(hypot(a, b), c);
 }
 
 // The value is rounded once.
 template <class A, class B, class C, class D = DualOf<Wider<A, B>, C>>
-GRAFT_INLINE D fma(const A &a, const B &b, const C &c) {
+GRAFT_INLINE D fma(A a, B b, C c) {
   return DualAccess::of<D>(fma(value_in<D>(a), value_in<D>(b), value_in<D>(c)), Copy{},
                            D(a * b + c));
 }

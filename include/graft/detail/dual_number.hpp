@@ -14,8 +14,10 @@ class Dual {
   static_assert(N != 0, "a Dual has room for one derivative or more");
   static_assert(std::is_floating_point_v<RealOf<T>>);
 
+  // Plain numbers go by value instead, since device code cannot refer to a host's constexpr.
   template <class U>
-  using IfConstant = If<std::is_convertible_v<const U &, T>>;
+  using IfConstant =
+      If<std::is_class_v<U> && std::is_class_v<T> && std::is_convertible_v<const U &, T>>;
   using Group = ThreadGroup<threads>;
   static constexpr int held = N > 0 ? (N + threads - 1) / threads : N;
 
@@ -26,11 +28,12 @@ public:
 
   // Like a T, it is uninitialised after `Dual x;` and zero after `Dual x{};`.
   Dual() = default;
+  GRAFT_INLINE constexpr Dual(Real value) : derivatives_{}, value_(value) {}
   template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE constexpr Dual(const U &value) : derivatives_{}, value_(constant(value)) {}
+  GRAFT_INLINE constexpr Dual(const U &value) : derivatives_{}, value_(value) {}
 
   // Has derivative 1 in this direction. A run-time number of derivatives becomes `count` or more.
-  GRAFT_INLINE static Dual variable(const T &value, int index, int count = 0,
+  GRAFT_INLINE static Dual variable(T value, int index, int count = 0,
                                     DualPool<T> *pool = nullptr) {
     if (index < 0 || index >= capacity_of(N))
       refuse(GRAFT_INVALID_ARGUMENT, "the Dual has no room for a derivative of index", index);
@@ -40,14 +43,13 @@ public:
 
   // Has derivative(0), ..., derivative(count - 1), and zeros after them.
   template <class Derivative>
-  GRAFT_INLINE static Dual with_derivatives(const T &value, int count, Derivative derivative,
+  GRAFT_INLINE static Dual with_derivatives(T value, int count, Derivative derivative,
                                             DualPool<T> *pool = nullptr) {
     if (count < 0 || count > capacity_of(N))
       refuse(GRAFT_INVALID_ARGUMENT, "the Dual has no room for derivatives that number", count);
     Dual x(Uninitialised{}, value);
-    x.derivatives_.resize(count, pool);
-    for_each_held(padded<T>(count), [&](int place, int i) {
-      x.derivatives_.data()[place] = i < count ? T(derivative(i)) : T{};
+    x.derivatives_.fill(count, pool, [&](int place) {
+      return index_at(place) < count ? T(derivative(index_at(place))) : T{};
     });
     return x;
   }
@@ -57,7 +59,7 @@ public:
   GRAFT_INLINE constexpr int size() const { return N > 0 ? N : derivatives_.size(); }
   // Zero from size() on.
   GRAFT_INLINE T derivative(int i) const {
-    return i >= 0 && i < size() ? Group::from(i % threads, derivatives_.data()[i / threads]) : T{};
+    return i >= 0 && i < size() ? Group::from(i % threads, derivatives_[i / threads]) : T{};
   }
 
   GRAFT_INLINE Dual operator+() const { return *this; }
@@ -77,67 +79,57 @@ public:
     return of(quotient, Combination{inverse, -quotient * inverse}, a, b);
   }
 
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator+(const Dual &a, const U &b) {
-    return of(a.value_ + constant(b), Copy{}, a);
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator-(const Dual &a, const U &b) {
-    return of(a.value_ - constant(b), Copy{}, a);
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator*(const Dual &a, const U &b) {
-    return of(a.value_ * constant(b), times(constant(b)), a);
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator/(const Dual &a, const U &b) {
-    return of(a.value_ / constant(b), times(1 / constant(b)), a);
-  }
-
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator+(const U &a, const Dual &b) {
-    return b + a;
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator-(const U &a, const Dual &b) {
-    return of(constant(a) - b.value_, Negative{}, b);
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator*(const U &a, const Dual &b) {
-    return b * a;
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE friend Dual operator/(const U &a, const Dual &b) {
-    const T quotient = constant(a) / b.value_;
-    return of(quotient, times(-quotient / b.value_), b);
-  }
-
   GRAFT_INLINE Dual &operator+=(const Dual &b) {
     value_ += b.value_;
-    return differentiate(Sum{}, *this, b);
+    derivatives_.assign(Sum{}, derivatives_, b.derivatives_);
+    return *this;
   }
   GRAFT_INLINE Dual &operator-=(const Dual &b) {
     value_ -= b.value_;
-    return differentiate(Difference{}, *this, b);
-  }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE Dual &operator+=(const U &b) {
-    value_ += constant(b);
+    derivatives_.assign(Difference{}, derivatives_, b.derivatives_);
     return *this;
   }
-  template <class U, IfConstant<U> = 0>
-  GRAFT_INLINE Dual &operator-=(const U &b) {
-    value_ -= constant(b);
-    return *this;
-  }
-  template <class U>
-  GRAFT_INLINE Dual &operator*=(const U &b) {
-    return *this = *this * b;
-  }
-  template <class U>
-  GRAFT_INLINE Dual &operator/=(const U &b) {
-    return *this = *this / b;
-  }
+  GRAFT_INLINE Dual &operator*=(const Dual &b) { return *this = *this * b; }
+  GRAFT_INLINE Dual &operator/=(const Dual &b) { return *this = *this / b; }
+
+  // With a constant c: a plain number, or what converts to a T.
+#define GRAFT_MIXED(Template, Constant)                                                            \
+  Template GRAFT_INLINE friend Dual operator+(const Dual &x, Constant c) {                         \
+    return of(x.value_ + c, Copy{}, x);                                                            \
+  }                                                                                                \
+  Template GRAFT_INLINE friend Dual operator-(const Dual &x, Constant c) {                         \
+    return of(x.value_ - c, Copy{}, x);                                                            \
+  }                                                                                                \
+  Template GRAFT_INLINE friend Dual operator*(const Dual &x, Constant c) {                         \
+    return of(x.value_ * c, times(c), x);                                                          \
+  }                                                                                                \
+  Template GRAFT_INLINE friend Dual operator/(const Dual &x, Constant c) {                         \
+    return of(x.value_ / c, times(1 / c), x);                                                      \
+  }                                                                                                \
+  Template GRAFT_INLINE friend Dual operator+(Constant c, const Dual &x) { return x + c; }         \
+  Template GRAFT_INLINE friend Dual operator-(Constant c, const Dual &x) {                         \
+    return of(c - x.value_, Negative{}, x);                                                        \
+  }                                                                                                \
+  Template GRAFT_INLINE friend Dual operator*(Constant c, const Dual &x) { return x * c; }         \
+  Template GRAFT_INLINE friend Dual operator/(Constant c, const Dual &x) {                         \
+    const T quotient = c / x.value_;                                                               \
+    return of(quotient, times(-quotient / x.value_), x);                                           \
+  }                                                                                                \
+  Template GRAFT_INLINE Dual &operator+=(Constant c) {                                             \
+    value_ += c;                                                                                   \
+    return *this;                                                                                  \
+  }                                                                                                \
+  Template GRAFT_INLINE Dual &operator-=(Constant c) {                                             \
+    value_ -= c;                                                                                   \
+    return *this;                                                                                  \
+  }                                                                                                \
+  Template GRAFT_INLINE Dual &operator*=(Constant c) { return *this = *this * c; }                 \
+  Template GRAFT_INLINE Dual &operator/=(Constant c) { return *this = *this / c; }
+#define GRAFT_FOR_CONSTANT template <class U, IfConstant<U> = 0>
+  GRAFT_MIXED(, Real)
+  GRAFT_MIXED(GRAFT_FOR_CONSTANT, const U &)
+#undef GRAFT_FOR_CONSTANT
+#undef GRAFT_MIXED
 
   // The chain rule, for functions of your own too. A direction in which an argument is constant
   // gets nothing from it, even if the slope is infinite.
@@ -156,28 +148,7 @@ private:
 
   GRAFT_INLINE Dual(Uninitialised /*derivatives*/, const T &value) : value_(value) {}
 
-  // A plain number stays one, which is cheaper than a T.
-  template <class U>
-  GRAFT_INLINE static constexpr auto constant(const U &x) {
-    if constexpr (std::is_class_v<U>)
-      return std::conditional_t<std::is_class_v<T>, PlainOf<U>, T>(x);
-    else
-      return static_cast<Real>(x);
-  }
-
-  // Calls visit(place, index) for the derivatives that this thread holds. A run-time number of them
-  // is `count`.
-  template <class Visit>
-  GRAFT_INLINE static void for_each_held(int count, Visit visit) {
-    if constexpr (N > 0 && held * int{sizeof(T)} <= 1024) {
-      GRAFT_UNROLL
-      for (int place = 0; place < held; ++place)
-        visit(place, place * threads + Group::rank());
-    } else {
-      for (int place = 0; place < (N > 0 ? held : count); ++place)
-        visit(place, place * threads + Group::rank());
-    }
-  }
+  GRAFT_INLINE static int index_at(int place) { return place * threads + Group::rank(); }
 
   struct Negative {
     template <class Pack>
@@ -226,49 +197,15 @@ private:
     }
   };
   template <class Slope>
-  GRAFT_INLINE static Times<Slope> times(const Slope &slope) {
+  GRAFT_INLINE static Times<PlainOf<Slope>> times(const Slope &slope) {
     return {slope};
   }
 
   template <class Rule, class... Operands>
   GRAFT_INLINE static Dual of(const T &value, const Rule &rule, const Operands &...operands) {
     Dual result(Uninitialised{}, value);
-    if constexpr (N > 0)
-      transform<held>(rule, result.derivatives_.data(), operands.derivatives_.data()...);
-    else
-      result.differentiate(rule, operands...);
+    result.derivatives_.assign(rule, operands.derivatives_...);
     return result;
-  }
-
-  template <class Rule>
-  GRAFT_INLINE void differentiate(const Rule &rule, const Dual &x) {
-    derivatives_.resize(x.size(), x.derivatives_.pool());
-    transform_range(0, x.size(), rule, derivatives_.data(), x.derivatives_.data());
-  }
-
-  // x may be this. The shorter operand is continued with zeros.
-  template <class Rule>
-  GRAFT_INLINE Dual &differentiate(const Rule &rule, const Dual &x, const Dual &y) {
-    if constexpr (N > 0) {
-      transform<held>(rule, derivatives_.data(), x.derivatives_.data(), y.derivatives_.data());
-    } else {
-      const int x_size = x.size(), y_size = y.size();
-      const bool is_x_longer = x_size > y_size;
-      const int longer = is_x_longer ? x_size : y_size, both = is_x_longer ? y_size : x_size;
-      derivatives_.resize(longer, is_x_longer ? x.derivatives_.pool() : y.derivatives_.pool());
-      T *out = derivatives_.data();
-      const T *dx = x.derivatives_.data(), *dy = y.derivatives_.data();
-      transform_range(0, both, rule, out, dx, dy);
-      if (__builtin_expect(x_size != y_size, 0))
-        transform_range(
-            padded<T>(both), longer,
-            [&](auto &entry, const auto &d) {
-              const std::decay_t<decltype(d)> zero{};
-              is_x_longer ? rule(entry, d, zero) : rule(entry, zero, d);
-            },
-            out, is_x_longer ? dx : dy);
-    }
-    return *this;
   }
 
   // They come first, so that a copy's vector loads meet the stores that made them.
@@ -287,9 +224,9 @@ struct DualAccess {
   // visit(index, derivative), for the first `count`
   template <class D, class Visit>
   GRAFT_INLINE static void for_each_derivative(const D &x, int count, Visit visit) {
-    D::for_each_held(count, [&](int place, int i) {
-      if (i < count)
-        visit(i, i < x.size() ? x.derivatives_.data()[place] : typename D::Value{});
+    x.derivatives_.for_each(count, [&](int place, const typename D::Value &derivative) {
+      if (D::index_at(place) < count)
+        visit(D::index_at(place), derivative);
     });
   }
 };

@@ -17,31 +17,32 @@ class DualPool {
 public:
   // The bytes that hold this many duals at once.
   GRAFT_HOST_DEVICE static constexpr std::size_t bytes_for(int duals, int derivatives) {
-    return duals * block_bytes(derivatives) + alignof(Block);
+    return duals * block_bytes(later_steps<T>(derivatives)) + alignof(Block);
   }
 
   GRAFT_HOST_DEVICE DualPool(void *memory, std::size_t bytes, int derivatives)
       : unused_(static_cast<char *>(memory) +
                 (0 - reinterpret_cast<std::uintptr_t>(memory)) % alignof(Block)),
-        end_(static_cast<char *>(memory) + bytes), derivatives_(derivatives) {}
+        end_(static_cast<char *>(memory) + bytes), steps_(later_steps<T>(derivatives)) {}
   DualPool(const DualPool &) = delete;
   DualPool &operator=(const DualPool &) = delete;
 
 private:
-  template <class, int, class>
-  friend struct Derivatives;
+  template <class>
+  friend struct PooledSteps;
 
-  // The entries follow it.
+  // Its steps follow it.
   struct alignas(32) Block {
     Block *next;
     int capacity;
   };
 
-  GRAFT_HOST_DEVICE static constexpr std::size_t block_bytes(int derivatives) {
-    return (padded<T>(derivatives) * sizeof(T) + 2 * sizeof(Block) - 1) / sizeof(Block) *
-           sizeof(Block);
+  GRAFT_HOST_DEVICE static constexpr std::size_t block_bytes(int steps) {
+    return (steps * sizeof(Step<T>) + 2 * sizeof(Block) - 1) / sizeof(Block) * sizeof(Block);
   }
-  GRAFT_INLINE static Block *block_of(T *entries) { return reinterpret_cast<Block *>(entries) - 1; }
+  GRAFT_INLINE static Block *block_of(Step<T> *steps) {
+    return reinterpret_cast<Block *>(steps) - 1;
+  }
 
   GRAFT_INLINE static Block *&free_blocks(DualPool *pool) {
 #ifdef __CUDA_ARCH__
@@ -53,60 +54,62 @@ private:
 #endif
   }
 
-  GRAFT_INLINE static T *take(DualPool *pool, int size) {
+  GRAFT_INLINE static Step<T> *take(DualPool *pool, int count) {
     Block *&first = free_blocks(pool), *block = first;
-    if (__builtin_expect(block != nullptr && block->capacity >= size, 1))
+    if (block != nullptr && block->capacity >= count)
       first = block->next;
     else
-      block = new_block(pool, size);
-    T *entries = reinterpret_cast<T *>(block + 1);
+      block = new_block(pool, count);
+    Step<T> *steps = reinterpret_cast<Step<T> *>(block + 1);
     if constexpr (!std::is_trivial_v<T>)
       for (int k = 0; k < block->capacity; ++k)
-        new (entries + k) T;
-    return entries;
+        new (steps + k) Step<T>;
+    return steps;
   }
 
-  GRAFT_INLINE static void give_back(DualPool *pool, T *entries) noexcept {
-    Block *&first = free_blocks(pool), *block = block_of(entries);
+  GRAFT_INLINE static void give_back(DualPool *pool, Step<T> *steps) noexcept {
+    Block *&first = free_blocks(pool), *block = block_of(steps);
     if constexpr (!std::is_trivial_v<T>)
       for (int k = 0; k < block->capacity; ++k)
-        entries[k].~T();
+        steps[k].~Step();
     block->next = first;
     first = block;
 #ifndef __CUDA_ARCH__
-    if (__builtin_expect(block->next == nullptr && pool == nullptr, 0))
+    if (block->next == nullptr && pool == nullptr)
       free_at_thread_exit();
 #endif
   }
 
-  __attribute__((noinline)) GRAFT_HOST_DEVICE static T *widen(DualPool *pool, T *entries, int used,
-                                                              int size) {
-    if (block_of(entries)->capacity >= size)
-      return entries;
-    T *wider = take(pool, size);
-    for (int k = 0; k < padded<T>(used); ++k)
-      wider[k] = entries[k];
-    give_back(pool, entries);
+  __attribute__((noinline, cold)) GRAFT_HOST_DEVICE static Step<T> *
+  widen(DualPool *pool, Step<T> *steps, int used, int count) {
+    if (block_of(steps)->capacity >= count)
+      return steps;
+    Step<T> *wider = take(pool, count);
+    for (int k = 0; k < used; ++k)
+      wider[k] = steps[k];
+    give_back(pool, steps);
     return wider;
   }
 
-  __attribute__((noinline)) GRAFT_HOST_DEVICE static Block *new_block(DualPool *pool, int size) {
+  __attribute__((noinline, cold)) GRAFT_HOST_DEVICE static Block *new_block(DualPool *pool,
+                                                                            int count) {
 #ifndef __CUDA_ARCH__
     if (pool == nullptr) {
       free_first(); // it is too small
-      void *memory = operator new (block_bytes(size), std::align_val_t{alignof(Block)});
-      return new (memory) Block{nullptr, padded<T>(size)};
+      void *memory = operator new (block_bytes(count), std::align_val_t{alignof(Block)});
+      return new (memory) Block{nullptr, count};
     }
 #endif
-    if (size > pool->derivatives_)
-      refuse(GRAFT_INVALID_ARGUMENT, "the DualPool was made for fewer derivatives than", size);
-    const std::size_t bytes = block_bytes(pool->derivatives_);
+    if (count > pool->steps_)
+      refuse(GRAFT_INVALID_ARGUMENT, "the DualPool is for a number of derivatives up to",
+             (1 + pool->steps_) * step_size<T>);
+    const std::size_t bytes = block_bytes(pool->steps_);
     if (pool->end_ - pool->unused_ < static_cast<std::ptrdiff_t>(bytes))
       refuse(GRAFT_NO_MEMORY, "the DualPool is too small: its duals are all in use, and number",
              pool->duals_);
     ++pool->duals_;
     pool->unused_ += bytes;
-    return new (pool->unused_ - bytes) Block{nullptr, pool->derivatives_};
+    return new (pool->unused_ - bytes) Block{nullptr, pool->steps_};
   }
 
   static Block *&thread_blocks() {
@@ -122,7 +125,7 @@ private:
   }
 
   // Apart from the list, so that an operation need not test whether it has been constructed.
-  __attribute__((noinline)) static void free_at_thread_exit() {
+  __attribute__((noinline, cold)) static void free_at_thread_exit() {
     static thread_local const struct Cleaner {
       ~Cleaner() {
         while (thread_blocks() != nullptr)
@@ -133,7 +136,7 @@ private:
 
   Block *free_ = nullptr;
   char *unused_, *end_;
-  int derivatives_, duals_ = 0;
+  int steps_, duals_ = 0;
 };
 
 } // namespace graft::scalars

@@ -23,7 +23,6 @@
 
 namespace graft::scalars {
 
-// The same for every compiler, since it sets the padding of arrays.
 template <class T>
 constexpr int pack_size = std::is_same_v<T, double> || std::is_same_v<T, float> ? 32 / sizeof(T)
                                                                                 : 1;
@@ -39,7 +38,7 @@ struct PackOf {
 
 // Packs go by reference, since AVX changes how they are passed by value.
 template <int size, class T, class Operation, class... In>
-GRAFT_INLINE void transform_pack(Operation &operation, T *out, const In *...in) {
+GRAFT_INLINE void transform_pack(const Operation &operation, T *out, const In *...in) {
 #ifdef __CUDACC__
   GRAFT_UNROLL
   for (int k = 0; k < size; ++k)
@@ -57,9 +56,22 @@ GRAFT_INLINE void transform_pack(Operation &operation, T *out, const In *...in) 
 #endif
 }
 
+// visit(0), ..., visit(count - 1), unrolled if that many Ts can hope to stay in registers.
+template <int count, class T, class Visit>
+GRAFT_INLINE void repeat(Visit visit) {
+  if constexpr (count * sizeof(T) <= 1024) {
+    GRAFT_UNROLL
+    for (int k = 0; k < count; ++k)
+      visit(k);
+  } else {
+    for (int k = 0; k < count; ++k)
+      visit(k);
+  }
+}
+
 // Calls operation(out[k], in[k]...), or the same on packs, for k < size. out may be one of in.
 template <int size, int pack, class T, class Operation, class... In>
-GRAFT_INLINE void transform_by(Operation &operation, T *out, const In *...in) {
+GRAFT_INLINE void transform_by(const Operation &operation, T *out, const In *...in) {
   constexpr int whole = size / pack * pack;
   if constexpr (size * sizeof(T) <= 1024) {
     GRAFT_UNROLL
@@ -74,21 +86,47 @@ GRAFT_INLINE void transform_by(Operation &operation, T *out, const In *...in) {
 }
 
 template <int size, class T, class Operation, class... In>
-GRAFT_INLINE void transform(Operation operation, T *out, const In *...in) {
+GRAFT_INLINE void transform(const Operation &operation, T *out, const In *...in) {
   transform_by<size, pack_size<T>>(operation, out, in...);
 }
 
-// The same for first <= k < last, which is rounded up to whole packs.
-template <class T, class Operation, class... In>
-GRAFT_INLINE void transform_range(int first, int last, Operation operation, T *out,
-                                  const In *...in) {
-  for (long k = first; k < last; k += pack_size<T>)
-    transform_pack<pack_size<T>>(operation, out + k, in + k...);
+// Arrays of a run-time size are padded to this many entries.
+template <class T>
+constexpr int step_size = pack_size<T> > 1 ? 64 / sizeof(T) : 1;
+
+// After the first. Not above 0 for a size of 0.
+template <class T>
+GRAFT_INLINE constexpr int later_steps(int size) {
+  return (size - 1) / step_size<T>;
 }
 
+// One step, whose entries are reached without a pointer. An object that holds an array of these
+// can then still have its other members in registers.
+template <class T, class = void>
+struct alignas(pack_size<T> > 1 ? 32 : alignof(T)) Step {
+  static constexpr int width = 1;
+  T packs[step_size<T>];
+
+  GRAFT_INLINE const T &get(int k) const { return packs[k]; }
+  GRAFT_INLINE void set(int k, const T &x) { packs[k] = x; }
+};
+
+#ifndef __CUDACC__
 template <class T>
-GRAFT_INLINE constexpr int padded(int size) {
-  return (size + pack_size<T> - 1) & -pack_size<T>;
+struct alignas(32) Step<T, std::enable_if_t<(pack_size<T> > 1)>> {
+  static constexpr int width = pack_size<T>;
+  typename PackOf<T, width>::Type packs[2];
+
+  GRAFT_INLINE T get(int k) const { return packs[k / width][k % width]; }
+  GRAFT_INLINE void set(int k, T x) { packs[k / width][k % width] = x; }
+};
+#endif
+
+template <class T, class Operation, class... In>
+GRAFT_INLINE void transform_step(const Operation &operation, Step<T> &out, const In &...in) {
+  GRAFT_UNROLL
+  for (int k = 0; k < step_size<T> / Step<T>::width; ++k)
+    operation(out.packs[k], in.packs[k]...);
 }
 
 } // namespace graft::scalars
