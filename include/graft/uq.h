@@ -74,7 +74,7 @@ graft_status graft_uq_options_set_samples(graft_uq_options *options, size_t samp
 /* Default 1. */
 graft_status graft_uq_options_set_seed(graft_uq_options *options, uint64_t seed);
 /* "tensor" and "smolyak": further, random samples, which only measure the surrogate's error. The
- * default is a tenth of the rule's nodes, and at least 16. 0 does without the error. */
+ * default is a tenth of the rule's nodes, from 16 to 256. 0 does without the error. */
 graft_status graft_uq_options_set_validation_samples(graft_uq_options *options, size_t samples);
 /* Chaos: the evaluations of the surrogate from which quantiles are taken. Default 65536. */
 graft_status graft_uq_options_set_quantile_samples(graft_uq_options *options, size_t samples);

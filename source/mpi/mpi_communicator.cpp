@@ -3,6 +3,7 @@
 #include "api/arguments.hpp"
 #include "api/guard.hpp"
 #include "api/handles.hpp"
+#include "api/uq_handles.hpp"
 
 #include <thread>
 
@@ -84,12 +85,8 @@ private:
   int rank_ = 0, size_ = 1;
 };
 
-} // namespace
-} // namespace graft
-
-graft_status graft_sampler_options_set_communicator(graft_sampler_options *options,
-                                                    MPI_Comm communicator) {
-  using namespace graft;
+template <class Options>
+graft_status set_communicator(Options *options, MPI_Comm communicator) {
   return guard([&] {
     if (communicator == MPI_COMM_NULL) {
       require("options", options).ranks = std::make_shared<SingleProcess>();
@@ -99,4 +96,16 @@ graft_status graft_sampler_options_set_communicator(graft_sampler_options *optio
     ranks->together([&] { require("options", options); });
     options->ranks = ranks;
   });
+}
+
+} // namespace
+} // namespace graft
+
+graft_status graft_sampler_options_set_communicator(graft_sampler_options *options,
+                                                    MPI_Comm communicator) {
+  return graft::set_communicator(options, communicator);
+}
+
+graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator) {
+  return graft::set_communicator(options, communicator);
 }

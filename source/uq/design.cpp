@@ -1,0 +1,20 @@
+#include "uq/design.hpp"
+
+namespace graft::uq {
+
+// Dimension 0 picks a term, whose square is a product of densities.
+Locate induced_draws(const Basis &basis, UnitPoints unit) {
+  return [&basis, unit = std::move(unit),
+          legendre = InducedDistributions(Family::legendre, basis.degree),
+          hermite = InducedDistributions(Family::hermite, basis.degree)](size_t point, double *xi) {
+    const Inputs &inputs = basis.inputs;
+    for (size_t k = 0; k < inputs.size(); ++k)
+      xi[k] = standard_quantile(inputs[k].family, unit(point, 1 + k));
+    const double term = unit(point, 0) * static_cast<double>(basis.terms.size());
+    for (const auto [k, degree] : basis.terms[static_cast<size_t>(term)])
+      xi[k] = (inputs[k].family == Family::legendre ? legendre : hermite)
+                  .quantile(degree, unit(point, 1 + k));
+  };
+}
+
+} // namespace graft::uq
