@@ -3,8 +3,8 @@
 namespace graft::uq {
 
 // Dimension 0 picks a term, whose square is a product of densities.
-Locate induced_draws(const Basis &basis, UnitPoints unit) {
-  return [&basis, unit = std::move(unit),
+Locate induced_draws(const Basis &basis, size_t count, std::uint64_t seed, UnitPoints::Use use) {
+  return [&basis, unit = UnitPoints::even(seed, use, 1 + basis.inputs.size(), count),
           legendre = InducedDistributions(Family::legendre, basis.degree),
           hermite = InducedDistributions(Family::hermite, basis.degree)](size_t point, double *xi) {
     const Inputs &inputs = basis.inputs;

@@ -10,7 +10,7 @@
 namespace graft::uq {
 
 // The basis must outlive the result.
-Locate induced_draws(const Basis &basis, UnitPoints unit);
+Locate induced_draws(const Basis &basis, size_t count, std::uint64_t seed, UnitPoints::Use use);
 
 // The root of a draw's weight, from the terms' values there.
 inline double induced_factor(const double *values, size_t terms) {

@@ -64,12 +64,8 @@ void Expansion::quantiles(size_t first_output, size_t samples, std::uint64_t see
                           const std::vector<double> &probabilities, Matrix quantiles) const {
   require_memory<Cpu>(2.0 * sizeof(double) * static_cast<double>(samples), samples,
                       " quantile samples");
-  constexpr auto use = UnitPoints::Use::quantiles;
-  const size_t inputs = basis.inputs.size();
-  const bool has_sobol =
-      inputs <= UnitPoints::max_sobol_dimensions && samples <= UnitPoints::max_sobol_points;
   const Locate draws =
-      (has_sobol ? UnitPoints::sobol(seed, use, inputs, samples, 1) : UnitPoints::random(seed, use))
+      UnitPoints::even(seed, UnitPoints::Use::quantiles, basis.inputs.size(), samples)
           .draws(basis.inputs);
   Cpu cpu;
   Table values(rows_that_fit(samples, 1 << 24, quantiles.rows), samples);

@@ -201,7 +201,7 @@ Result project(const BlackBox &model, const Inputs &inputs, const Settings &sett
   const Rule rule(basis, sizes.is_tensor ? std::vector<Grid>{{diagonal(d, degree), 1}}
                                          : smolyak_grids(basis));
   const Locate draws =
-      induced_draws(simplex, UnitPoints::random(settings.seed, UnitPoints::Use::validation));
+      induced_draws(simplex, sizes.checks, settings.seed, UnitPoints::Use::validation);
   const Locate locate = [&](size_t sample, double *xi) {
     sample < rule.size() ? rule.locate(sample, xi) : draws(sample - rule.size(), xi);
   };

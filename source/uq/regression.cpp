@@ -28,7 +28,7 @@ struct Sizes {
         terms(checked_size(name, total_degree_size(inputs, degree), "terms")),
         group(has_gradients ? 1 + inputs : 1) {
     const size_t least = has_gradients ? least_with_gradients(inputs, degree, terms) : terms;
-    samples = wanted != 0 ? wanted : 2 * least + 8;
+    samples = wanted != 0 ? wanted : (has_gradients ? 3 : 2) * least + 8;
     if (samples < least)
       throw Error(GRAFT_INVALID_ARGUMENT, samples, " samples",
                   has_gradients ? " with gradients" : "", " are too few for the ", terms,
@@ -162,8 +162,7 @@ Result regress(const BlackBox &model, const Inputs &inputs, const Settings &sett
   const Share share(sizes.samples, ranks);
   sizes.require_room(inputs.size(), model.outputs, share.most, model.bytes(share, has_gradients));
   const Basis basis = Basis::total_degree(inputs, settings.degree);
-  const Locate design =
-      induced_draws(basis, UnitPoints::random(settings.seed, UnitPoints::Use::design));
+  const Locate design = induced_draws(basis, sizes.samples, settings.seed, UnitPoints::Use::design);
   return fit(basis, sizes, Equations(basis, design, sizes.group, true),
              [&] { return Responses(model, inputs, design, sizes.samples, has_gradients, ranks); });
 }

@@ -20,6 +20,11 @@ public:
   // Point i belongs to replicate i % replicates, and each replicate is scrambled on its own.
   static UnitPoints sobol(std::uint64_t seed, Use use, size_t dimensions, size_t points,
                           size_t replicates);
+  // One replicate of those, or random points past the sequence's limits.
+  static UnitPoints even(std::uint64_t seed, Use use, size_t dimensions, size_t points) {
+    const bool has_sobol = dimensions <= max_sobol_dimensions && points <= max_sobol_points;
+    return has_sobol ? sobol(seed, use, dimensions, points, 1) : random(seed, use);
+  }
 
   double operator()(size_t point, size_t dimension) const;
 
