@@ -1,6 +1,6 @@
 /* Under mpirun: the even and the odd ranks each sample a Gaussian of their own, while messages of
  * the program's are in flight on the same communicator. With a problem file and an output, all
- * ranks are stopped in it by the last, and resume it. */
+ * ranks are stopped in it by the last, and resume it. All ranks also share a chaos expansion. */
 #include <graft/mpi.h>
 #include <graft/problem.h>
 
@@ -61,6 +61,34 @@ static void sample_in_group(MPI_Comm group, double centre, graft_sampler_options
   graft_model_free(model);
 }
 
+static int cube(const double *x, double *y, double *gradient, void *runs) {
+  (void)gradient;
+  *y = pow(*x, 3);
+  ++*(int *)runs;
+  return 0;
+}
+
+static void expand_cube(int rank) {
+  graft_uq_inputs *inputs = NULL;
+  graft_uq_model *model = NULL;
+  graft_uq_options *options = NULL;
+  graft_uq_result *result = NULL;
+  int runs = 0;
+  check(graft_uq_inputs_alloc(&inputs));
+  check(graft_uq_inputs_add_normal(inputs, 1, 0, 1));
+  check(graft_uq_model_alloc_function(&model, cube, &runs, 1, 1));
+  check(graft_uq_options_alloc(&options));
+  check(graft_uq_options_set_communicator(options, MPI_COMM_WORLD));
+  check(graft_uq_run(&result, model, inputs, options));
+  if (rank == 1)
+    printf("%d of %zu runs here: variance %.9f\n", runs, graft_uq_evaluations(result),
+           graft_uq_variance(result, 0));
+  graft_uq_result_free(result);
+  graft_uq_options_free(options);
+  graft_uq_model_free(model);
+  graft_uq_inputs_free(inputs);
+}
+
 static void stop_and_resume(const char *path, const char *output, int is_last) {
   graft_problem *problem = NULL;
   check(graft_problem_read(&problem, path, NULL));
@@ -88,6 +116,7 @@ int main(int argc, char **argv) {
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &group);
   sample_in_group(group, 1 + rank % 2, options);
   MPI_Comm_free(&group);
+  expand_cube(rank);
   if (argc == 3)
     stop_and_resume(argv[1], argv[2], rank + 1 == size);
   MPI_Finalize();
