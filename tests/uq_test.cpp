@@ -149,6 +149,11 @@ START_TEST(a_failed_sample_ends_the_run) {
     ck_assert(study.result == nullptr && study.points.size() == 8);
     const std::string message = graft_last_error();
     ck_assert_double_eq(std::stod(message.substr(message.find("x = (") + 5)), study.points[5][0]);
+    ASSERT_REFUSED(study.run([](const double *x, double *y, double *gradient) {
+      ishigami::function(x, y, gradient);
+      *y *= 1e200;
+    }),
+                   GRAFT_NUMERICAL_FAILURE, "output 0 overflow");
   }
   SmallStudy study("gradient-regression");
   ASSERT_REFUSED(study.run([](const double *, double *y, double *) { *y = 1; }),
@@ -156,9 +161,6 @@ START_TEST(a_failed_sample_ends_the_run) {
   ck_assert_uint_eq(study.points.size(), 1);
   ASSERT_REFUSED(study.run([](const double *, double *y, double *) { *y = -INFINITY; }),
                  GRAFT_MODEL_FAILURE, "output 0 is infinite");
-  ASSERT_REFUSED(
-      SmallStudy("smolyak").run([](const double *x, double *y, double *) { *y = 1e200 * *x; }),
-      GRAFT_NUMERICAL_FAILURE, "output 0 overflow");
   graft_uq_model *model = nullptr;
   ASSERT_OK(graft_uq_model_alloc_function(
       &model, [](const double *, double *, double *, void *) { return 7; }, nullptr, 3, 1));

@@ -1,4 +1,4 @@
-// What the handles of <graft/uq.h> hold.
+// What the handles of <graft/uq.h> hold, and a check that its entry points share.
 #pragma once
 
 #include "uq/methods.hpp"

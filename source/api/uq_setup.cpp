@@ -19,7 +19,7 @@ void require_input_count(size_t count) {
 void add(graft_uq_inputs *inputs, size_t count, Input input) {
   Inputs &list = require("inputs", inputs).list;
   require_input_count(list.size() + checked_count("count", count, 1));
-  if (input.scale < 1e-12 * std::abs(input.centre))
+  if (input.scale <= 1e-12 * std::abs(input.centre))
     throw Error(GRAFT_INVALID_ARGUMENT, "a spread of ", input.scale, " about ", input.centre,
                 " is beyond double precision");
   list.insert(list.end(), count, input);

@@ -28,7 +28,9 @@ struct Sizes {
         terms(checked_size(name, total_degree_size(inputs, degree), "terms")),
         group(has_gradients ? 1 + inputs : 1) {
     const size_t least = has_gradients ? least_with_gradients(inputs, degree, terms) : terms;
-    samples = wanted != 0 ? wanted : (has_gradients ? 3 : 2) * least + 8;
+    // A gradient's equations err together, so it takes twice as many for the same error.
+    const size_t ample = (has_gradients ? 4 : 2) * ((terms + group - 1) / group) + 8;
+    samples = wanted != 0 ? wanted : ample;
     if (samples < least)
       throw Error(GRAFT_INVALID_ARGUMENT, samples, " samples",
                   has_gradients ? " with gradients" : "", " are too few for the ", terms,

@@ -144,7 +144,7 @@ private:
     const auto n = static_cast<double>(samples);
     const double mean = sum[SumRows::a] / n;
     const double variance =
-        std::max(0.0, sum[SumRows::a_a] - mean * sum[SumRows::a]) / (plan_.is_sobol ? n : n - 1);
+        std::max(sum[SumRows::a_a] - mean * sum[SumRows::a], 0.0) / (plan_.is_sobol ? n : n - 1);
     column(StatisticRows::mean, 0) = mean;
     column(StatisticRows::variance, 0) = variance;
     for (size_t k = 0; k < rows_.inputs; ++k) {
