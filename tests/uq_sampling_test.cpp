@@ -58,11 +58,12 @@ START_TEST(error_bars_cover_as_often_as_they_claim) {
 }
 END_TEST
 
-// The values are 1, 2, 3 and 6, and Student's t for 3 degrees of freedom is 3.1824.
+// Student's t for 3 degrees of freedom is 3.1824.
 START_TEST(monte_carlo_gives_the_textbook_interval) {
   Study study("n", "monte-carlo", 3, 4);
-  double run = 0;
-  ASSERT_OK(study.run([&](const double *, double *y, double *) { *y = ++run < 4 ? run : 6; }));
+  const std::array values{1, 2, 3, 6};
+  ASSERT_OK(study.run(
+      [&](const double *, double *y, double *) { *y = values.at(study.points.size() - 1); }));
   ASSERT_NEAR(graft_uq_mean(study.result, 0), 3, 1e-14);
   ASSERT_NEAR(graft_uq_variance(study.result, 0), 14.0 / 3, 1e-14);
   ASSERT_NEAR(graft_uq_mean_error(study.result, 0), 3.1824 * std::sqrt(14.0 / 12), 1e-4);

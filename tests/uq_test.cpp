@@ -117,12 +117,11 @@ END_TEST
 START_TEST(quantiles_fill_a_padded_matrix) {
   Study study("u", "tensor", 1);
   ASSERT_OK(graft_uq_options_set_quantile_samples(study.options, 32768));
-  ASSERT_OK(study.run(
-      [](const double *x, double *y, double *) {
-        for (int j = 0; j < 600; ++j)
-          y[j] = j * *x;
-      },
-      600));
+  const auto multiples = [](const double *x, double *y, double *) {
+    for (int j = 0; j < 600; ++j)
+      y[j] = j * *x;
+  };
+  ASSERT_OK(study.run(multiples, 600));
   std::array<double, 2> levels{0.75, 0.25};
   const gsl_vector_view probabilities = gsl_vector_view_array(levels.data(), 2);
   std::vector<double> room(size_t{590} * 3);
