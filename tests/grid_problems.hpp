@@ -158,10 +158,14 @@ struct GridSystem {
     write(values_of, graft::as_row(a.view().values, a.view().entries));
   }
 
-  // From x = 0
+  void clear_guess() {
+    const auto guess = graft::detail::lanes_of(x.data()).data;
+    exec.for_each(size * graft::LanesOf<Scalar>::count,
+                  [=] GRAFT_HOST_DEVICE(std::size_t k) { guess[k] = 0; });
+  }
+
   graft::KrylovSystem<Scalar> start(graft::Multigrid<Exec, Scalar> &multigrid) {
-    Scalar *guess = x.data();
-    exec.for_each(size, [=] GRAFT_HOST_DEVICE(std::size_t i) { guess[i] = Scalar{}; });
+    clear_guess();
     return {[this](const Scalar *in, Scalar *out) { a.multiply(in, out); }, b.data(), x.data(),
             [&](const Scalar *in, Scalar *out) { multigrid.apply(in, out); }};
   }

@@ -86,14 +86,20 @@ graft_status graft_operator_from_callback_float_device(size_t n, graft_apply_flo
 graft_status graft_operator_block_jacobi(const graft_operator *a, graft_operator **inverse);
 graft_status graft_operator_ilu0(const graft_operator *a, graft_operator **inverse);
 
+/* One V-cycle of smoothed-aggregation multigrid, on a's device, for matrices like those of
+ * diffusion. Each row of a block is a field of its own, such as a component of a displacement. A
+ * zero on the diagonal gives GRAFT_SINGULAR, and a matrix that cannot be coarsened
+ * GRAFT_NUMERICAL_FAILURE. */
+graft_status graft_operator_multigrid(const graft_operator *a, graft_operator **inverse);
+
 /* 0 for NULL. The block size is 0 unless the operator is a sparse matrix. */
 size_t graft_operator_rows(const graft_operator *a);
 size_t graft_operator_columns(const graft_operator *a);
 size_t graft_operator_block_size(const graft_operator *a);
 
-/* y = alpha op(a) x + beta y, with the same bits on every run. Callbacks and ILU(0) have no
- * transpose, and a sparse matrix stores its own at the first call that needs it. Device vectors lie
- * on the operator's first GPU, which must be current. */
+/* y = alpha op(a) x + beta y, with the same bits on every run. Callbacks, ILU(0) and multigrid have
+ * no transpose, and a sparse matrix stores its own at the first call that needs it. Device vectors
+ * lie on the operator's first GPU, which must be current. */
 graft_status graft_operator_apply(CBLAS_TRANSPOSE_t op, double alpha, const graft_operator *a,
                                   const gsl_vector *x, double beta, gsl_vector *y);
 graft_status graft_operator_apply_float(CBLAS_TRANSPOSE_t op, float alpha, const graft_operator *a,

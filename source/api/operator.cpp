@@ -113,6 +113,13 @@ SharedOperator<T> incomplete_lu(const Bsr<T> &a, std::vector<int> gpus) {
   return made;
 }
 
+template <class T>
+SharedOperator<T> multigrid(const Bsr<T> &a, std::vector<int> gpus) {
+  const auto made = start_operator<T>(a.rows, a.columns, std::move(gpus));
+  made->forward = makers_for<T>(made->placement).multigrid(made->placement, a);
+  return made;
+}
+
 template <class T, class Gsl>
 graft_status apply(int op, T alpha, const graft_operator *a, const Gsl *x, T beta, Gsl *y,
                    Where where) {
@@ -240,6 +247,12 @@ graft_status graft_operator_block_jacobi(const graft_operator *a, graft_operator
 graft_status graft_operator_ilu0(const graft_operator *a, graft_operator **inverse) {
   return precondition(a, inverse, [](const auto &matrix, std::vector<int> gpus) {
     return incomplete_lu(matrix, std::move(gpus));
+  });
+}
+
+graft_status graft_operator_multigrid(const graft_operator *a, graft_operator **inverse) {
+  return precondition(a, inverse, [](const auto &matrix, std::vector<int> gpus) {
+    return multigrid(matrix, std::move(gpus));
   });
 }
 

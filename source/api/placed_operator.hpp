@@ -79,7 +79,7 @@ public:
 private:
   Operator<T> &transposed() const {
     if (!sparse)
-      throw Error(GRAFT_INVALID_ARGUMENT, "a callback or an ILU(0) has no transpose");
+      throw Error(GRAFT_INVALID_ARGUMENT, "a callback, an ILU(0) or multigrid has no transpose");
     const std::lock_guard lock(mutex_);
     if (!transposed_)
       transposed_ = makers_for<T>(placement).sparse(

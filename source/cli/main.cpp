@@ -42,7 +42,7 @@ CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
   command.add_option("--method", arguments.method, "[each that suits A, until one converges]")
       ->transform(CLI::IsMember({"lu", "cg", "gmres"}, CLI::ignore_case));
   command.add_option("--preconditioner", arguments.preconditioner, "[each, until one converges]")
-      ->transform(CLI::IsMember({"ilu0", "jacobi", "none"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"multigrid", "ilu0", "jacobi", "none"}, CLI::ignore_case));
   command.add_option("--tolerance", arguments.tolerance, "On |b - A x| / |b| [1e-8]");
   add_whole_number(command, "--max-iterations", arguments.max_iterations, 1, INT_MAX,
                    "Of each attempt [10000]");

@@ -156,8 +156,9 @@ Answer LinearProblem::iterate(const Attempt &attempt) {
   }
   io::Handle<graft_operator> preconditioner;
   if (attempt.preconditioner != "none") {
-    io::check((attempt.preconditioner == "ilu0"
-                   ? graft_operator_ilu0
+    io::check((attempt.preconditioner == "ilu0" ? graft_operator_ilu0
+               : attempt.preconditioner == "multigrid"
+                   ? graft_operator_multigrid
                    : graft_operator_block_jacobi)(operator_.get(), &made));
     preconditioner.reset(made);
   }

@@ -10,7 +10,7 @@ namespace graft::cli {
 
 struct Attempt {
   std::string method;         // lu, cg or gmres
-  std::string preconditioner; // ilu0, jacobi or none
+  std::string preconditioner; // multigrid, ilu0, jacobi or none
 };
 
 struct Answer {

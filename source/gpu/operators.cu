@@ -1,6 +1,7 @@
 #include "gpu/products.hpp"
 #include "gpu/shared_matrix.cuh"
 #include "gpu/staging.hpp"
+#include "sparse/multigrid_on.hpp"
 #include "sparse/solver_on.hpp"
 
 namespace graft {
@@ -28,8 +29,9 @@ std::shared_ptr<Operator<T>> place_dense(const Placement &placement, MatrixView<
 
 template <class T>
 const OperatorMakers<T> &gpu_operators() {
-  static const OperatorMakers<T> makers{place_sparse<T>, place_dense<T>, make_incomplete_lu<Gpu, T>,
-                                        make_callback<Gpu, T>, make_solver<Gpu, T>};
+  static const OperatorMakers<T> makers{
+      place_sparse<T>,        place_dense<T>,        make_incomplete_lu<Gpu, T>,
+      make_multigrid<Gpu, T>, make_callback<Gpu, T>, make_solver<Gpu, T>};
   return makers;
 }
 

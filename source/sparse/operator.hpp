@@ -58,6 +58,7 @@ struct OperatorMakers {
   Made (*sparse)(const Placement &, std::shared_ptr<const Bsr<T>>);
   Made (*dense)(const Placement &, MatrixView<const T>, Stored);
   Made (*incomplete_lu)(const Placement &, IncompleteLu<T>);
+  Made (*multigrid)(const Placement &, const Bsr<T> &);
   Made (*callback)(const Placement &, Callback<T>);
   std::unique_ptr<KrylovSolver<T>> (*solver)(const Placement &, graft_krylov_method, size_t size,
                                              int restart);

@@ -100,17 +100,24 @@ private:
   StreamScratch<Exec, T> work_;
 };
 
+// For a kind that only has apply(x, y), which sets y = A x.
+template <class Exec, class T, class Apply>
+void multiply_by(Apply apply, Exec &exec, const VectorProduct<T> &product,
+                 StreamScratch<Exec, T> &work) {
+  if (product.alpha == 1 && product.beta == 0)
+    return apply(product.x.data, product.y.data);
+  T *sums = work.reserve(exec, product.y.rows);
+  apply(product.x.data, sums);
+  store_sums<Exec, T>(exec, product, sums);
+}
+
 template <class Exec, class T>
 class CallbackOn {
 public:
   CallbackOn(Exec & /*exec*/, Callback<T> apply) : apply_(std::move(apply)) {}
 
   void multiply(Exec &exec, const VectorProduct<T> &product) {
-    if (product.alpha == 1 && product.beta == 0)
-      return apply_(product.x.data, product.y.data, exec.stream());
-    T *sums = work_.reserve(exec, product.y.rows);
-    apply_(product.x.data, sums, exec.stream());
-    store_sums<Exec, T>(exec, product, sums);
+    multiply_by([&](const T *x, T *y) { apply_(x, y, exec.stream()); }, exec, product, work_);
   }
 
 private:

@@ -31,11 +31,21 @@ struct CgMethod {
     scalars.reserve(1);
   }
 
+  // A turn also counts the iteration before it, which saves an exchange of sums. Near the end the
+  // count comes first, so that the last iteration does not apply M in vain.
+  enum Turn { first, counting, counted };
+
   void run_cycle(const System &system) {
-    turn(system, true);
-    monitor.iterate(INT_MAX, [&](int /*iteration*/) {
+    bool is_turn_due = true;
+    monitor.iterate(INT_MAX, [&](int iteration) {
+      if (is_turn_due)
+        turn(system, iteration == 0 ? first : counted);
       advance(system);
-      turn(system, false);
+      is_turn_due = system.preconditioner && monitor.is_ending;
+      if (is_turn_due)
+        count(system);
+      else
+        turn(system, counting);
     });
   }
 
@@ -66,8 +76,19 @@ struct CgMethod {
     });
   }
 
+  void count(const System &system) {
+    Scalars *s = scalars.data();
+    auto *all = monitor.progress.data();
+    monitor.complete(system, s->sums + 1, 1);
+    monitor.vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
+      if (all[lane].is_active)
+        all[lane].count_iteration(std::sqrt(lane_of(s->sums[1], lane)));
+    });
+  }
+
   // z = M r, rho = r . z, p = z + rho / (the last rho) p
-  void turn(const System &system, bool is_first) {
+  void turn(const System &system, Turn kind) {
+    const bool is_first = kind == first, counts = kind == counting;
     const auto r = lanes_of(monitor.residual.data()), p = lanes_of(direction.data()),
                z = system.preconditioner ? lanes_of(product.data()) : r;
     Scalars *s = scalars.data();
@@ -80,10 +101,10 @@ struct CgMethod {
       monitor.vectors.sum(s->sums, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
         return r(i, lane) * z(i, lane);
       });
-    monitor.complete(system, s->sums + at, is_first ? 1 : 2 - at);
+    monitor.complete(system, s->sums + at, counts ? 2 - at : 1);
     monitor.vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
       const auto rho = lane_of(s->sums[at], lane);
-      if (!is_first && all[lane].is_active)
+      if (counts && all[lane].is_active)
         all[lane].count_iteration(std::sqrt(lane_of(s->sums[1], lane)));
       require_positive(all[lane], rho);
       lane_of(s->beta, lane) = !is_first && all[lane].is_active ? rho / lane_of(s->rho, lane) : 0;

@@ -8,11 +8,26 @@
 
 namespace graft::detail {
 
+// For a stream that now reads these values. One core gets far more from memory if it asks well
+// ahead, across the ends of pages.
+template <class T>
+GRAFT_HOST_DEVICE void prefetch_beyond([[maybe_unused]] const T *values,
+                                       [[maybe_unused]] std::size_t count) {
+#ifndef __CUDA_ARCH__
+  constexpr std::size_t distance = 4096, line = 64;
+  for (std::size_t byte = 0; byte < count * sizeof(T); byte += line)
+    __builtin_prefetch(reinterpret_cast<const char *>(values) + distance + byte);
+#endif
+}
+
 template <class T, int S>
 struct LaneView {
   T *data = nullptr;
 
   GRAFT_HOST_DEVICE T &operator()(std::size_t i, int lane) const { return data[i * S + lane]; }
+  GRAFT_HOST_DEVICE void prefetch(std::size_t first, std::size_t count = 1) const {
+    prefetch_beyond(data + first * S, count * S);
+  }
   GRAFT_HOST_DEVICE LaneView<const T, S> as_const() const { return {data}; }
 };
 
@@ -83,11 +98,21 @@ public:
 
   template <class Loop>
   void share(std::size_t size, std::size_t steps, Loop loop) const {
-    constexpr std::size_t steps_per_thread = 262144;
-    exec.share(size, size * steps_per_thread / (steps * S + 1) + 1, loop);
+    exec.share(size, least(size, steps), loop);
+  }
+
+  std::size_t parts(std::size_t size, std::size_t steps) const {
+    return std::min<std::size_t>(exec.threads(), size / least(size, steps));
   }
 
   Cpu &exec;
+
+private:
+  // Of the items that are worth a thread.
+  static std::size_t least(std::size_t size, std::size_t steps) {
+    constexpr std::size_t steps_per_thread = 262144;
+    return size * steps_per_thread / (steps * S + 1) + 1;
+  }
 };
 
 } // namespace graft::detail

@@ -1,7 +1,7 @@
 // Products of sparse matrices whose S lanes share a pattern, on the CPU.
 #pragma once
 
-#include <graft/detail/host_lanes.hpp>
+#include <graft/detail/host_row_sum.hpp>
 #include <graft/detail/pattern.hpp>
 
 namespace graft::detail {
@@ -18,31 +18,54 @@ struct Store {
   GRAFT_HOST_DEVICE void operator()(std::size_t i, int lane, Real sum) const { y(i, lane) = sum; }
 };
 
+template <int S, class T, class Real, class Finish>
+void multiply_range(const SparseLanes<T, S> &a, LaneView<Real, S> x, const Finish &finish,
+                    std::size_t first, std::size_t last, bool is_first_pass = true) {
+  for (std::size_t i = first; i < last; ++i) {
+    const std::size_t start = a.starts[i], length = a.starts[i + 1] - start;
+    std::remove_const_t<Real> sums[S];
+    if (is_first_pass)
+      prefetch_beyond(a.indices + start, length);
+    if (S == 1 && is_first_pass)
+      a.values.prefetch(start, length);
+
+    sum_row(LaneView<const T, S>{a.values.data + start * S}, a.indices + start, length,
+            x.as_const(), sums);
+    typename LaneLoops<Cpu, S>::Own{}.each([&](int lane) { finish(i, lane, sums[lane]); });
+  }
+}
+
 // Calls finish(i, lane, (A x)_i), which must not write x.
 template <int S, class T, class Real, class Finish>
 void multiply_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, LaneView<Real, S> x,
                    Finish finish) {
-  // Narrow scalars need several sums, since each addition waits for the last.
-  constexpr int chains = S * sizeof(Real) > 64 ? 1 : S * sizeof(Real) > 32 ? 2 : 4;
   loops.share(a.rows, a.entries, [=](std::size_t first, std::size_t last) {
-    const typename LaneLoops<Cpu, S>::Own own;
-    for (std::size_t i = first; i < last; ++i) {
-      std::remove_const_t<Real> sums[chains][S] = {};
-      const auto add = [&](int chain, std::size_t k) {
-        const std::size_t column = a.indices[k];
-        own.each([&](int lane) { sums[chain][lane] += a.values(k, lane) * x(column, lane); });
-      };
-      const std::size_t end = a.starts[i + 1];
-      std::size_t k = a.starts[i];
-      for (; k + chains <= end; k += chains)
-        for (int chain = 0; chain < chains; ++chain)
-          add(chain, k + chain);
-      for (; k < end; ++k)
-        add(0, k);
-      for (int chain = 1; chain < chains; ++chain)
-        own.each([&](int lane) { sums[0][lane] += sums[chain][lane]; });
-      own.each([&](int lane) { finish(i, lane, sums[0][lane]); });
-    }
+    multiply_range(a, x, finish, first, last);
+  });
+}
+
+// multiply_rows(loops, a, sweeps[s].x, sweeps[s]) for each s < count, in order. No entry of A is
+// further than `bandwidth` from the diagonal, so on one thread each sweep can follow the last at
+// that distance, and find the rows of A still in the cache.
+template <int S, class T, class Sweep>
+void sweep_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, std::size_t bandwidth,
+                const Sweep *sweeps, int count) {
+  if (loops.parts(a.rows, a.entries) > 1) {
+    for (int s = 0; s < count; ++s)
+      multiply_rows(loops, a, sweeps[s].x, sweeps[s]);
+    return;
+  }
+  run_vectorised([=] {
+    constexpr std::size_t rows_at_once = S < 16 ? 16 / S : 1;
+    for (std::size_t front = 0; front < a.rows + (count - 1) * bandwidth; front += rows_at_once)
+      for (int s = 0; s < count; ++s) {
+        const auto behind = [&](std::size_t row) {
+          return std::min(row - std::min(row, s * bandwidth), a.rows);
+        };
+        const Sweep sweep = sweeps[s];
+
+        multiply_range(a, sweep.x, sweep, behind(front), behind(front + rows_at_once), s == 0);
+      }
   });
 }
 
@@ -57,6 +80,7 @@ void multiply_matrices(const LaneLoops<Cpu, S> &loops, SparseLanes<A, S> a, Spar
     std::fill_n(row.data, c.columns * S, Real{});
     for (std::size_t i = first; i < last; ++i) {
       for (int k = a.starts[i]; k < a.starts[i + 1]; ++k) {
+        a.values.prefetch(k);
         Real factor[S];
         own.each([&](int lane) { factor[lane] = a.values(k, lane); });
         for (int m = b.starts[a.indices[k]], end = b.starts[a.indices[k] + 1]; m < end; ++m) {
@@ -66,6 +90,7 @@ void multiply_matrices(const LaneLoops<Cpu, S> &loops, SparseLanes<A, S> a, Spar
       }
       for (int k = c.starts[i]; k < c.starts[i + 1]; ++k) {
         const std::size_t column = c.indices[k];
+        c.values.prefetch(k);
         own.each([&](int lane) {
           c.values(k, lane) = row(column, lane);
           row(column, lane) = 0;

@@ -123,30 +123,34 @@ struct KrylovMonitor {
   template <class Step>
   int iterate(int most, Step step) {
     int done = 0;
+    is_ending = false;
     for (int batch = 1; done < most && is_active();) {
       std::array<Lane, lanes> before{};
       std::copy_n(seen.data(), lanes, before.begin());
       for (const int end = done + std::min(batch, most - done); done < end;)
         step(done++);
       look();
-      batch = Exec::is_host ? 1 : steps_before_next_look(before);
+      batch = look_ahead(before);
     }
     return done;
   }
 
-  // Half of those that the slowest lane seems to need. All ranks see the same, and so agree.
-  int steps_before_next_look(const std::array<Lane, lanes> &before) const {
+  // Gives the steps before the next look: on a GPU, half of those that the slowest lane seems to
+  // need. All ranks see the same, and so agree.
+  int look_ahead(const std::array<Lane, lanes> &before) {
     double steps = 1;
+    is_ending = true;
     for (int k = 0; k < lanes; ++k)
       if (const Lane &lane = seen.data()[k]; lane.is_active) {
         const double fall =
             std::log(before[k].estimate / lane.estimate) / (lane.iterations - before[k].iterations);
         const double left = fall > 0 ? std::log(lane.estimate / lane.target) / fall : INT_MAX;
+        is_ending = is_ending && left < 2;
         steps =
             std::max(steps, std::min<double>({left / 2, 16, 1.0 * lane.iterations,
                                               1.0 * lane.limits.max_iterations - lane.iterations}));
       }
-    return static_cast<int>(steps);
+    return Exec::is_host ? 1 : static_cast<int>(steps);
   }
 
   void complete(const System &system, Scalar *sums, std::size_t count) const {
@@ -232,6 +236,7 @@ struct KrylovMonitor {
   Buffer<Exec, Scalars> scalars;
   Buffer<Exec, Lane> progress;
   Buffer<typename Exec::Pinned, Lane> seen; // the host's copy
+  bool is_ending = false;                   // whether the next step may well be the cycle's last
 };
 
 } // namespace graft::detail

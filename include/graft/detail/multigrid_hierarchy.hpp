@@ -14,15 +14,17 @@
 
 namespace graft::detail {
 
+constexpr int most_smoothing_steps = 8;
+
 inline void require_sound(const MultigridOptions &options, const PatternView &a) {
   if (a.rows != a.columns)
     throw Error(GRAFT_SHAPE_MISMATCH, "the matrix is ", a.rows, " x ", a.columns,
                 ", expected a square one");
   if (options.fields < 1)
     throw Error(GRAFT_INVALID_ARGUMENT, "fields is ", options.fields, ", expected 1 or more");
-  if (options.smoothing_steps < 1 || options.smoothing_steps > 8)
+  if (options.smoothing_steps < 1 || options.smoothing_steps > most_smoothing_steps)
     throw Error(GRAFT_INVALID_ARGUMENT, "smoothing_steps is ", options.smoothing_steps,
-                ", expected 1 to 8");
+                ", expected 1 to ", most_smoothing_steps);
   if (!(options.strength_threshold > 0 && options.strength_threshold < 1))
     throw Error(GRAFT_INVALID_ARGUMENT, "strength_threshold is ", options.strength_threshold,
                 ", expected more than 0 and less than 1");
@@ -148,10 +150,21 @@ struct Hierarchy {
     return size;
   }
 
-  // A smoothing step writes next, which then changes places with x.
+  // A level's vectors. A smoothing step writes next, which then changes places with x.
   struct Stage {
     ConstVector b;
     Vector x, next;
+  };
+
+  // next = x + omega W (b - A x), or the residual b - A x if omega is zero.
+  struct Sweep : Stage {
+    Vector w;
+    Real omega;
+
+    GRAFT_HOST_DEVICE void operator()(std::size_t i, int lane, Real scaled_product) const {
+      const Real change = w(i, lane) * this->b(i, lane) - scaled_product;
+      this->next(i, lane) = omega != 0 ? this->x(i, lane) + omega * change : change / w(i, lane);
+    }
   };
 
   // x = M b
@@ -164,14 +177,14 @@ struct Hierarchy {
     for (std::size_t l = 0; l < last; ++l) {
       const std::size_t n = levels[l + 1].a.rows;
       stages[l + 1] = {lanes_of(work).as_const(), lanes_of(work + n), lanes_of(work + 2 * n)};
-      smooth(l, stages[l], 1);
-      descend(l, stages[l], lanes_of(work), stages[l + 1].x);
+      smooth(l, stages[l], true);
+      descend(l, stages[l].next, lanes_of(work), stages[l + 1].x);
       work += 3 * n;
     }
     solve_last(stages[last]);
     for (std::size_t l = last; l-- > 0;) {
       ascend(l, stages[l].x, stages[l + 1].x);
-      smooth(l, stages[l], 0);
+      smooth(l, stages[l], false);
     }
   }
 
@@ -184,31 +197,27 @@ struct Hierarchy {
     });
   }
 
-  void smooth(std::size_t l, Stage &stage, std::size_t first_step) const {
-    const Vector w = levels[l].weights();
-    for (std::size_t step = first_step; step < omegas.size(); ++step) {
-      const Real omega = omegas[step];
-      multiply_rows(loops, levels[l].scaled(), stage.x,
-                    [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
-                      stage.next(i, lane) =
-                          stage.x(i, lane) + omega * (w(i, lane) * stage.b(i, lane) - sum);
-                    });
-      std::swap(stage.x, stage.next);
+  // On the way down the first step has been taken, and the residual is left in next.
+  void smooth(std::size_t l, Stage &stage, bool is_going_down) const {
+    std::array<Sweep, most_smoothing_steps> sweeps;
+    const int count = static_cast<int>(omegas.size());
+    for (int s = 0; s < count; ++s) {
+      const int step = is_going_down ? s + 1 : s;
+      sweeps[s] = {stage, levels[l].weights(), step < count ? omegas[step] : 0};
+      if (step < count)
+        std::swap(stage.x, stage.next);
     }
+    sweep_rows(loops, levels[l].scaled(), levels[l].bandwidth, sweeps.data(), count);
   }
 
-  // The next level's b = R (b - A x), and its first step.
-  void descend(std::size_t l, const Stage &stage, Vector coarse_b, Vector coarse_x) const {
-    const Vector w = levels[l].weights(), coarse_w = levels[l + 1].weights();
+  // The next level's b = R r, and its first step.
+  void descend(std::size_t l, Vector r, Vector b, Vector x) const {
+    const Vector w = levels[l + 1].weights();
     const Real omega = omegas[0];
-    multiply_rows(loops, levels[l].scaled(), stage.x,
+    multiply_rows(loops, transfers[l].r.view(), r,
                   [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
-                    stage.next(i, lane) = stage.b(i, lane) - sum / w(i, lane);
-                  });
-    multiply_rows(loops, transfers[l].r.view(), stage.next,
-                  [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
-                    coarse_b(i, lane) = sum;
-                    coarse_x(i, lane) = omega * coarse_w(i, lane) * sum;
+                    b(i, lane) = sum;
+                    x(i, lane) = omega * w(i, lane) * sum;
                   });
   }
 
@@ -217,8 +226,8 @@ struct Hierarchy {
       std::swap(stage.x, stage.next);
       multiply_rows(loops, coarsest->inverse.view(), stage.b, Store<Real, S>{stage.x});
     } else {
-      smooth(transfers.size(), stage, 1);
-      smooth(transfers.size(), stage, 0);
+      smooth(transfers.size(), stage, true);
+      smooth(transfers.size(), stage, false);
     }
   }
 

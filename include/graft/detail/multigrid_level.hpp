@@ -31,7 +31,8 @@ struct ScaledRows {
   using Loops = LaneLoops<Exec, S>;
   using Own = typename Loops::Own;
 
-  ScaledRows(Exec &exec, SparseLanes<Real, S> a, const Pattern &on_host) : a(a) {
+  ScaledRows(Exec &exec, SparseLanes<Real, S> a, const Pattern &on_host)
+      : a(a), bandwidth(on_host.bandwidth()) {
     std::vector<int> found(a.rows);
     for (std::size_t i = 0; i < a.rows; ++i)
       if (found[i] = on_host.view().find(i, static_cast<int>(i)); found[i] < 0)
@@ -52,6 +53,8 @@ struct ScaledRows {
     const int *middles = diagonal.data();
     loops.for_each_item(a.rows, a.entries, [=] GRAFT_HOST_DEVICE(std::size_t i, Own own) {
       const std::size_t first = a.starts[i], last = a.starts[i + 1], middle = middles[i];
+      a.values.prefetch(first, last - first);
+      to.prefetch(first, last - first);
       typename Own::template Values<Real> size{}, weight;
       for (std::size_t k = first; k < last; ++k)
         own.each([&](int lane) { size[lane] += std::fabs(a.values(k, lane)); });
@@ -100,6 +103,7 @@ struct ScaledRows {
   }
 
   SparseLanes<Real, S> a;
+  std::size_t bandwidth;
   Buffer<Exec, int> diagonal; // the number of each row's entry
   Buffer<Exec, Real> weight_storage;
   Buffer<Exec, float> value_storage;
@@ -119,6 +123,10 @@ struct TransferRows {
   GRAFT_HOST_DEVICE void operator()(std::size_t i, Own own) const {
     if (p.starts[i] == p.starts[i + 1])
       return;
+    // The mirrors reach as far as the row of the last column.
+    const int length = a.starts[i + 1] - a.starts[i];
+    a.values.prefetch(a.starts[a.indices[a.starts[i + 1] - 1]], length);
+    prefetch_beyond(roles + a.starts[i], length);
     write(
         i, own, [](int k) { return k; }, p.values, [](int m) { return m; });
     write(

@@ -42,6 +42,15 @@ struct Pattern {
     return {rows(), columns, indices.size(), starts.data(), indices.data()};
   }
 
+  // The furthest that an entry lies from the diagonal.
+  std::size_t bandwidth() const {
+    int furthest = 0;
+    for (int i = 0; i < static_cast<int>(rows()); ++i)
+      if (starts[i] < starts[i + 1])
+        furthest = std::max({furthest, i - indices[starts[i]], indices[starts[i + 1] - 1] - i});
+    return furthest;
+  }
+
   // Makes a row of the indices that were appended since the last, in any order and with repeats.
   void end_row() {
     const auto first = indices.begin() + starts.back();

@@ -1,0 +1,70 @@
+// The product of an ensemble's sparse matrix on one core, against Stokhos.
+#include "grid_problems.hpp"
+#include "parts.hpp"
+
+#include <graft/ensemble.hpp>
+
+namespace bench {
+namespace {
+
+// The calls take turns, so that a slow spell of the machine hits all of them.
+std::vector<double> seconds_in_turns(const std::vector<std::function<void()>> &calls) {
+  constexpr int turns = 7;
+  std::vector<std::vector<double>> samples(calls.size());
+  for (int turn = 0; turn < turns; ++turn)
+    for (std::size_t k = 0; k < calls.size(); ++k)
+      samples[k].push_back(median_seconds(
+          3, [] {}, calls[k]));
+  std::vector<double> medians;
+  for (std::vector<double> &seconds : samples) {
+    std::sort(seconds.begin(), seconds.end());
+    medians.push_back(seconds[turns / 2]);
+  }
+  return medians;
+}
+
+template <int S>
+void compare(const Table &table, const graft::detail::Pattern &pattern) {
+  using Scalar = graft::Ensemble<double, S>;
+  const std::size_t n = pattern.rows();
+  graft::Cpu cpu;
+  graft::SparseMatrix<graft::Cpu, Scalar> a(cpu, n, pattern.starts, pattern.indices);
+  graft::Buffer<graft::Cpu, Scalar> x, y;
+  const auto scatter = [](Scalar *scalars, std::size_t size) {
+    double *values = graft::detail::lanes_of(scalars).data;
+    for (std::size_t k = 0; k < size * S; ++k)
+      values[k] = static_cast<double>((k + 9) * (k + 9) * 0x9E3779B97F4A7C15 >> 11) * 0x1p-53 - 0.5;
+    return values;
+  };
+  const PeerProduct peer = stokhos_product(
+      S, pattern, scatter(a.view().values, pattern.indices.size()), scatter(x.reserve(n), n));
+  const double *ours = scatter(y.reserve(n), n);
+
+  std::vector<std::function<void()>> calls{[&] { a.multiply(x.data(), y.data()); }};
+  if (peer.multiply)
+    calls.push_back(peer.multiply);
+  std::vector<double> seconds = seconds_in_turns(calls);
+  seconds.resize(2, none);
+  require(!peer.multiply ||
+              test::relative_difference({ours, ours + n * S}, {peer.y, peer.y + n * S}) < 1e-14,
+          "the product differs from Stokhos's");
+  table.row(S, {seconds[0] / S, seconds[1] / S}, {seconds[1] / seconds[0]});
+}
+
+} // namespace
+
+void time_host_products() {
+  introduce("Sparse products of ensembles on one core");
+  for (const int side : {8, 32, 64}) {
+    const test::Grid grid(side, test::Grid::trilinear);
+    const std::string name = "27 points on " + std::to_string(side) + "^3 cells";
+    const Table table(name, name + ", n lanes, in microseconds per lane", {"Graft", "Stokhos"},
+                      {"gain"});
+    compare<4>(table, grid.pattern);
+    compare<8>(table, grid.pattern);
+    compare<16>(table, grid.pattern);
+    compare<32>(table, grid.pattern);
+  }
+}
+
+} // namespace bench
