@@ -1,5 +1,6 @@
 // <graft/krylov.h>
 #include <array>
+#include <numeric>
 
 #include "products.hpp"
 
@@ -60,6 +61,58 @@ START_TEST(a_better_preconditioner_takes_fewer_iterations) {
     check_preconditioners<double>(method, 1e-8);
     check_preconditioners<float>(method, 1e-5);
   }
+}
+END_TEST
+
+template <class T>
+size_t count_under_multigrid(graft_krylov_method method, const Entries &a) {
+  const Operator made = sparse_operator<T>(a),
+                 multigrid = make_operator(graft_operator_multigrid, made.get());
+  const Outcome outcome =
+      solve<T>(make_solver(method, made.get(), multigrid.get()), a, Random(1).normals(a.rows));
+  ASSERT_OK(outcome.status);
+  return outcome.iterations;
+}
+
+START_TEST(multigrid_takes_few_iterations_on_any_grid) {
+  for (const graft_krylov_method method : methods)
+    for (const size_t side : {15, 60}) {
+      const double drift = method == GRAFT_CG ? 0 : 0.2;
+      ck_assert_uint_le(count_under_multigrid<double>(method, grid_matrix(side, 1, drift)), 12);
+      ck_assert_uint_le(count_under_multigrid<float>(method, grid_matrix(side, 1, drift)), 9);
+      ck_assert_uint_le(count_under_multigrid<double>(method, grid_matrix(side, 3, drift)), 20);
+    }
+}
+END_TEST
+
+START_TEST(multigrid_is_a_symmetric_operator) {
+  const Entries a = grid_matrix(20, 2, 0);
+  const Operator multigrid = make_operator(graft_operator_multigrid, sparse_operator(a).get());
+  const Values u = Random(1).normals(a.rows), v = Random(2).normals(a.rows);
+  // 2 right . M left
+  const auto form = [&](const Values &left, const Values &right) {
+    const Padded x(a.rows, 1, left), y(a.rows, 1, right);
+    ASSERT_OK(graft_operator_apply(CblasNoTrans, 2, multigrid.get(), x.vector(), -1, y.vector()));
+    const Values result = y.values();
+    return std::inner_product(right.begin(), right.end(), result.begin(), 0.0) +
+           std::inner_product(right.begin(), right.end(), right.begin(), 0.0);
+  };
+  ck_assert_double_gt(form(u, u), 0);
+  ASSERT_NEAR(form(u, v), form(v, u), 1e-7 * form(u, u));
+}
+END_TEST
+
+START_TEST(multigrid_names_what_it_cannot_take) {
+  graft_operator *none = nullptr;
+  ASSERT_REFUSED(graft_operator_multigrid(sparse_operator(diagonal({1, 0, 2})).get(), &none),
+                 GRAFT_SINGULAR, "row 1");
+  // Every unknown depends on the last, which then joins all the aggregates.
+  Entries hub = grid_matrix(60, 1, 0);
+  for (size_t i = 0; i < hub.rows; ++i)
+    hub.list.insert(hub.list.end(), {{i, hub.rows - 1, -1e-3}, {hub.rows - 1, i, -1}});
+  ASSERT_REFUSED(graft_operator_multigrid(sparse_operator(hub).get(), &none),
+                 GRAFT_NUMERICAL_FAILURE, "fills in");
+  ck_assert_ptr_null(none);
 }
 END_TEST
 
@@ -262,15 +315,16 @@ START_TEST(bad_solves_are_refused) {
 }
 END_TEST
 
-const Registration
-    krylov({"krylov",
-            on_both,
-            {a_better_preconditioner_takes_fewer_iterations,
-             there_are_as_many_iterations_as_eigenvalues, any_scale_of_b_works_and_zero_gives_zero,
-             the_limits_stop_a_solve, a_short_restart_stagnates_where_a_full_one_converges,
-             indefinite_and_singular_matrices_have_statuses, a_badly_scaled_matrix_is_no_breakdown,
-             a_diverging_solve_stops_with_its_best_iterate,
-             a_callback_serves_as_operator_or_preconditioner, dense_and_shared_operators_solve,
-             bad_solves_are_refused}});
+const Registration krylov(
+    {"krylov",
+     on_both,
+     {a_better_preconditioner_takes_fewer_iterations, multigrid_takes_few_iterations_on_any_grid,
+      multigrid_is_a_symmetric_operator, multigrid_names_what_it_cannot_take,
+      there_are_as_many_iterations_as_eigenvalues, any_scale_of_b_works_and_zero_gives_zero,
+      the_limits_stop_a_solve, a_short_restart_stagnates_where_a_full_one_converges,
+      indefinite_and_singular_matrices_have_statuses, a_badly_scaled_matrix_is_no_breakdown,
+      a_diverging_solve_stops_with_its_best_iterate,
+      a_callback_serves_as_operator_or_preconditioner, dense_and_shared_operators_solve,
+      bad_solves_are_refused}});
 
 } // namespace

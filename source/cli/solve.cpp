@@ -101,8 +101,9 @@ Outcome try_in_turn(LinearProblem &problem, const std::vector<Attempt> &attempts
         outcome.best = std::move(answer);
     } catch (const Error &error) {
       const graft_status status = error.status();
+      const bool is_large = attempt.method == "lu" || attempt.preconditioner == "multigrid";
       const bool may_another_work = status == GRAFT_SINGULAR || status == GRAFT_NUMERICAL_FAILURE ||
-                                    (status == GRAFT_NO_MEMORY && attempt.method == "lu");
+                                    (status == GRAFT_NO_MEMORY && is_large);
       if (!may_another_work || attempts.size() == 1)
         throw;
       std::printf("%s: %s\n", name.c_str(), error.what());

@@ -14,6 +14,7 @@ namespace {
 
 // A dense LU comes first up to the one size, and is the last resort up to the other.
 constexpr size_t small_system = 4000, largest_dense_system = 20000;
+constexpr size_t smallest_multigrid_system = 20000;
 
 double entry_at(const Csr<double> &a, size_t row, size_t column) {
   const auto last = a.indices.begin() + a.starts[row + 1];
@@ -41,6 +42,32 @@ bool has_positive_diagonal(const Csr<double> &a) {
     if (entry_at(a, i, i) <= 0)
       return false;
   return true;
+}
+
+// Multigrid goes before ILU(0) on a large matrix like that of diffusion, most of whose rows
+// add up to nearly zero.
+bool suits_multigrid(const Csr<double> &a) {
+  if (a.rows < smallest_multigrid_system)
+    return false;
+  size_t balanced = 0;
+  for (size_t i = 0; i < a.rows; ++i) {
+    const double diagonal = entry_at(a, i, i);
+    if (diagonal == 0)
+      return false;
+    const double sum =
+        std::accumulate(a.values.begin() + a.starts[i], a.values.begin() + a.starts[i + 1], 0.0);
+    balanced += std::fabs(sum) < 0.01 * std::fabs(diagonal) ? 1 : 0;
+  }
+  return 2 * balanced > a.rows;
+}
+
+io::Handle<graft_operator> make_preconditioner(const std::string &name, const graft_operator *a) {
+  graft_operator *made = nullptr;
+  if (name != "none")
+    io::check((name == "multigrid" ? graft_operator_multigrid
+               : name == "ilu0"    ? graft_operator_ilu0
+                                   : graft_operator_block_jacobi)(a, &made));
+  return io::Handle<graft_operator>(made);
 }
 
 struct Scales {
@@ -75,6 +102,8 @@ std::vector<Attempt> LinearProblem::plan() const {
   const auto add = [&](const std::string &method, std::vector<std::string> preconditioners) {
     if (!arguments_.preconditioner.empty())
       preconditioners = {arguments_.preconditioner};
+    else if (preconditioners.front() == "ilu0" && suits_multigrid(a_))
+      std::swap(preconditioners[0], preconditioners[1]);
     for (const std::string &preconditioner : preconditioners)
       attempts.push_back({method, preconditioner});
   };
@@ -86,7 +115,7 @@ std::vector<Attempt> LinearProblem::plan() const {
       throw io::input_error({arguments_.matrix}, "CG needs a symmetric matrix, but ", fault,
                             "; use --method gmres");
   if (!arguments_.method.empty()) {
-    add(arguments_.method, {"ilu0", "jacobi", "none"});
+    add(arguments_.method, {"ilu0", "multigrid", "jacobi", "none"});
     return attempts;
   }
 
@@ -96,8 +125,8 @@ std::vector<Attempt> LinearProblem::plan() const {
   if (is_lu_first)
     attempts.push_back(lu);
   if (has_positive_diagonal(a_) && find_asymmetry(a_).empty())
-    add("cg", {"ilu0", "jacobi"});
-  add("gmres", {"ilu0"});
+    add("cg", {"ilu0", "multigrid", "jacobi"});
+  add("gmres", {"ilu0", "multigrid"});
   if (!is_lu_first && n <= largest_dense_system)
     attempts.push_back(lu);
   if (arguments_.preconditioner.empty())
@@ -145,8 +174,8 @@ Answer LinearProblem::factor() const {
 }
 
 Answer LinearProblem::iterate(const Attempt &attempt) {
-  graft_operator *made = nullptr;
   if (!operator_) {
+    graft_operator *made = nullptr;
     const auto options = io::allocate(graft_product_options_alloc);
     io::check(
         graft_product_options_set_block_size(options.get(), arguments_.block_size.value_or(0)));
@@ -154,14 +183,7 @@ Answer LinearProblem::iterate(const Attempt &attempt) {
                                       a_.indices.data(), a_.values.data(), options.get(), &made));
     operator_.reset(made);
   }
-  io::Handle<graft_operator> preconditioner;
-  if (attempt.preconditioner != "none") {
-    io::check((attempt.preconditioner == "ilu0" ? graft_operator_ilu0
-               : attempt.preconditioner == "multigrid"
-                   ? graft_operator_multigrid
-                   : graft_operator_block_jacobi)(operator_.get(), &made));
-    preconditioner.reset(made);
-  }
+  const auto preconditioner = make_preconditioner(attempt.preconditioner, operator_.get());
   const auto solver =
       io::allocate(graft_krylov_alloc, attempt.method == "cg" ? GRAFT_CG : GRAFT_GMRES,
                    operator_.get(), preconditioner.get());

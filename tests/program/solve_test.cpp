@@ -97,6 +97,22 @@ START_TEST(the_method_suits_the_matrix) {
 }
 END_TEST
 
+START_TEST(a_large_diffusion_problem_gets_multigrid) {
+  const Folder folder;
+  Entries a = grid_matrix(142, 1, 0);
+  const Values b = Random(3).normals(a.rows);
+  folder.write("A.mtx", text_of(a));
+  folder.write("b.mtx", text_of(b));
+  ASSERT_EXITS(folder.solve("--max-iterations 15"), 0, "cg with multigrid: converged");
+  ck_assert_double_le(residual_of(a, b, folder.x()), 1e-8);
+  for (size_t i = 0; i < a.rows; ++i)
+    a.list.push_back({i, i, 1});
+  folder.write("A.mtx", text_of(a));
+  ASSERT_EXITS(folder.solve(), 0, "entries\ncg with ilu0: converged");
+  ASSERT_EXITS(folder.solve("--preconditioner multigrid"), 0, "cg with multigrid: converged");
+}
+END_TEST
+
 START_TEST(several_sides_and_singular_matrices_are_handled) {
   const Folder folder;
   folder.write("A.mtx", text_of(Entries{2, 2, {{0, 0, 2}, {1, 1, 4}}}));
@@ -178,12 +194,32 @@ START_TEST(the_real_matrices_are_solved) {
 }
 END_TEST
 
+START_TEST(multigrid_solves_the_symmetric_ones) {
+  const Folder folder;
+  for (const auto &[name, most] :
+       {std::pair{"1138_bus", "20"}, {"bcsstk03", "400"}, {"ex10hs", "800"}}) {
+    const std::string path = data_path(std::string("sparse/") + name + ".mtx");
+    const Entries a = entries_of(path);
+    const Values b = a.times(Random(5).normals(a.rows));
+    folder.write("b.mtx", text_of(b));
+    ASSERT_EXITS(folder.run("graft solve '" + path +
+                            "' b.mtx -o x.mtx --preconditioner multigrid --max-iterations " + most),
+                 0, "cg with multigrid: converged");
+    ck_assert_double_le(residual_of(a, b, folder.x()), 1e-8);
+  }
+}
+END_TEST
+
 const Registration command({"solve-command",
                             on_both,
                             {every_kind_of_file_is_read, the_method_suits_the_matrix,
+                             a_large_diffusion_problem_gets_multigrid,
                              several_sides_and_singular_matrices_are_handled,
                              huge_rows_do_not_hide_the_others, the_solution_goes_through_a_link,
                              bad_input_names_its_line_and_keeps_the_old_solution}});
-const Registration real({"solve-command", on_both, {the_real_matrices_are_solved}, needs_data});
+const Registration real({"solve-command",
+                         on_both,
+                         {the_real_matrices_are_solved, multigrid_solves_the_symmetric_ones},
+                         needs_data});
 
 } // namespace
