@@ -30,8 +30,6 @@ struct Grid {
 };
 
 struct Residual : Grid {
-  double e = charge, m = mass, mu = permeability, n = density;
-
   template <class At>
   GRAFT_HOST_DEVICE typename At::Scalar operator()(std::size_t i, const At &at) const {
     const std::size_t cell = i % cells, left = (cell + cells - 1) % cells,
@@ -40,10 +38,10 @@ struct Residual : Grid {
     const auto magnetic = [&](std::size_t j) { return at.u(cells + j); };
     if (i < cells)
       return at.parameter(0) * at.rate(i) + (magnetic(cell) - magnetic(left)) / spacing() -
-             e * n * at.u(2 * cells + cell);
+             charge * density * at.u(2 * cells + cell);
     if (i < 2 * cells)
-      return mu * at.rate(i) + (electric(right) - electric(cell)) / spacing();
-    return m * at.rate(i) + e * electric(cell);
+      return permeability * at.rate(i) + (electric(right) - electric(cell)) / spacing();
+    return mass * at.rate(i) + charge * electric(cell);
   }
 };
 
