@@ -50,10 +50,10 @@ compile_headers() {
     mpicc -std=c99 "${flags[@]}" -x c "$header"
     mpicxx -DOMPI_SKIP_MPICXX -std=c++11 "${flags[@]}" -x c++ "$header"
   done
-  for header in cpu linalg buffer krylov; do
+  for header in cpu linalg buffer krylov multigrid dual ensemble spread likelihood transient uq; do
     g++ -std=c++17 "${flags[@]}" -x c++ - <<<"#include <graft/$header.hpp>"
   done
-  echo '#include <graft/krylov.hpp>' >"$scratch/gpu.cu"
+  printf '#include <graft/%s.hpp>\n' krylov multigrid spread likelihood transient >"$scratch/gpu.cu"
   "$nvcc" -std=c++17 --extended-lambda "-I$prefix/include" -c "$scratch/gpu.cu" -o "$scratch/gpu.o"
 }
 

@@ -9,3 +9,4 @@ $(diffusion_programs): $(filter-out %/solver.cpp.o,$(call objects,examples/diffu
 	$(link) $(rpath) lib/libgraft.so $(if $(filter %.gpu.o,$^),$(cuda_libs)) $(gsl_libs) -pthread $(LIBS)
 
 all: $(diffusion_programs)
+bin/graft-tests: $(diffusion_geometry)

@@ -36,8 +36,8 @@ double source_at(const Position &position, const Problem &problem, const std::ve
 }
 
 void print_orders(const Settings &settings, const std::vector<double> &xi) {
-  std::puts("cells   L2 error  order  Newton steps  most iterations");
-  double last_error = NAN;
+  std::puts("cells  Newton steps  most iterations   L2 error  order");
+  double last_error = 0;
   for (const int side : {settings.cells / 4, settings.cells / 2, settings.cells}) {
     Problem problem = settings.problem(side, 1);
     const std::vector<Position> &nodes = problem.mesh.nodes;
@@ -49,9 +49,9 @@ void print_orders(const Settings &settings, const std::vector<double> &xi) {
     double square = 0;
     for (std::size_t i = 0; i < nodes.size(); ++i)
       square += volumes[i] * std::pow(sample.u[i] - manufactured(nodes[i]), 2);
-    std::printf("%5d %10.3e %6.2f %13d %16d\n", side, std::sqrt(square),
-                std::log2(last_error / std::sqrt(square)), sample.newton_steps,
-                sample.most_iterations);
+    std::printf("%5d %13d %16d %10.3e", side, sample.newton_steps, sample.most_iterations,
+                std::sqrt(square));
+    std::printf(last_error > 0 ? " %6.2f\n" : "\n", std::log2(last_error / std::sqrt(square)));
     last_error = std::sqrt(square);
   }
 }

@@ -228,7 +228,11 @@ template <class T, int S>
 std::istream &operator>>(std::istream &in, Ensemble<T, S> &x) {
   Ensemble<T, S> found{};
   if (int count = 0; read_mark(in >> std::ws, '{')) {
-    read_list<T>(in, '}', [&](T lane) { return count < S && (found[count++] = lane, true); });
+    read_list<T>(in, '}', [&](T lane) {
+      if (count < S)
+        found[count] = lane;
+      return ++count <= S;
+    });
     if (count != S)
       in.setstate(std::ios::failbit);
   } else if (T all{}; in >> all) {

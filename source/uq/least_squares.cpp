@@ -5,9 +5,6 @@
 #include <graft/cpu.hpp>
 #include <graft/linalg.hpp>
 
-extern "C" void dorgqr_(const int *m, const int *n, const int *k, double *a, const int *lda,
-                        const double *tau, double *work, const int *lwork, int *info);
-
 namespace graft::uq {
 namespace {
 

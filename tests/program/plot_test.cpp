@@ -1,5 +1,5 @@
-// Results in Python: ArviZ, graft-plot and the slip map. Importing ArviZ is slow, so each helper
-// checks much in one process.
+// Results in Python: ArviZ, graft-plot and the examples' plots. Importing ArviZ is slow, so each
+// helper checks much in one process.
 #include "io/result.hpp"
 #include "varied_problem.hpp"
 
@@ -51,6 +51,17 @@ START_TEST(the_figures_show_the_result) {
 }
 END_TEST
 
+START_TEST(the_cost_of_each_method_is_plotted) {
+  const Scratch scratch;
+  const std::string plot = R"("$PYTHON" -B "$GRAFT_SOURCE/examples/diffusion/plot_costs.py" )";
+  ASSERT_EXITS(scratch.run("diffusion costs --cells 2 --variables 2 --degree 2 --output c.csv && " +
+                           plot + "c.csv c.svg && cat c.svg"),
+               0, "chaos with gradients");
+  scratch.write("short.csv", "method\nregression\n");
+  ASSERT_EXITS(scratch.run(plot + "short.csv c.svg"), 2, "no column 'solves'");
+}
+END_TEST
+
 // -S leaves out the installed packages.
 START_TEST(a_missing_package_is_named) {
   ASSERT_EXITS(Scratch().run(R"("$PYTHON" -I -S "$GRAFT_BIN/graft-plot" p.nc)"), 1,
@@ -60,7 +71,10 @@ END_TEST
 
 const Registration
     arviz({"arviz", on_cpu, {arviz_opens_the_result_and_agrees_with_the_summary}, needs_arviz});
-const Registration plots(
-    {"plots", on_cpu, {the_figures_show_the_result, a_missing_package_is_named}, needs_arviz});
+const Registration plots({"plots",
+                          on_cpu,
+                          {the_figures_show_the_result, the_cost_of_each_method_is_plotted,
+                           a_missing_package_is_named},
+                          needs_arviz});
 
 } // namespace

@@ -19,12 +19,24 @@ struct Copy {
   }
 };
 
+struct Zero {
+  template <class Pack>
+  GRAFT_INLINE void operator()(Pack &out) const {
+    if constexpr (std::is_class_v<Pack>)
+      out = RealOf<Pack>{};
+    else
+      out = Pack{};
+  }
+};
+
 template <class T, int N>
 struct FixedDerivatives {
   T entries[N];
 
   GRAFT_INLINE static constexpr int size() { return N; }
   GRAFT_INLINE const T &operator[](int k) const { return entries[k]; }
+
+  GRAFT_INLINE void clear() { transform<N>(Zero{}, entries); }
 
   template <class Entry>
   GRAFT_INLINE void fill(int /*size*/, DualPool<T> * /*pool*/, Entry entry) {
@@ -89,6 +101,11 @@ public:
   GRAFT_INLINE int size() const { return size_; }
   GRAFT_INLINE T operator[](int k) const {
     return k < step ? first_.get(k) : rest_.steps[k / step - 1].get(k % step);
+  }
+
+  GRAFT_INLINE void clear() {
+    transform_step(Zero{}, first_);
+    size_ = 0;
   }
 
   template <class Entry>

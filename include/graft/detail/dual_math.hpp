@@ -63,6 +63,7 @@ GRAFT_INLINE void multiply_or_zero(Dual<T, N, threads> &product, const Dual<T, N
 
 // ---- Comparisons and tests look at values alone
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define GRAFT_COMPARISON(op) GRAFT_OF_TWO(operator op, { return value_in<D>(a) op value_in<D>(b); })
 GRAFT_COMPARISON(==)
 GRAFT_COMPARISON(!=)

@@ -32,6 +32,13 @@ public:
   template <class U, IfConstant<U> = 0>
   GRAFT_INLINE constexpr Dual(const U &value) : derivatives_{}, value_(value) {}
 
+  // In place, since a large temporary would be cleared and then copied.
+  GRAFT_INLINE Dual &operator=(Real value) {
+    value_ = value;
+    derivatives_.clear();
+    return *this;
+  }
+
   // Has derivative 1 in this direction. A run-time number of derivatives becomes `count` or more.
   GRAFT_INLINE static Dual variable(T value, int index, int count = 0,
                                     DualPool<T> *pool = nullptr) {
