@@ -147,7 +147,7 @@ START_TEST(a_small_matrix_is_inverted) {
 }
 END_TEST
 
-// Lane 1 has a NaN, and lane 3 a row of zeros.
+// Lane 1 has a NaN, lane 3 a row of zeros, and lanes 5 to 30 need no coarse level.
 Values spoiled(const Grid &grid, int lane, int sample) {
   Values a = grid.values({smooth_field(sample)});
   const int row = static_cast<int>(grid.size() / 2);
@@ -155,6 +155,8 @@ Values spoiled(const Grid &grid, int lane, int sample) {
     a[grid.pattern.starts[row]] = NAN;
   if (lane == 3)
     std::fill(&a[grid.pattern.starts[row]], &a[grid.pattern.starts[row + 1]], 0);
+  for (int i = 0; i < static_cast<int>(grid.size()) && lane >= 5 && lane <= 30; ++i)
+    a[grid.pattern.view().find(i, i)] += 100;
   return a;
 }
 
@@ -215,7 +217,8 @@ START_TEST(bad_patterns_are_refused) {
   SparseMatrix<Exec, double> wide(exec, 2, {0, 1}, {0}), crossed(exec, 2, {0, 1, 2}, {1, 0}),
       empty(exec, 0, {0}, {});
   assert_throws(GRAFT_SHAPE_MISMATCH, "1 x 2", [&] { Multigrid(exec, wide); });
-  assert_throws(GRAFT_SINGULAR, "row 0 has none", [&] { Multigrid(exec, crossed); });
+  assert_throws(GRAFT_SINGULAR, "row 0, counted from 0, has none",
+                [&] { Multigrid(exec, crossed); });
   ck_assert_int_eq(Multigrid(exec, empty).update()[0], GRAFT_SUCCESS);
 }
 END_TEST
@@ -226,18 +229,15 @@ START_TEST(bad_values_and_options_are_refused) {
                            MultigridOptions options = {}) {
     assert_throws(status, part, [&] { count_iterations(grid, a, grid.load(), options); });
   };
-  refuses(GRAFT_NOT_FINITE, "row 171, which has NaN", spoiled(grid, 1, 0));
-  refuses(GRAFT_SINGULAR, "row 171, whose diagonal is zero", spoiled(grid, 3, 0));
-  Values a = grid.values({});
+  refuses(GRAFT_NOT_FINITE, "NaN or infinity in row 171", spoiled(grid, 1, 0));
+  refuses(GRAFT_SINGULAR, "zero diagonal in row 171", spoiled(grid, 3, 0));
+  const Values a = grid.values({});
   refuses(GRAFT_INVALID_ARGUMENT, "fields is 0", a, {0});
   refuses(GRAFT_INVALID_ARGUMENT, "smoothing_steps is 9", a, {1, 9});
   refuses(GRAFT_INVALID_ARGUMENT, "strength_threshold is nan", a, {1, 2, NAN});
   refuses(GRAFT_NUMERICAL_FAILURE, "no coarse level", Values(a.size(), 1));
 
-  // Dominant rows need no coarse level.
-  for (int i = 0; i < static_cast<int>(grid.size()); ++i)
-    a[grid.pattern.view().find(i, i)] += 100;
-  ck_assert_int_le(count_iterations(grid, a, grid.load()), 4);
+  ck_assert_int_le(count_iterations(grid, spoiled(grid, 5, 0), grid.load()), 4);
 }
 END_TEST
 

@@ -27,8 +27,7 @@ void multiply_range(const SparseLanes<T, S> &a, LaneView<Real, S> x, const Finis
     if (is_first_pass)
       prefetch_beyond(a.indices + start, length);
     if (S == 1 && is_first_pass)
-      a.values.prefetch(start, length);
-
+      a.values.prefetch(start, length); // wider values are fetched entry by entry
     sum_row(LaneView<const T, S>{a.values.data + start * S}, a.indices + start, length,
             x.as_const(), sums);
     typename LaneLoops<Cpu, S>::Own{}.each([&](int lane) { finish(i, lane, sums[lane]); });
@@ -63,7 +62,6 @@ void sweep_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, std::size_t
           return std::min(row - std::min(row, s * bandwidth), a.rows);
         };
         const Sweep sweep = sweeps[s];
-
         multiply_range(a, sweep.x, sweep, behind(front), behind(front + rows_at_once), s == 0);
       }
   });
@@ -79,8 +77,10 @@ void multiply_matrices(const LaneLoops<Cpu, S> &loops, SparseLanes<A, S> a, Spar
     const LaneView<Real, S> row{storage.reserve(c.columns * S)};
     std::fill_n(row.data, c.columns * S, Real{});
     for (std::size_t i = first; i < last; ++i) {
+      a.values.prefetch(a.starts[i], a.starts[i + 1] - a.starts[i]);
+      c.values.prefetch(c.starts[i], c.starts[i + 1] - c.starts[i]);
       for (int k = a.starts[i]; k < a.starts[i + 1]; ++k) {
-        a.values.prefetch(k);
+
         Real factor[S];
         own.each([&](int lane) { factor[lane] = a.values(k, lane); });
         for (int m = b.starts[a.indices[k]], end = b.starts[a.indices[k] + 1]; m < end; ++m) {
@@ -90,7 +90,7 @@ void multiply_matrices(const LaneLoops<Cpu, S> &loops, SparseLanes<A, S> a, Spar
       }
       for (int k = c.starts[i]; k < c.starts[i + 1]; ++k) {
         const std::size_t column = c.indices[k];
-        c.values.prefetch(k);
+
         own.each([&](int lane) {
           c.values(k, lane) = row(column, lane);
           row(column, lane) = 0;

@@ -1,34 +1,11 @@
 // The levels of multigrid, and the V-cycle through them.
 #pragma once
 
-#include <graft/detail/multigrid_level.hpp>
-#include <graft/multigrid_options.hpp>
-
-#ifdef __CUDACC__
-#include <graft/detail/device_vectors.cuh>
-#else
-#include <graft/detail/host_vectors.hpp>
-#endif
+#include <graft/detail/multigrid_checks.hpp>
 
 #include <optional>
 
 namespace graft::detail {
-
-constexpr int most_smoothing_steps = 8;
-
-inline void require_sound(const MultigridOptions &options, const PatternView &a) {
-  if (a.rows != a.columns)
-    throw Error(GRAFT_SHAPE_MISMATCH, "the matrix is ", a.rows, " x ", a.columns,
-                ", expected a square one");
-  if (options.fields < 1)
-    throw Error(GRAFT_INVALID_ARGUMENT, "fields is ", options.fields, ", expected 1 or more");
-  if (options.smoothing_steps < 1 || options.smoothing_steps > most_smoothing_steps)
-    throw Error(GRAFT_INVALID_ARGUMENT, "smoothing_steps is ", options.smoothing_steps,
-                ", expected 1 to ", most_smoothing_steps);
-  if (!(options.strength_threshold > 0 && options.strength_threshold < 1))
-    throw Error(GRAFT_INVALID_ARGUMENT, "strength_threshold is ", options.strength_threshold,
-                ", expected more than 0 and less than 1");
-}
 
 // Steps x += omega W (b - A x) with these omegas make the Chebyshev polynomial that damps the upper
 // part of the spectrum of W A.
@@ -54,12 +31,12 @@ struct Hierarchy {
 
   // A level's strengths come from its values, so the symbolic and numeric parts take turns.
   Hierarchy(Exec &exec, SparseView<Scalar> a, const MultigridOptions &options)
-      : loops(exec), vectors(exec, a.rows) {
+      : loops(exec), faults(exec, a.rows) {
     require_sound(options, a);
     omegas = chebyshev_steps<Real>(options.smoothing_steps);
     Pattern pattern = download(exec, a);
     levels.emplace_back(exec, lanes_of(a), pattern).update(loops);
-    require_usable_lane();
+    faults.require_usable_lane(levels[0]);
     std::vector<int> fields(a.rows);
     for (std::size_t i = 0; i < a.rows; ++i)
       fields[i] = static_cast<int>(i % options.fields);
@@ -89,57 +66,7 @@ struct Hierarchy {
     }
     if (coarsest)
       coarsest->update(loops, levels.back());
-    return statuses();
-  }
-
-  // 0 for a usable row, 1 for a zero diagonal, and NaN for an entry that is not finite.
-  struct Fault {
-    Vector values, weights;
-    const int *diagonal;
-
-    GRAFT_HOST_DEVICE Real operator()(std::size_t i, int lane) const {
-      return (values(diagonal[i], lane) == 0 ? 1 : 0) + 0 * weights(i, lane);
-    }
-  };
-
-  Fault fault() const {
-    return {levels[0].a.values, levels[0].weights(), levels[0].diagonal.data()};
-  }
-
-  std::array<graft_status, S> statuses() {
-    vectors.sum(faults.reserve(1), fault());
-    const std::vector<Real> sums = download(loops.exec, lanes_of(faults.data()).data, S);
-    std::array<graft_status, S> result{};
-    std::transform(sums.begin(), sums.end(), result.begin(), [](Real sum) {
-      return sum == 0 ? GRAFT_SUCCESS : sum > 0 ? GRAFT_SINGULAR : GRAFT_NOT_FINITE;
-    });
-    return result;
-  }
-
-  void require_usable_lane() {
-    if (const auto all = statuses(); std::count(all.begin(), all.end(), GRAFT_SUCCESS) > 0)
-      return;
-    Buffer<Exec, Real> storage;
-    const std::size_t n = levels[0].a.rows;
-    const Fault fault_of = fault();
-    Real *of_row = storage.reserve(n);
-    loops.exec.for_each(n, [=] GRAFT_HOST_DEVICE(std::size_t i) { of_row[i] = fault_of(i, 0); });
-    const std::vector<Real> rows = download(loops.exec, storage.data(), n);
-    const auto bad = std::find_if(rows.begin(), rows.end(), [](Real value) { return value != 0; });
-    throw Error(*bad > 0 ? GRAFT_SINGULAR : GRAFT_NOT_FINITE, "multigrid cannot use row ",
-                bad - rows.begin(),
-                *bad > 0 ? ", whose diagonal is zero" : ", which has NaN or infinity",
-                S > 1 ? " in lane 0, and no other lane is usable" : "");
-  }
-
-  // With no coarse level, the smoother must do alone.
-  static void require_dominance(const Couplings &couplings) {
-    for (std::size_t i = 0; i < couplings.a.rows(); ++i)
-      if (!(couplings.strengths[couplings.a.view().find(i, static_cast<int>(i))] > 0.5))
-        throw Error(GRAFT_NUMERICAL_FAILURE,
-                    "multigrid finds no coarse level, since no unknowns of a field are coupled by "
-                    "entries of the sign opposite to the diagonal, and row ",
-                    i, " is not diagonally dominant");
+    return faults.statuses(levels[0]);
   }
 
   // In scalars. A level has a spare vector, and a coarse one also its b and x.
@@ -238,8 +165,7 @@ struct Hierarchy {
   }
 
   LaneLoops<Exec, S> loops;
-  Vectors<Exec, Scalar> vectors;
-  Buffer<Exec, Scalar> faults;
+  FaultFinder<Exec, Scalar> faults;
   std::vector<Real> omegas;
   std::vector<Level> levels;
   std::vector<Transfer<Exec, Real, S>> transfers;

@@ -37,7 +37,7 @@ struct ScaledRows {
     for (std::size_t i = 0; i < a.rows; ++i)
       if (found[i] = on_host.view().find(i, static_cast<int>(i)); found[i] < 0)
         throw Error(GRAFT_SINGULAR, "multigrid needs a diagonal entry in every row, and row ", i,
-                    " has none");
+                    ", counted from 0, has none");
     upload(exec, found, diagonal);
     weight_storage.matrix(a.rows, S);
     value_storage.matrix(a.entries, S);
@@ -69,8 +69,9 @@ struct ScaledRows {
     });
   }
 
-  // -a_ij / a_ii as a share of the largest in its row and field, averaged over the usable lanes. A
-  // row that its diagonal dominates by far has none. The diagonal gets its own share of the row.
+  // -a_ij / a_ii as a share of the largest in its row and field, averaged over the lanes. One that
+  // is unusable in this row, or whose diagonal dominates it by far, has no say. The diagonal gets
+  // its own least share of the row.
   std::vector<float> strengths(Exec &exec, const std::vector<int> &fields) const {
     Buffer<Exec, int> field_storage;
     Buffer<Exec, float> storage;
@@ -81,23 +82,27 @@ struct ScaledRows {
     exec.for_each(a.rows, [=] GRAFT_HOST_DEVICE(std::size_t i) {
       constexpr float dominant = 0.8F;
       const int first = b.starts[i], last = b.starts[i + 1], middle = middles[i];
-      int usable = 0;
-      for (int lane = 0; lane < S; ++lane)
-        usable += b.values(middle, lane) > 0 ? 1 : 0;
       for (int k = first; k < last; ++k)
         mean[k] = 0;
+      float voters = 0, least_share = 1;
       for (int lane = 0; lane < S; ++lane) {
         const float share = b.values(middle, lane);
+        if (!(share > 0 && share < dominant))
+          continue;
         const auto pull = [&](int k) {
           return field[b.indices[k]] == field[i] && b.values(k, lane) < 0 ? -b.values(k, lane) : 0;
         };
         float largest = 0;
-        for (int k = first; k < last && share > 0 && share < dominant; ++k)
+        for (int k = first; k < last; ++k)
           largest = pull(k) > largest ? pull(k) : largest;
         for (int k = first; k < last && largest > 0; ++k)
-          mean[k] += pull(k) / (largest * static_cast<float>(usable));
-        mean[middle] += share > 0 ? share / static_cast<float>(usable) : 0;
+          mean[k] += pull(k) / largest;
+        voters += largest > 0 ? 1 : 0;
+        least_share = share < least_share ? share : least_share;
       }
+      for (int k = first; k < last && voters > 0; ++k)
+        mean[k] /= voters;
+      mean[middle] = least_share;
     });
     return download(exec, storage.data(), a.entries);
   }
