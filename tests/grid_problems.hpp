@@ -178,12 +178,13 @@ struct GridSystem {
   }
 
   void write(const ValuesOf &values_of, graft::MatrixView<Scalar> to) {
+    std::array<std::vector<double>, graft::LanesOf<Scalar>::count> lanes;
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+      lanes[lane] = values_of(static_cast<int>(lane));
     std::vector<Scalar> all(to.columns);
-    for (int lane = 0; lane < graft::LanesOf<Scalar>::count; ++lane) {
-      const std::vector<double> values = values_of(lane);
-      for (std::size_t k = 0; k < all.size(); ++k)
-        graft::detail::lane_of(all[k], lane) = static_cast<Real>(values[k]);
-    }
+    for (std::size_t k = 0; k < all.size(); ++k)
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+        graft::detail::lane_of(all[k], lane) = static_cast<Real>(lanes[lane][k]);
     exec.copy(graft::as_row(all.data(), all.size()), to);
     exec.synchronize();
   }

@@ -1,12 +1,15 @@
 # The benchmarks of ensembles and multigrid. The Makefile includes this.
 
-have_stokhos := $(and $(wildcard $(TRILINOS_INCLUDE)/Stokhos_Sacado_Kokkos_MP_Vector.hpp),$(filter x86_64,$(shell uname -m)))
-stokhos_object := $(call objects,bench/ensembles/stokhos.cpp)
+have_stokhos := $(and $(wildcard $(TRILINOS_INCLUDE)/Stokhos_Sacado_Kokkos_MP_Vector.hpp), \
+  $(filter x86_64,$(shell uname -m)))
+stokhos_objects := $(foreach level,2 3,obj/bench/ensembles/stokhos-O$(level).o)
 # Stokhos gets the instructions that Graft's loops choose at run time.
-$(stokhos_object): module_flags += $(if $(have_stokhos),-DWITH_STOKHOS -isystem $(TRILINOS_INCLUDE) -mavx2 -mfma)
+$(stokhos_objects): obj/bench/ensembles/stokhos-O%.o: $(srcdir)/bench/ensembles/stokhos.cpp Makefile
+	$(call show,CXX) $(CXX) $(cxx_flags) $(CXXFLAGS) -O$* -DOPTIMISATION=$* \
+	  $(if $(have_stokhos),-DWITH_STOKHOS -isystem $(TRILINOS_INCLUDE) -mavx2 -mfma) -MMD -MP -c $< -o $@
 
-bin/bench-ensembles: $(call objects,bench/ensembles/*.cpp bench/bench.cpp bench/table.cpp) \
-  $(call if_cuda,obj/bench/ensembles/samples.cpp.gpu.o) lib/libgraft.a
+bin/bench-ensembles: $(filter-out %/stokhos.cpp.o,$(call objects,bench/ensembles/*.cpp bench/bench.cpp \
+  bench/table.cpp)) $(call if_cuda,obj/bench/ensembles/samples.cpp.gpu.o) $(stokhos_objects) lib/libgraft.a
 	$(link) $(static_libs) $(if $(have_stokhos),-ltrilinos_kokkoscore -ltrilinos_teuchoscore)
 
 .PHONY: bench-ensembles

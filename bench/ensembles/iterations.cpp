@@ -14,7 +14,7 @@ using graft::Cpu;
 
 void print_count(const Grid &grid, const Medium &medium) {
   Cpu cpu;
-  const std::vector<double> a = grid.values(medium), b = grid.load();
+  std::vector<double> a = grid.values(medium), b = grid.load();
   GridSystem<Cpu, double> system(cpu, grid, b, [&](int /*lane*/) { return a; });
   graft::Multigrid multigrid(cpu, system.a);
   const graft::KrylovReport report =

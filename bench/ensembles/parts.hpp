@@ -19,7 +19,9 @@ struct PeerProduct {
   const double *y;
 };
 
-// Both members are null without Trilinos.
+// GCC gives some of Stokhos's widths their best code at -O2, and others at -O3, so it is compiled
+// with both. The members are null without Trilinos.
+template <int optimisation>
 PeerProduct stokhos_product(int width, const graft::detail::Pattern &pattern, const double *values,
                             const double *x);
 

@@ -9,7 +9,7 @@ namespace {
 
 // The calls take turns, so that a slow spell of the machine hits all of them.
 std::vector<double> seconds_in_turns(const std::vector<std::function<void()>> &calls) {
-  constexpr int turns = 7;
+  constexpr int turns = 5;
   std::vector<std::vector<double>> samples(calls.size());
   for (int turn = 0; turn < turns; ++turn)
     for (std::size_t k = 0; k < calls.size(); ++k)
@@ -36,19 +36,23 @@ void compare(const Table &table, const graft::detail::Pattern &pattern) {
       values[k] = static_cast<double>((k + 9) * (k + 9) * 0x9E3779B97F4A7C15 >> 11) * 0x1p-53 - 0.5;
     return values;
   };
-  const PeerProduct peer = stokhos_product(
-      S, pattern, scatter(a.view().values, pattern.indices.size()), scatter(x.reserve(n), n));
-  const double *ours = scatter(y.reserve(n), n);
+  const double *values = scatter(a.view().values, pattern.indices.size()),
+               *in = scatter(x.reserve(n), n), *ours = scatter(y.reserve(n), n);
+  std::vector<PeerProduct> peers{stokhos_product<2>(S, pattern, values, in),
+                                 stokhos_product<3>(S, pattern, values, in)};
+  if (!peers[0].multiply)
+    peers.clear();
 
   std::vector<std::function<void()>> calls{[&] { a.multiply(x.data(), y.data()); }};
-  if (peer.multiply)
+  for (const PeerProduct &peer : peers)
     calls.push_back(peer.multiply);
   std::vector<double> seconds = seconds_in_turns(calls);
-  seconds.resize(2, none);
-  require(!peer.multiply ||
-              test::relative_difference({ours, ours + n * S}, {peer.y, peer.y + n * S}) < 1e-14,
-          "the product differs from Stokhos's");
-  table.row(S, {seconds[0] / S, seconds[1] / S}, {seconds[1] / seconds[0]});
+  for (const PeerProduct &peer : peers)
+    require(test::relative_difference({ours, ours + n * S}, {peer.y, peer.y + n * S}) < 1e-14,
+            "the product differs from Stokhos's");
+  seconds.resize(3, none);
+  table.row(S, {seconds[0] / S, seconds[1] / S, seconds[2] / S},
+            {std::min(seconds[1], seconds[2]) / seconds[0]});
 }
 
 } // namespace
@@ -58,8 +62,8 @@ void time_host_products() {
   for (const int side : {8, 32, 64}) {
     const test::Grid grid(side, test::Grid::trilinear);
     const std::string name = "27 points on " + std::to_string(side) + "^3 cells";
-    const Table table(name, name + ", n lanes, in microseconds per lane", {"Graft", "Stokhos"},
-                      {"gain"});
+    const Table table(name, name + ", n lanes, in microseconds per lane",
+                      {"Graft", "Stokhos -O2", "Stokhos -O3"}, {"gain"});
     compare<4>(table, grid.pattern);
     compare<8>(table, grid.pattern);
     compare<16>(table, grid.pattern);

@@ -113,7 +113,7 @@ START_TEST(harder_media_take_few_more) {
 }
 END_TEST
 
-START_TEST(boundaries_may_be_insulated_or_keep_their_columns) {
+START_TEST(boundaries_may_be_insulated_penalised_or_keep_their_columns) {
   const Grid insulated(14, Grid::trilinear, true), fixed(14, Grid::trilinear);
   Values a = insulated.values({}), b(insulated.size());
   b.front() = 1;
@@ -121,6 +121,10 @@ START_TEST(boundaries_may_be_insulated_or_keep_their_columns) {
   ck_assert_int_le(count_iterations(insulated, a, b), 10);
 
   const detail::Pattern &pattern = fixed.pattern;
+  for (int i = 0; i < static_cast<int>(fixed.size()); ++i)
+    a[pattern.view().find(i, i)] += fixed.is_fixed(i) ? 1e30 : 0;
+  ck_assert_int_le(count_iterations(fixed, a, fixed.load()), 10);
+
   for (int i = 0; i < static_cast<int>(fixed.size()); ++i)
     for (int k = pattern.starts[i]; k < pattern.starts[i + 1] && fixed.is_fixed(i); ++k)
       a[k] = pattern.indices[k] == i ? 1 : 0;
@@ -241,13 +245,13 @@ START_TEST(bad_values_and_options_are_refused) {
 }
 END_TEST
 
-const Registration
-    multigrid({"multigrid",
-               on_this_executor,
-               {the_product_takes_rows_of_any_length, the_count_of_iterations_is_nearly_flat,
-                harder_media_take_few_more, boundaries_may_be_insulated_or_keep_their_columns,
-                more_smoothing_takes_fewer_iterations, a_small_matrix_is_inverted,
-                each_lane_matches_its_solo_solve_beside_bad_ones, threads_change_no_bit_of_a_cycle,
-                bad_patterns_are_refused, bad_values_and_options_are_refused}});
+const Registration multigrid(
+    {"multigrid",
+     on_this_executor,
+     {the_product_takes_rows_of_any_length, the_count_of_iterations_is_nearly_flat,
+      harder_media_take_few_more, boundaries_may_be_insulated_penalised_or_keep_their_columns,
+      more_smoothing_takes_fewer_iterations, a_small_matrix_is_inverted,
+      each_lane_matches_its_solo_solve_beside_bad_ones, threads_change_no_bit_of_a_cycle,
+      bad_patterns_are_refused, bad_values_and_options_are_refused}});
 
 } // namespace

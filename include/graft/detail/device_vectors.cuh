@@ -140,15 +140,16 @@ __global__ void combine_kernel(MatrixView<const Scalar> v, const Scalar *c,
     return;
   Real sums[N] = {};
   for (int first = 0; first < rows; first += U) {
-    Real entries[U];
+    Real entries[U], factors[U * N];
 #pragma unroll
     for (int k = 0; k < U; ++k)
       entries[k] = first + k < rows ? lane_of(v(first + k, i), lane) : 0;
 #pragma unroll
-    for (int k = 0; k < U; ++k)
+    for (int k = 0; k < U * N; ++k)
+      factors[k] = N * first + k < N * rows ? lane_of(c[N * first + k], lane) : 0;
 #pragma unroll
-      for (int m = 0; m < N; ++m)
-        sums[m] += (first + k < rows ? lane_of(c[N * (first + k) + m], lane) : 0) * entries[k];
+    for (int k = 0; k < U * N; ++k)
+      sums[k % N] += factors[k] * entries[k / N];
   }
 #pragma unroll
   for (int m = 0; m < N; ++m)

@@ -15,6 +15,15 @@ constexpr bool has_packs = false;
 constexpr bool has_packs = true;
 #endif
 
+// AMD's cores follow entries of whole cache lines best by themselves, given the start of each row.
+inline bool needs_every_prefetch([[maybe_unused]] std::size_t entry_bytes) {
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  return entry_bytes < 64 || !__builtin_cpu_is("amd");
+#else
+  return true;
+#endif
+}
+
 // sum += values[n] x(n), for each place n of a pack
 template <class Pack, class T, class X, std::size_t... n>
 void add_products(Pack &sum, const T *values, X x, std::index_sequence<n...> /*places*/) {
@@ -51,19 +60,35 @@ void sum_row(LaneView<const T, S> values, const int *columns, std::size_t length
                 packs = has_packs ? S / size : 0;
   if constexpr (packs > 0) {
     using Pack = scalars::PackOf<Real, size>;
-    typename Pack::Type totals[packs] = {};
-    for (std::size_t k = 0; k < length; ++k) {
+    constexpr int chains = packs == 1 ? 2 : 1; // since each addition waits for the last
+    typename Pack::Type totals[chains][packs] = {};
+    prefetch_beyond(columns, 1);
+    const bool is_each_fetched = needs_every_prefetch(S * sizeof(T));
+    if (!is_each_fetched)
+      prefetch_beyond(values.data, 1);
+    const auto add = [&](int chain, std::size_t k) {
       const Real *factors = &x(columns[k], 0);
-      values.prefetch(k);
       GRAFT_UNROLL
       for (int p = 0; p < packs; ++p)
         add_products(
-            totals[p], &values(k, p * size), [&](std::size_t n) { return factors[p * size + n]; },
+            totals[chain][p], &values(k, p * size),
+            [&](std::size_t n) { return factors[std::size_t{size} * p + n]; },
             std::make_index_sequence<size>{});
+    };
+    std::size_t k = 0;
+    for (; k + chains <= length; k += chains) {
+      if (is_each_fetched)
+        values.prefetch(k, chains);
+      for (int chain = 0; chain < chains; ++chain)
+        add(chain, k + chain);
     }
+    if (chains > 1 && k < length)
+      add(0, k);
+    if constexpr (chains == 2)
+      totals[0][0] += totals[1][0];
     GRAFT_UNROLL
     for (int p = 0; p < packs; ++p)
-      *reinterpret_cast<typename Pack::Unaligned *>(sums + p * size) = totals[p];
+      *reinterpret_cast<typename Pack::Unaligned *>(&sums[std::size_t{size} * p]) = totals[0][p];
     // Otherwise GCC may take the packs apart in place, and keep them in memory all along the row.
     asm("" : "+m"(sums));
   }

@@ -23,14 +23,22 @@ void multiply_range(const SparseLanes<T, S> &a, LaneView<Real, S> x, const Finis
                     std::size_t first, std::size_t last, bool is_first_pass = true) {
   for (std::size_t i = first; i < last; ++i) {
     const std::size_t start = a.starts[i], length = a.starts[i + 1] - start;
-    std::remove_const_t<Real> sums[S];
-    if (is_first_pass)
+    if (S == 1 && is_first_pass) { // wider values are fetched entry by entry
       prefetch_beyond(a.indices + start, length);
-    if (S == 1 && is_first_pass)
-      a.values.prefetch(start, length); // wider values are fetched entry by entry
-    sum_row(LaneView<const T, S>{a.values.data + start * S}, a.indices + start, length,
-            x.as_const(), sums);
-    typename LaneLoops<Cpu, S>::Own{}.each([&](int lane) { finish(i, lane, sums[lane]); });
+      a.values.prefetch(start, length);
+    }
+    using Sums = std::remove_const_t<Real>[S];
+    const auto sum_into = [&](Sums &sums) {
+      sum_row(LaneView<const T, S>{a.values.data + start * S}, a.indices + start, length,
+              x.as_const(), sums);
+    };
+    if constexpr (std::is_same_v<Finish, Store<std::remove_const_t<Real>, S>>) {
+      sum_into(reinterpret_cast<Sums &>(finish.y(i, 0)));
+    } else {
+      Sums sums;
+      sum_into(sums);
+      typename LaneLoops<Cpu, S>::Own{}.each([&](int lane) { finish(i, lane, sums[lane]); });
+    }
   }
 }
 
