@@ -12,9 +12,23 @@ namespace diffusion {
 // Bit d of a corner's number, or of a Gauss point's, says on which side of axis d it lies.
 constexpr int corners = 8, gauss_points = 8;
 
+// What turns a function's values at the corners into its value, or a derivative, at a point.
+struct Weights {
+  double of[corners];
+};
+
 // The corners' shape functions at a point, and the volume that the point stands for.
 struct Point {
   double shape[corners], gradient[3][corners], volume;
+
+  // Of the derivative along a vector.
+  GRAFT_HOST_DEVICE Weights along(double x, double y, double z) const {
+    Weights weights;
+    GRAFT_SIMD
+    for (int a = 0; a < corners; ++a)
+      weights.of[a] = x * gradient[0][a] + y * gradient[1][a] + z * gradient[2][a];
+    return weights;
+  }
 };
 
 // On the unit cube.
@@ -40,10 +54,18 @@ struct Nodal {
   T at[corners];
 
   GRAFT_HOST_DEVICE T operator()(const double (&weights)[corners]) const {
-    T sum = weights[0] * at[0];
-    for (int a = 1; a < corners; ++a)
-      sum += weights[a] * at[a];
-    return sum;
+    if constexpr (std::is_arithmetic_v<T>) {
+      T pairs[4];
+      GRAFT_SIMD
+      for (int a = 0; a < 4; ++a)
+        pairs[a] = weights[a] * at[a] + weights[a + 4] * at[a + 4];
+      return (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);
+    } else {
+      T sum = weights[0] * at[0];
+      for (int a = 1; a < corners; ++a)
+        sum += weights[a] * at[a];
+      return sum;
+    }
   }
 };
 
@@ -104,15 +126,14 @@ struct Equation {
     using Value = decltype(u(cell.rule->shape));
     for (int q = 0; q < gauss_points; ++q) {
       const Point p = cell.point(q);
-      const Value value = u(p.shape), dx = u(p.gradient[0]), dy = u(p.gradient[1]),
-                  dz = u(p.gradient[2]);
-      const auto conductance = p.volume * kappa(p.shape);
-      const R x_flux = conductance * dx, y_flux = conductance * dy, z_flux = conductance * dz;
-      const Value sink = p.volume * (velocity[0] * dx + velocity[1] * dy + velocity[2] * dz +
+      const Value value = u(p.shape);
+      const Value sink = p.volume * (u(p.along(velocity[0], velocity[1], velocity[2]).of) +
                                      beta * value * value - cell.source(p.shape));
+      const auto conductance = p.volume * kappa(p.shape);
+      // Geometry is multiplied out first, since all lanes of an ensemble share it.
       for (int a = 0; a < corners; ++a)
-        r[a] = r[a] + p.gradient[0][a] * x_flux + p.gradient[1][a] * y_flux +
-               p.gradient[2][a] * z_flux + p.shape[a] * sink;
+        r[a] = r[a] + p.shape[a] * sink +
+               conductance * u(p.along(p.gradient[0][a], p.gradient[1][a], p.gradient[2][a]).of);
     }
   }
 

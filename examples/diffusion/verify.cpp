@@ -66,22 +66,29 @@ void verify(const Settings &settings) {
   const auto together = make_solver(problem, true, settings.threads),
              alone = make_solver(problem, false, settings.threads);
   // Later samples are wilder, and need more steps.
-  const std::size_t variables = settings.variables, count = together->width() - 1;
+  const std::size_t variables = settings.variables, count = 31;
   std::vector<double> xi(count * variables);
   for (std::size_t k = 0; k < xi.size(); ++k)
-    xi[k] = (1 + 4.0 * double(k) / double(xi.size())) * std::sin(double(k * k + 1));
-  print_orders(settings, xi);
+    xi[k] = (0.1 + 3.0 * double(k) / double(xi.size())) * std::sin(double(k * k + 1));
+  print_orders(settings, {&xi[count / 2 * variables], &xi[(count / 2 + 1) * variables]});
 
-  const std::vector<Sample> members = together->solve(xi.data(), count, true);
+  std::vector<Sample> members;
+  for (std::size_t first = 0; first < count; first += together->width())
+    for (Sample &member :
+         together->solve(&xi[first * variables], std::min(together->width(), count - first), true))
+      members.push_back(std::move(member));
   double difference = 0;
-  std::printf("Newton steps in an ensemble (and alone):");
+  std::string steps_together, steps_alone;
   for (std::size_t k = 0; k < count; ++k) {
     const Sample solo = alone->solve(&xi[k * variables], 1, false)[0];
     for (std::size_t i = 0; i < solo.u.size(); ++i)
       difference = std::max(difference, std::fabs(members[k].u[i] - solo.u[i]));
-    std::printf(" %d (%d)", members[k].newton_steps, solo.newton_steps);
+    steps_together += ' ' + std::to_string(members[k].newton_steps);
+    steps_alone += ' ' + std::to_string(solo.newton_steps);
   }
-  std::printf("\nmembers differ from solo solves by %.1e\n", difference);
+  std::printf("Newton steps together:%s\n                alone:%s\n", steps_together.c_str(),
+              steps_alone.c_str());
+  std::printf("members differ from solo solves by %.1e\n", difference);
 
   constexpr double h = 1e-3;
   difference = 0;
