@@ -60,7 +60,7 @@ void sum_row(LaneView<const T, S> values, const int *columns, std::size_t length
                 packs = has_packs ? S / size : 0;
   if constexpr (packs > 0) {
     using Pack = scalars::PackOf<Real, size>;
-    constexpr int chains = packs == 1 ? 2 : 1; // since each addition waits for the last
+    constexpr int chains = packs <= 2 ? 2 : 1; // since each addition waits for the last
     typename Pack::Type totals[chains][packs] = {};
     prefetch_beyond(columns, 1);
     const bool is_each_fetched = needs_every_prefetch(S * sizeof(T));
@@ -84,11 +84,11 @@ void sum_row(LaneView<const T, S> values, const int *columns, std::size_t length
     }
     if (chains > 1 && k < length)
       add(0, k);
-    if constexpr (chains == 2)
-      totals[0][0] += totals[1][0];
+
     GRAFT_UNROLL
     for (int p = 0; p < packs; ++p)
-      *reinterpret_cast<typename Pack::Unaligned *>(&sums[std::size_t{size} * p]) = totals[0][p];
+      *reinterpret_cast<typename Pack::Unaligned *>(&sums[std::size_t{size} * p]) =
+          chains > 1 ? totals[0][p] + totals[chains - 1][p] : totals[0][p];
     // Otherwise GCC may take the packs apart in place, and keep them in memory all along the row.
     asm("" : "+m"(sums));
   }
