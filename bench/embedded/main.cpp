@@ -1,10 +1,12 @@
-// The benchmarks of Dual, its views, and the diffusion example's ensembles.
+// The benchmarks of Dual, its views, ensembles and multigrid.
 #include "parts.hpp"
 
 int main(int argc, char **argv) {
   using namespace bench;
   std::vector<Part> parts{{"assembly-cpu", time_assembly_on_cpu},
                           {"sacado", time_against_sacado},
+                          {"stokhos", time_against_stokhos},
+                          {"iterations", count_iterations},
                           {"samples-cpu", time_samples_on_cpu}};
   if (time_views != nullptr)
     parts.insert(parts.end(), {{"assembly-gpu", time_assembly_on_gpu},

@@ -23,10 +23,11 @@ inline std::vector<double> interleaved_seconds(int rounds,
   return medians;
 }
 
-// The files that serve both executors are compiled once for each.
 void time_assembly_on_cpu();
 void time_samples_on_cpu();
 void time_against_sacado();
+void time_against_stokhos();
+void count_iterations();
 
 // Null in a build without CUDA.
 __attribute__((weak)) void time_assembly_on_gpu();

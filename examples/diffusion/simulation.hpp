@@ -26,7 +26,7 @@ public:
   Simulation(Exec &exec, const Problem &problem)
       : Simulation(exec, problem, graph_of(problem.mesh)) {}
 
-  // A lane that has converged stands still, so it ends where it would alone.
+  // A lane that meets the tolerance stands still, as it would alone.
   std::array<Effort, lanes> solve(const std::vector<Scalar> &xi) {
     constexpr int most_steps = 30;
     std::array<Effort, lanes> efforts{};
@@ -98,12 +98,16 @@ public:
       multigrid_.emplace(exec_, matrix_);
   }
 
+  typename graft::KrylovSystem<Scalar>::Map cycle = [this](const Scalar *b, Scalar *x) {
+    multigrid_->apply(b, x);
+  };
+
   // matrix step = residual
   graft::KrylovReports<Scalar> solve_linear(double tolerance) {
     graft::spread(exec_, unknowns_, Clear{}, step_.view());
     const graft::KrylovSystem<Scalar> system{
         [&](const Scalar *x, Scalar *y) { matrix_.multiply(x, y); }, &residual_.view()(0),
-        &step_.view()(0), [&](const Scalar *b, Scalar *x) { multigrid_->apply(b, x); }};
+        &step_.view()(0), cycle};
     const graft::KrylovLimits limits{tolerance, 500};
     const auto reports = cg_ ? cg_->solve(system, limits) : gmres_->solve(system, limits);
     for (const graft::KrylovReport &report : reports)

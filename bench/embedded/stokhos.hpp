@@ -1,17 +1,10 @@
 #pragma once
 
-#include "bench.hpp"
-#include "table.hpp"
-
 #include <graft/detail/pattern.hpp>
 
-namespace bench {
+#include <functional>
 
-void time_host_products();
-void count_iterations();
-// 32 samples on a grid of side^3 cells. The second is null in a build without CUDA.
-void time_host_samples(int side);
-__attribute__((weak)) void time_device_samples(int side);
+namespace bench {
 
 // y = A x, on copies of arrays whose lanes are adjacent.
 struct PeerProduct {

@@ -1,27 +1,12 @@
 // The product of an ensemble's sparse matrix on one core, against Stokhos.
 #include "grid_problems.hpp"
 #include "parts.hpp"
+#include "stokhos.hpp"
 
 #include <graft/ensemble.hpp>
 
 namespace bench {
 namespace {
-
-// The calls take turns, so that a slow spell of the machine hits all of them.
-std::vector<double> seconds_in_turns(const std::vector<std::function<void()>> &calls) {
-  constexpr int turns = 5;
-  std::vector<std::vector<double>> samples(calls.size());
-  for (int turn = 0; turn < turns; ++turn)
-    for (std::size_t k = 0; k < calls.size(); ++k)
-      samples[k].push_back(median_seconds(
-          3, [] {}, calls[k]));
-  std::vector<double> medians;
-  for (std::vector<double> &seconds : samples) {
-    std::sort(seconds.begin(), seconds.end());
-    medians.push_back(seconds[turns / 2]);
-  }
-  return medians;
-}
 
 template <int S>
 void compare(const Table &table, const graft::detail::Pattern &pattern) {
@@ -46,7 +31,7 @@ void compare(const Table &table, const graft::detail::Pattern &pattern) {
   std::vector<std::function<void()>> calls{[&] { a.multiply(x.data(), y.data()); }};
   for (const PeerProduct &peer : peers)
     calls.push_back(peer.multiply);
-  std::vector<double> seconds = seconds_in_turns(calls);
+  std::vector<double> seconds = interleaved_seconds(11, calls);
   for (const PeerProduct &peer : peers)
     require(test::relative_difference({ours, ours + n * S}, {peer.y, peer.y + n * S}) < 1e-14,
             "the product differs from Stokhos's");
@@ -57,7 +42,7 @@ void compare(const Table &table, const graft::detail::Pattern &pattern) {
 
 } // namespace
 
-void time_host_products() {
+void time_against_stokhos() {
   introduce("Sparse products of ensembles on one core");
   for (const int side : {8, 32, 64}) {
     const test::Grid grid(side, test::Grid::trilinear);

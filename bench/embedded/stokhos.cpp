@@ -1,5 +1,5 @@
 // The sparse product of Stokhos's MP::Vector. OPTIMISATION is the level at which this is compiled.
-#include "parts.hpp"
+#include "stokhos.hpp"
 
 #include <map>
 
