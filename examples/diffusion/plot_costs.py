@@ -16,7 +16,12 @@ METHODS = (
 PANELS = (
     ("solves", "deviation_error", "nonlinear solves", "error of the deviation"),
     ("solves", "surrogate_error", "nonlinear solves", "error of the surrogate"),
-    ("seconds", "surrogate_error", "seconds, with adjoints and the fit", "error of the surrogate"),
+    (
+        "seconds",
+        "surrogate_error",
+        "seconds, with adjoints and the fit",
+        "error of the surrogate",
+    ),
 )
 
 Point = tuple[float, float]
@@ -36,10 +41,14 @@ def draw(rows: list[dict[str, str]]) -> Figure:
     for k, (cost, error, x_label, y_label) in enumerate(PANELS):
         axes = figure.add_subplot(1, len(PANELS), k + 1, xscale="log", yscale="log")
         for method, label, colour in METHODS:
-            runs = [(float(r[cost]), float(r[error])) for r in rows if r["method"] == method]
+            runs = [
+                (float(r[cost]), float(r[error])) for r in rows if r["method"] == method
+            ]
             if points := [run for run in runs if math.isfinite(run[1])]:
                 axes.plot(*zip(*points, strict=True), ".", color=colour, alpha=0.4)
-                axes.plot(*zip(*frontier(points), strict=True), color=colour, label=label)
+                axes.plot(
+                    *zip(*frontier(points), strict=True), color=colour, label=label
+                )
         axes.set(xlabel=x_label, ylabel=y_label)
     figure.axes[0].legend(frameon=False)
     return figure

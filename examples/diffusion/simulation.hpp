@@ -8,7 +8,6 @@
 #include <graft/multigrid.hpp>
 
 #include <numeric>
-#include <optional>
 
 namespace diffusion {
 
@@ -25,6 +24,7 @@ public:
   // Both must outlive it.
   Simulation(Exec &exec, const Problem &problem)
       : Simulation(exec, problem, graph_of(problem.mesh)) {}
+  Simulation(const Simulation &) = delete;
 
   // A lane that meets the tolerance stands still, as it would alone.
   std::array<Effort, lanes> solve(const std::vector<Scalar> &xi) {
@@ -95,7 +95,7 @@ public:
     if (multigrid_)
       multigrid_->update(); // a lane that fails here fails its solve too
     else
-      multigrid_.emplace(exec_, matrix_);
+      multigrid_ = std::make_unique<graft::Multigrid<Exec, Scalar>>(exec_, matrix_);
   }
 
   typename graft::KrylovSystem<Scalar>::Map cycle = [this](const Scalar *b, Scalar *x) {
@@ -141,9 +141,9 @@ private:
     x_.assign(exec, x);
     modes_.assign(exec, mode_values_);
     if (problem.equation.is_symmetric())
-      cg_.emplace(exec, unknowns_);
+      cg_ = std::make_unique<graft::Cg<Exec, Scalar>>(exec, unknowns_);
     else
-      gmres_.emplace(exec, unknowns_);
+      gmres_ = std::make_unique<graft::Gmres<Exec, Scalar>>(exec, unknowns_);
   }
 
   static double &lane(Scalar &x, int k) { return graft::LanesOf<Scalar>::of(x, k); }
@@ -161,9 +161,9 @@ private:
   std::vector<double> volumes_, mode_values_;
   Assembly<Exec> assembly_;
   graft::SparseMatrix<Exec, Scalar> matrix_;
-  std::optional<graft::Multigrid<Exec, Scalar>> multigrid_;
-  std::optional<graft::Cg<Exec, Scalar>> cg_;
-  std::optional<graft::Gmres<Exec, Scalar>> gmres_;
+  std::unique_ptr<graft::Multigrid<Exec, Scalar>> multigrid_;
+  std::unique_ptr<graft::Cg<Exec, Scalar>> cg_;
+  std::unique_ptr<graft::Gmres<Exec, Scalar>> gmres_;
   Array<double> x_{{nodes_}};
   Array<double, 2> modes_{{nodes_, problem_.modes.size()}};
   Array<Scalar> xi_{{problem_.modes.size()}}, factor_{{1}}, sums_{{partial_sums}};

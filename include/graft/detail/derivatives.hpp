@@ -181,7 +181,7 @@ private:
 
   GRAFT_INLINE Step<T> later_step(long k) const {
     Step<T> found{};
-    if (k < later_steps<T>(size_))
+    if (size_ > step && k < later_steps<T>(size_))
       found = rest_.steps[k];
     return found;
   }

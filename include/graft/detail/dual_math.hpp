@@ -226,11 +226,13 @@ GRAFT_SLOPES(copysign, select(signbit(x) == signbit(z), Real(1), Real(-1)), Real
                                         const Dual<T, N, threads> &y) {                            \
     return choice;                                                                                 \
   }
+// NOLINTBEGIN(performance-unnecessary-value-param)
 GRAFT_CHOICE(min, select(y < x, y, x))
 GRAFT_CHOICE(max, select(x < y, y, x))
 GRAFT_CHOICE(fmin, select(y < x || isnan(x), y, x))
 GRAFT_CHOICE(fmax, select(x < y || isnan(x), y, x))
 GRAFT_CHOICE(fdim, select(x <= y, 0, x - y))
+// NOLINTEND(performance-unnecessary-value-param)
 #undef GRAFT_CHOICE
 
 template <class A, class B, class C, class D = DualOf<Wider<A, B>, C>>

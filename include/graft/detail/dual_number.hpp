@@ -10,7 +10,7 @@ namespace graft::scalars {
 // `threads` is set only by a spread launch. Each of them then holds the value, and every
 // threads-th derivative.
 template <class T, int N, int threads = 1>
-class Dual {
+class Dual { // NOLINT(bugprone-exception-escape): a move copies, and a pool may run out
   static_assert(N != 0, "a Dual has room for one derivative or more");
   static_assert(std::is_floating_point_v<RealOf<T>>);
 
@@ -39,6 +39,7 @@ public:
     return *this;
   }
 
+  // NOLINTBEGIN(performance-unnecessary-value-param)
   // Has derivative 1 in this direction. A run-time number of derivatives becomes `count` or more.
   GRAFT_INLINE static Dual variable(T value, int index, int count = 0,
                                     DualPool<T> *pool = nullptr) {
@@ -60,6 +61,7 @@ public:
     });
     return x;
   }
+  // NOLINTEND(performance-unnecessary-value-param)
 
   GRAFT_INLINE constexpr const T &value() const { return value_; }
   // The number of derivatives. With a run-time number, a constant has none.

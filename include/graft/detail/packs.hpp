@@ -102,7 +102,7 @@ GRAFT_INLINE constexpr int later_steps(int size) {
 
 // One step, whose entries are reached without a pointer. An object that holds an array of these
 // can then still have its other members in registers.
-template <class T, class = void>
+template <class T, class = void> // NOLINTNEXTLINE(bugprone-exception-escape): as for Dual
 struct alignas(pack_size<T> > 1 ? 32 : alignof(T)) Step {
   static constexpr int width = 1;
   T packs[step_size<T>];

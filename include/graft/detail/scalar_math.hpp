@@ -72,7 +72,7 @@ GRAFT_INLINE std::common_type_t<A, B> select(bool condition, A if_true, B if_fal
 
 template <class A, class B, class Result = Wider<A, B>, If<std::is_class_v<Result>> = 0>
 GRAFT_INLINE Result select(bool condition, A if_true, B if_false) {
-  return condition ? Result(if_true) : Result(if_false);
+  return condition ? Result(static_cast<A &&>(if_true)) : Result(static_cast<B &&>(if_false));
 }
 
 // Without any derivatives.
