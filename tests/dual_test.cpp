@@ -8,6 +8,7 @@
 #include <random>
 #include <thread>
 
+#include "heap.hpp"
 #include "throws.hpp"
 
 #include "harness.hpp"
@@ -85,7 +86,17 @@ START_TEST(other_functions_match_closed_forms) {
   check(ldexp(x, 3), 64, 8);
   check(pow(y, 3), -216, 0, 108);
   check(floor(half) + ceil(half) + round(x) + trunc(x) + rint(x) + nearbyint(x), 33, 0);
-  using std::max, std::min;
+  enum { square = 2 };
+  check(select(y < square, pow(x, square), y), 64, 16);
+  Pair whole, count = x;
+  int exponent = 0;
+  check(modf(y / 4, &whole), -0.5, 0, 0.25);
+  check(whole, -1, 0);
+  check(scalbn(frexp(x, &exponent), 1), 1, 0.125);
+  check(count++, 8, 1);
+  check(--count, 8, 1);
+  using std::clamp, std::max, std::min;
+  check(clamp(x, y, half) + clamp(y, -7, 0), -5.5, 1, 1);
   check(max(x, y) + min(x, y) * 2 + max(9, x), 5, 1, 2);
   check(fmin(Pair(NAN), x) + fmax(y, NAN), 2, 1, 1);
   check(fdim(x, y) + fdim(y, x), 14, 1, -1);
@@ -111,6 +122,7 @@ START_TEST(corners_give_no_nan) {
   check(hypot(zero, constant), 0, 0);
   check(sqrt(constant) + cbrt(constant) + acos(constant + 1), 0, 0);
   check(sqrt(zero * zero), 0, 0);
+  check(exp(-1 / constant) + two, 2, 0, 1);
   ck_assert(std::isinf(sqrt(zero).derivative(0)) && sqrt(zero).derivative(1) == 0);
   ck_assert(pow(twice(0), 2).derivative(0).derivative(0) == 2);
   ck_assert(pow(twice(0), 1).derivative(0).derivative(0) == 0);
@@ -178,6 +190,19 @@ START_TEST(dynamic_duals_nest_and_move_between_threads) {
 }
 END_TEST
 
+START_TEST(a_thread_keeps_only_so_many_blocks_of_others) {
+  using D = Dual<double, dynamic>;
+  const auto bytes_after_a_batch = [] {
+    std::vector<D> batch;
+    std::thread([&] { batch.assign(3000, D::variable(1, 99)); }).join();
+    batch = {};
+    return test::heap_bytes();
+  };
+  const double first = bytes_after_a_batch();
+  ck_assert(bytes_after_a_batch() < first + 100000);
+}
+END_TEST
+
 START_TEST(a_pool_reuses_its_memory_and_says_when_it_is_too_small) {
   using D = Dual<double, dynamic>;
   char memory[graft::DualPool<double>::bytes_for(4, 50)];
@@ -218,13 +243,13 @@ START_TEST(comparisons_limits_and_streams_act_as_for_numbers) {
 }
 END_TEST
 
-const test::Registration dual({"dual",
-                               test::on_cpu,
-                               {analytic_functions_match_the_complex_step,
-                                other_functions_match_closed_forms, corners_give_no_nan,
-                                every_kind_of_storage_gives_the_gradient,
-                                dynamic_duals_nest_and_move_between_threads,
-                                a_pool_reuses_its_memory_and_says_when_it_is_too_small,
-                                comparisons_limits_and_streams_act_as_for_numbers}});
+const test::Registration dual(
+    {"dual",
+     test::on_cpu,
+     {analytic_functions_match_the_complex_step, other_functions_match_closed_forms,
+      corners_give_no_nan, every_kind_of_storage_gives_the_gradient,
+      dynamic_duals_nest_and_move_between_threads, a_thread_keeps_only_so_many_blocks_of_others,
+      a_pool_reuses_its_memory_and_says_when_it_is_too_small,
+      comparisons_limits_and_streams_act_as_for_numbers}});
 
 } // namespace

@@ -29,16 +29,19 @@ Lanes ramp(double first, double step) {
 // The lanes take different branches, and different numbers of steps.
 template <class T>
 T simulate(const T &x) {
-  using graft::any, graft::select, std::abs, std::max, std::min;
+  using graft::any, graft::select, std::clamp, std::max, std::min; // abs needs none
   T root = 1, step = 1;
   while (any(abs(step) > 1e-6)) {
     step = select(abs(step) > 1e-6, (root * root - (2 + x * x)) / (2 * root), 0);
     root -= step;
   }
-  T y = select(x > 0 && !(x >= 2), sqrt(abs(x)) + lgamma(root), -x / 3) + select(x == 0, 1, 2);
+  auto is_inside = sizeof(T) > 1 && x > 0;
+  is_inside &= !(x >= 2);
+  T y = select(is_inside, sqrt(abs(x)) + lgamma(root), -x / 3) + select(x == 0, 1, 2);
   y *= hypot(x, 1) + pow(root, x) - atan2(1, x) + fmod(x, 0.75) * copysign(root, x);
   y /= max(root, T(1.5)) + min(x, T(0)) / 9;
-  return y + tanh(x) * floor(x) + fma(x, x, 1) + fdim(x, 1) + pow(x, 2) + ldexp(+x, 2);
+  return y + tanh(x) * floor(x) + fma(x, x, 1) + fdim(x, 1) + pow(x, 2) + ldexp(+x, 2) +
+         clamp(x, T(0), root);
 }
 
 template <class Lanes>
@@ -53,6 +56,7 @@ START_TEST(each_lane_is_its_own_sample) {
   check_lanes<Ensemble<double, 1>>(1e-14);
   check_lanes<Ensemble<double, 11>>(1e-14);
   check_lanes<Ensemble<float, 8>>(1e-5);
+  ck_assert(abs(-0.75) == 0.75);
   ck_assert(all(signbit(Three(-0.0))) && all(isnan(sqrt(Three(-1)))) && !any(isinf(Three(1))));
 }
 END_TEST

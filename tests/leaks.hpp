@@ -5,21 +5,10 @@
 #include <graft/fixed_point.h>
 #include <graft/legacy.h>
 
-#include <malloc.h>
-
+#include "heap.hpp"
 #include "solution_checks.hpp"
 
 namespace test {
-
-// What malloc has handed out. A sanitizer has a heap and a test for leaks of its own.
-inline double heap_bytes() {
-#if __GLIBC_PREREQ(2, 33)
-  const auto heap = mallinfo2();
-#else
-  const auto heap = mallinfo();
-#endif
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
-}
 
 // Small calls of every sort, some of which fail. Returns whether all ended as they should.
 inline bool make_calls(int count) {

@@ -50,7 +50,9 @@ def draw(rows: list[dict[str, str]]) -> Figure:
                     *zip(*frontier(points), strict=True), color=colour, label=label
                 )
         axes.set(xlabel=x_label, ylabel=y_label)
-    figure.axes[0].legend(frameon=False)
+    figure.legend(
+        *figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3
+    )
     return figure
 
 

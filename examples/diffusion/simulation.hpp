@@ -114,7 +114,8 @@ public:
       if (report.status != GRAFT_SUCCESS)
         throw graft::Error(report.status, cg_ ? "CG" : "GMRES", " stopped at a residual of ",
                            report.residual, " after ", report.iterations,
-                           " iterations: ", graft_status_string(report.status));
+                           " iterations: ", graft_status_string(report.status),
+                           ". The mesh may be too coarse for this advection or field");
     return reports;
   }
 

@@ -1,4 +1,4 @@
-// Polynomial chaos of the whole field, and Sobol sampling as a second opinion.
+// Polynomial chaos of the whole field, and sampling as a second opinion.
 #include "propagation.hpp"
 #include "studies.hpp"
 
@@ -60,9 +60,10 @@ void print_statistics(const Settings &settings) {
   if (!settings.output.empty())
     write_text(settings.output, vtk_of(problem.mesh, chaos.get()));
 
-  const Result sampled = Propagation(problem, settings.threads, false).run({"sobol", 1, 256});
-  std::printf("%zu Sobol points give a mean of %.6f +- %.6f\n", graft_uq_evaluations(sampled.get()),
-              graft_uq_mean(sampled.get(), 0), graft_uq_mean_error(sampled.get(), 0));
+  const char *method = settings.variables <= 40 ? "sobol" : "monte-carlo"; // the sequence's limit
+  const Result sampled = Propagation(problem, settings.threads, false).run({method, 1, 256});
+  std::printf("%zu %s samples give a mean of %.6f +- %.6f\n", graft_uq_evaluations(sampled.get()),
+              method, graft_uq_mean(sampled.get(), 0), graft_uq_mean_error(sampled.get(), 0));
 }
 
 } // namespace diffusion

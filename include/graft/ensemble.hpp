@@ -42,14 +42,19 @@ public:
 #define GRAFT_LOGIC(name, on_bits)                                                                 \
   GRAFT_INLINE friend Mask operator name(const Mask &a, const Mask &b) {                           \
     return lane_by_lane<Mask>([&](int lane) { return a[lane] on_bits b[lane]; });                  \
-  }
+  }                                                                                                \
+  GRAFT_INLINE friend Mask operator name(bool a, const Mask &b) { return Mask(a) name b; }         \
+  GRAFT_INLINE friend Mask operator name(const Mask &a, bool b) { return a name Mask(b); }
   GRAFT_LOGIC(&&, &)
   GRAFT_LOGIC(||, |)
   GRAFT_LOGIC(&, &)
   GRAFT_LOGIC(|, |)
+  GRAFT_LOGIC(^, ^)
   GRAFT_LOGIC(==, ==)
   GRAFT_LOGIC(!=, !=)
 #undef GRAFT_LOGIC
+  GRAFT_INLINE Mask &operator&=(const Mask &b) { return *this = *this & b; }
+  GRAFT_INLINE Mask &operator|=(const Mask &b) { return *this = *this | b; }
   GRAFT_INLINE Mask operator!() const { return *this == false; }
 
 private:
@@ -157,6 +162,8 @@ public:
   GRAFT_INLINE friend Ensemble fma(const Ensemble &a, const Ensemble &b, const Ensemble &c) {
     return lane_by_lane<Ensemble>([&](int lane) { return std::fma(a[lane], b[lane], c[lane]); });
   }
+  GRAFT_DERIVED_FUNCTIONS(Ensemble)
+
   GRAFT_INLINE friend void multiply_or_zero(Ensemble &product, const Ensemble &slope,
                                             const Ensemble &change) {
     product = of([](auto &out, const auto &s,

@@ -36,7 +36,7 @@ template <class Exec, class T>
 class MultigridOn {
 public:
   MultigridOn(Exec &exec, const Bsr<T> &a)
-      : matrix_(unblock(exec, a)), hierarchy_(exec, matrix_.view(), {a.block}) {}
+      : matrix_(unblock(exec, a)), hierarchy_(coarsen(exec, a.block)) {}
 
   void multiply(Exec &exec, const VectorProduct<T> &product) {
     T *work = work_.reserve(exec, hierarchy_.work_size());
@@ -44,6 +44,17 @@ public:
   }
 
 private:
+  // Blocks may be an accident of the numbering, with no fields behind them.
+  detail::Hierarchy<Exec, T> coarsen(Exec &exec, int block) {
+    try {
+      return {exec, matrix_.view(), {block}};
+    } catch (const Error &error) {
+      if (block == 1 || error.status() != GRAFT_NUMERICAL_FAILURE)
+        throw;
+      return {exec, matrix_.view(), {}};
+    }
+  }
+
   SparseMatrix<Exec, T> matrix_;
   detail::Hierarchy<Exec, T> hierarchy_;
   StreamScratch<Exec, T> work_, sums_;

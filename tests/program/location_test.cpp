@@ -28,6 +28,12 @@ public:
       list.push_back(p);
     return list;
   }
+
+  // With the templated plugin, after a sed command on the problem file.
+  Outcome sample_templated(const std::string &edit = "") const {
+    return run("sed 's/earthquake-location/templated-location/; " + edit +
+               "' problem.toml >templated.toml && graft sample templated.toml --samples 2048");
+  }
 };
 
 // The likelihood at one hypocentre is a Gaussian in the origin time.
@@ -138,6 +144,28 @@ START_TEST(bad_input_is_refused) {
 }
 END_TEST
 
+// Quadrature vouches for the plugin with derivatives by hand. Both results have Monte Carlo error.
+START_TEST(the_templated_plugin_agrees_with_the_handwritten_one) {
+  const Project project;
+  ASSERT_EXITS(project.sample_templated(), 0, "moved by hmc");
+  ASSERT_EXITS(project.run("graft sample problem.toml --samples 2048"), 0, "moved by hmc");
+  assert_correct(describe(graft::io::read_result(project.path("templated.nc"))),
+                 describe(graft::io::read_result(project.path("problem.nc"))), 2048);
+}
+END_TEST
+
+START_TEST(an_exception_in_set_up_refuses_the_problem) {
+  const Project project;
+  ASSERT_EXITS(project.sample_templated("s/count = 2/count = 3/"), 2, "expected 4 parameters");
+  ASSERT_EXITS(project.sample_templated("s/picks.txt/lost.txt/"), 2, "lost.txt");
+}
+END_TEST
+
+const Registration templated({"templated-plugin",
+                              on_both,
+                              {the_templated_plugin_agrees_with_the_handwritten_one,
+                               an_exception_in_set_up_refuses_the_problem},
+                              needs_source});
 const Registration set_up({"location-set-up",
                            on_cpu,
                            {the_gradient_matches_finite_differences, bad_input_is_refused},

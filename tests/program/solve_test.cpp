@@ -113,6 +113,18 @@ START_TEST(a_large_diffusion_problem_gets_multigrid) {
 }
 END_TEST
 
+// The pairs look like blocks of two fields, neither of which is coupled to itself.
+START_TEST(accidental_blocks_do_not_stop_multigrid) {
+  const Folder folder;
+  Entries a{400, 400, {}};
+  for (size_t i = 0; i < a.rows; ++i)
+    a.list.insert(a.list.end(), {{i, i, 1.001}, {i, i ^ 1, -1}});
+  folder.write("A.mtx", text_of(a));
+  folder.write("b.mtx", text_of(Random(3).normals(a.rows)));
+  ASSERT_EXITS(folder.solve("--preconditioner multigrid"), 0, "cg with multigrid: converged");
+}
+END_TEST
+
 START_TEST(several_sides_and_singular_matrices_are_handled) {
   const Folder folder;
   folder.write("A.mtx", text_of(Entries{2, 2, {{0, 0, 2}, {1, 1, 4}}}));
@@ -210,13 +222,13 @@ START_TEST(multigrid_solves_the_symmetric_ones) {
 }
 END_TEST
 
-const Registration command({"solve-command",
-                            on_both,
-                            {every_kind_of_file_is_read, the_method_suits_the_matrix,
-                             a_large_diffusion_problem_gets_multigrid,
-                             several_sides_and_singular_matrices_are_handled,
-                             huge_rows_do_not_hide_the_others, the_solution_goes_through_a_link,
-                             bad_input_names_its_line_and_keeps_the_old_solution}});
+const Registration command(
+    {"solve-command",
+     on_both,
+     {every_kind_of_file_is_read, the_method_suits_the_matrix,
+      a_large_diffusion_problem_gets_multigrid, accidental_blocks_do_not_stop_multigrid,
+      several_sides_and_singular_matrices_are_handled, huge_rows_do_not_hide_the_others,
+      the_solution_goes_through_a_link, bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command",
                          on_both,
                          {the_real_matrices_are_solved, multigrid_solves_the_symmetric_ones},

@@ -86,7 +86,8 @@ struct Components<Dual<T, N, threads>> {
 };
 
 // An entry that is not contiguous. It is a copy, so every function of the scalar takes it, and an
-// assignment to the temporary reaches the view. One that was given a name cannot be assigned.
+// assignment to the temporary reaches the view. One that was given a name is only a copy, and its
+// own assignments do not compile.
 template <class Scalar>
 class Reference : public Scalar {
 public:
@@ -117,6 +118,10 @@ public:
   GRAFT_ASSIGNMENT(/=)
 #undef GRAFT_ASSIGNMENT
   // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+
+  // On the copy alone they would be lost.
+  void operator++() = delete;
+  void operator--() = delete;
 
   // An Ensemble's lane, as a value, since a change to the copy would be lost.
   template <class Lanes = Scalar>

@@ -56,9 +56,10 @@ GRAFT_INLINE void multiply_or_zero(Dual<T, N, threads> &product, const Dual<T, N
   template <class A, class B, class D = DualOf<A, B>,                                              \
             If<std::is_class_v<A> && std::is_class_v<B>> = 0>                                      \
   GRAFT_INLINE auto name(const A &a, const B &b)                                                   \
-      __VA_ARGS__ template <class A, class B, class D = DualOf<A, B>, IfBuiltIn<A> = 0>            \
+      __VA_ARGS__ template <class A, class B, class D = DualOf<A, B>, If<!std::is_class_v<A>> = 0> \
       GRAFT_INLINE auto name(A a, const B &b)                                                      \
-          __VA_ARGS__ template <class A, class B, class D = DualOf<A, B>, IfBuiltIn<B> = 0>        \
+          __VA_ARGS__ template <class A, class B, class D = DualOf<A, B>,                          \
+                                If<!std::is_class_v<B>> = 0>                                       \
           GRAFT_INLINE auto name(const A &a, B b) __VA_ARGS__
 
 // ---- Comparisons and tests look at values alone
@@ -245,6 +246,12 @@ template <class A, class B, class C, class D = DualOf<Wider<A, B>, C>>
 GRAFT_INLINE D fma(A a, B b, C c) {
   return DualAccess::of<D>(fma(value_in<D>(a), value_in<D>(b), value_in<D>(c)), Copy{},
                            D(a * b + c));
+}
+
+template <class T, int N, int threads>
+GRAFT_INLINE Dual<T, N, threads> frexp(const Dual<T, N, threads> &x, int *exponent) {
+  frexp(value_of(x), exponent);
+  return ldexp(x, -*exponent);
 }
 
 } // namespace graft::scalars

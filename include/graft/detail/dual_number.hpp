@@ -122,7 +122,7 @@ public:
   Template GRAFT_INLINE friend Dual operator*(Constant c, const Dual &x) { return x * c; }         \
   Template GRAFT_INLINE friend Dual operator/(Constant c, const Dual &x) {                         \
     const T quotient = c / x.value_;                                                               \
-    return of(quotient, times(-quotient / x.value_), x);                                           \
+    return chain(quotient, -quotient / x.value_, x);                                               \
   }                                                                                                \
   Template GRAFT_INLINE Dual &operator+=(Constant c) {                                             \
     value_ += c;                                                                                   \
@@ -139,6 +139,8 @@ public:
   GRAFT_MIXED(GRAFT_FOR_CONSTANT, const U &)
 #undef GRAFT_FOR_CONSTANT
 #undef GRAFT_MIXED
+
+  GRAFT_DERIVED_FUNCTIONS(Dual)
 
   // The chain rule, for functions of your own too. A direction in which an argument is constant
   // gets nothing from it, even if the slope is infinite.

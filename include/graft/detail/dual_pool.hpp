@@ -35,6 +35,7 @@ private:
   struct alignas(32) Block {
     Block *next;
     int capacity;
+    unsigned depth = 0; // in its list, from the end
   };
 
   GRAFT_HOST_DEVICE static constexpr std::size_t block_bytes(int steps) {
@@ -73,10 +74,11 @@ private:
       for (int k = 0; k < block->capacity; ++k)
         steps[k].~Step();
     block->next = first;
+    block->depth = first != nullptr ? first->depth + 1 : 0;
     first = block;
 #ifndef __CUDA_ARCH__
-    if (block->next == nullptr && pool == nullptr)
-      free_at_thread_exit();
+    if (block->depth % most_kept == 0 && pool == nullptr)
+      bound_thread_blocks();
 #endif
   }
 
@@ -124,15 +126,20 @@ private:
     }
   }
 
-  // Apart from the list, so that an operation need not test whether it has been constructed.
-  __attribute__((noinline, cold)) static void free_at_thread_exit() {
+  // A thread may be given back more than it ever takes, so it keeps only so many, until it ends.
+  // The cleaner is apart from the list, so that an operation need not test whether it exists.
+  __attribute__((noinline, cold)) static void bound_thread_blocks() {
     static thread_local const struct Cleaner {
       ~Cleaner() {
         while (thread_blocks() != nullptr)
           free_first();
       }
     } cleaner;
+    if (thread_blocks()->depth == most_kept)
+      free_first();
   }
+
+  static constexpr unsigned most_kept = 1024;
 
   Block *free_ = nullptr;
   char *unused_, *end_;

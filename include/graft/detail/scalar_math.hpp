@@ -11,6 +11,10 @@
 #include <limits>
 #include <type_traits>
 
+// These put all overloads into the global namespace, where abs(0.5) would otherwise be abs(int).
+#include <math.h>
+#include <stdlib.h>
+
 namespace graft::scalars {
 
 using std::abs, std::fabs, std::fmin, std::fmax, std::fdim, std::copysign, std::fma;
@@ -19,7 +23,7 @@ using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh, std::tanh;
 using std::cbrt, std::hypot, std::pow, std::sqrt, std::erf, std::erfc, std::lgamma, std::tgamma;
 using std::ceil, std::floor, std::fmod, std::nearbyint, std::remainder, std::rint, std::round;
 using std::exp, std::exp2, std::expm1, std::ldexp, std::log, std::log10, std::log1p, std::log2;
-using std::isfinite, std::isinf, std::isnan, std::signbit, std::trunc;
+using std::isfinite, std::isinf, std::isnan, std::signbit, std::trunc, std::frexp;
 
 template <class X, class = void>
 struct Traits {
@@ -107,5 +111,31 @@ struct LimitsOf : std::numeric_limits<RealOf<Scalar>> {
   GRAFT_LIMIT(denorm_min)
 #undef GRAFT_LIMIT
 };
+
+// What follows from the rest of a Dual's or an Ensemble's functions. As friends, these outrank the
+// standard library's templates, and take a plain number in any place.
+// NOLINTBEGIN(bugprone-macro-parentheses,performance-unnecessary-value-param)
+#define GRAFT_DERIVED_FUNCTIONS(Scalar)                                                            \
+  GRAFT_INLINE Scalar &operator++() { return *this += 1; }                                         \
+  GRAFT_INLINE Scalar &operator--() { return *this -= 1; }                                         \
+  GRAFT_INLINE Scalar operator++(int) {                                                            \
+    const Scalar old = *this;                                                                      \
+    ++*this;                                                                                       \
+    return old;                                                                                    \
+  }                                                                                                \
+  GRAFT_INLINE Scalar operator--(int) {                                                            \
+    const Scalar old = *this;                                                                      \
+    --*this;                                                                                       \
+    return old;                                                                                    \
+  }                                                                                                \
+  GRAFT_INLINE friend Scalar clamp(const Scalar &x, const Scalar &low, const Scalar &high) {       \
+    return min(max(x, low), high);                                                                 \
+  }                                                                                                \
+  GRAFT_INLINE friend Scalar scalbn(const Scalar &x, int exponent) { return ldexp(x, exponent); }  \
+  GRAFT_INLINE friend Scalar modf(Scalar x, Scalar *whole) {                                       \
+    *whole = trunc(x);                                                                             \
+    return select(isinf(x), 0, x - *whole);                                                        \
+  }
+// NOLINTEND(bugprone-macro-parentheses,performance-unnecessary-value-param)
 
 } // namespace graft::scalars

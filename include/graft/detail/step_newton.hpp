@@ -80,12 +80,13 @@ private:
       if (idle >= most_idle_iterations && is_only_rounding_left(equations, row))
         return;
       if (done == max_iterations_)
-        throw Error(GRAFT_NOT_CONVERGED, name_of_row(row), " did not converge in ", done,
-                    " iterations: equation ", equation, " has the relative residual ", error,
-                    idle < most_idle_iterations
-                        ? ", which is still falling"
-                        : ", which has stopped falling. Try a shorter step or a better solver, or "
-                          "give the sizes of unknowns that are near zero");
+        throw Error(
+            GRAFT_NOT_CONVERGED, name_of_row(row), " did not converge in ", done,
+            " iterations: equation ", equation, " has the relative residual ", error,
+            idle < most_idle_iterations
+                ? ", which is still falling"
+                : ", which has stopped falling. Try a shorter step or a better solver, or "
+                  "give sizes for unknowns that are near zero or lost beside constant terms");
       find_correction(error > slow_gain * previous);
       equations.correct(row);
       previous = error;
