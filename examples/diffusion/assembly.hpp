@@ -42,6 +42,16 @@ struct MeshView {
   }
 };
 
+// Colours keep threads apart. But a GPU's atomic is the one addition that does not wait for memory.
+template <class T>
+GRAFT_HOST_DEVICE void add_to(T &sum, const T &term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&sum, term);
+#else
+  sum += term;
+#endif
+}
+
 // Adds a cell's rows to the residual, and to the matrix or its transpose.
 template <class Element>
 struct AddRows {
@@ -56,13 +66,15 @@ struct AddRows {
       row = 0;
     element(mesh.geometry(cell), mesh.gather(cell, u), mesh.gather(cell, kappa), rows);
     for (int a = 0; a < corners; ++a) {
-      if (mesh.nodes(cell, a) >= mesh.unknowns)
-        continue;
-      residual(mesh.nodes(cell, a)) += rows[a].value();
+      const int node = mesh.nodes(cell, a);
+      int slots[corners];
       for (int b = 0; b < corners; ++b)
-        if (const int slot = is_transposed ? mesh.slots(cell, b, a) : mesh.slots(cell, a, b);
-            slot >= 0)
-          matrix(slot) += rows[a].derivative(b);
+        slots[b] = is_transposed ? mesh.slots(cell, b, a) : mesh.slots(cell, a, b);
+      if (node < mesh.unknowns)
+        add_to(residual(node), rows[a].value());
+      for (int b = 0; b < corners; ++b)
+        if (slots[b] >= 0)
+          add_to(matrix(slots[b]), rows[a].derivative(b));
     }
   }
 };
@@ -82,7 +94,7 @@ struct OverPatch {
 };
 
 // The mesh in an executor's memory. Its cells are sorted into colours, whose patches share no node,
-// so sums need no atomics and have the same bits on every run.
+// so sums have the same bits on every run.
 template <class Exec>
 class Assembly {
 public:

@@ -116,7 +116,8 @@ public:
     fill_step(first_, 0);
     if (size > step)
       rest_.resize(0, later_steps<T>(size), pool);
-    for_later_steps(size, [&](long k) { fill_step(rest_.steps[k], static_cast<int>(k) + 1); });
+    for (long k = 0; k < later_steps<T>(size); ++k)
+      fill_step(rest_.steps[k], static_cast<int>(k) + 1);
     size_ = size;
   }
 
@@ -127,7 +128,8 @@ public:
           [&](int i) { visit(k * step + i, k * step + i < size_ ? entries.get(i) : T{}); });
     };
     visit_step(first_, 0);
-    for_later_steps(size, [&](long k) { visit_step(later_step(k), static_cast<int>(k) + 1); });
+    for (long k = 0; k < later_steps<T>(size); ++k)
+      visit_step(later_step(k), static_cast<int>(k) + 1);
   }
 
   template <class Rule>
@@ -135,8 +137,8 @@ public:
     const int size = x.size_;
     if (size > step) {
       rest_.resize(later_steps<T>(size_), later_steps<T>(size), x.rest_.pool);
-      for_later_steps(size,
-                      [&](long k) { transform_step(rule, rest_.steps[k], x.rest_.steps[k]); });
+      for (long k = 0; k < later_steps<T>(size); ++k)
+        transform_step(rule, rest_.steps[k], x.rest_.steps[k]);
     }
     transform_step(rule, first_, x.first_);
     size_ = size;
@@ -151,38 +153,21 @@ public:
       rest_.resize(later_steps<T>(size_), later_steps<T>(size),
                    x_size == size ? x.rest_.pool : y.rest_.pool);
       if (__builtin_expect(x_size == y_size, true))
-        for_later_steps(size, [&](long k) {
+        for (long k = 0; k < later_steps<T>(size); ++k)
           transform_step(rule, rest_.steps[k], x.rest_.steps[k], y.rest_.steps[k]);
-        });
       else
-        for_later_steps(size, [&](long k) {
+        for (long k = 0; k < later_steps<T>(size); ++k)
           transform_step(rule, rest_.steps[k], x.later_step(k), y.later_step(k));
-        });
     }
     transform_step(rule, first_, x.first_, y.first_);
     size_ = size;
   }
 
 private:
-  template <class Visit>
-  GRAFT_INLINE static void for_later_steps(int size, Visit visit) {
-#ifdef __CUDA_ARCH__
-    // An index that is known only at run time would move the steps from registers to memory.
-    if constexpr (N != dynamic)
-      return repeat<room, Step<T>>([&](int k) {
-        if (k < later_steps<T>(size))
-          visit(k);
-      });
-    else
-#endif
-      for (long k = 0; k < later_steps<T>(size); ++k)
-        visit(k);
-  }
-
   GRAFT_INLINE Step<T> later_step(long k) const {
     Step<T> found{};
-    if (size_ > step && k < later_steps<T>(size_))
-      found = rest_.steps[k];
+    if (k < later_steps<T>(size_))
+      found = rest_.steps[k]; // NOLINT(clang-analyzer-core.*): it cannot follow the division
     return found;
   }
 
