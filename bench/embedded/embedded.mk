@@ -1,4 +1,4 @@
-# The benchmarks of Dual, its views, ensembles and multigrid.
+# The benchmarks of Dual, its views, ensembles, multigrid and error bars.
 
 ifneq ($(wildcard $(TRILINOS_INCLUDE)/Sacado.hpp),)
 obj/bench/embedded/sacado.cpp.%: public_flags += -DWITH_SACADO -isystem $(TRILINOS_INCLUDE) \

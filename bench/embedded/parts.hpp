@@ -28,6 +28,7 @@ void time_samples_on_cpu();
 void time_against_sacado();
 void time_against_stokhos();
 void count_iterations();
+void count_coverage();
 
 // Null in a build without CUDA.
 __attribute__((weak)) void time_assembly_on_gpu();
