@@ -27,6 +27,18 @@ PANELS = (
 Point = tuple[float, float]
 
 
+def read(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig") as file:
+        lines = [[cell.strip().lower() for cell in line] for line in csv.reader(file)]
+    lines = [line for line in lines if any(line)]
+    if len(lines) < 2:
+        raise ValueError("it has no rows")
+    rows = [dict(zip(lines[0], line, strict=False)) for line in lines[1:]]
+    if unknown := {row["method"] for row in rows} - {name for name, *_ in METHODS}:
+        raise ValueError(f"it names an unknown method, {min(unknown)!r}")
+    return rows
+
+
 def frontier(points: list[Point]) -> list[Point]:
     """The runs that no cheaper one beats."""
     best: list[Point] = []
@@ -62,11 +74,7 @@ def main() -> None:
     parser.add_argument("image", type=Path)
     arguments = parser.parse_args()
     try:
-        with arguments.costs.open(encoding="utf-8-sig") as file:
-            rows = list(csv.DictReader(file, restval=""))
-        if not rows:
-            raise ValueError("it has no rows")
-        draw(rows).savefig(arguments.image, dpi=110)
+        draw(read(arguments.costs)).savefig(arguments.image, dpi=110)
     except KeyError as column:
         parser.error(f"{arguments.costs} has no column {column}")
     except (OSError, ValueError) as error:

@@ -59,6 +59,12 @@ START_TEST(the_cost_of_each_method_is_plotted) {
                0, "chaos with gradients");
   scratch.write("short.csv", "method\nregression\n");
   ASSERT_EXITS(scratch.run(plot + "short.csv c.svg"), 2, "no column 'solves'");
+  ASSERT_EXITS(scratch.run("sed 's/^/ /; s/,/ , /g' c.csv >padded.csv && " + plot +
+                           "padded.csv padded.png && " + plot +
+                           "c.csv c.png && cmp c.png padded.png && echo same"),
+               0, "same");
+  scratch.write("typo.csv", "method\nregresion\n");
+  ASSERT_EXITS(scratch.run(plot + "typo.csv c.svg"), 2, "unknown method, 'regresion'");
 }
 END_TEST
 
