@@ -3,6 +3,7 @@
 
 #include <gsl/gsl_sf_psi.h>
 
+#include <algorithm>
 #include <complex>
 #include <iomanip>
 #include <random>
