@@ -2,6 +2,8 @@
 #include <graft/dual.hpp>
 #include <graft/ensemble.hpp>
 
+#include <algorithm>
+
 #include "harness.hpp"
 
 using graft::Dual;

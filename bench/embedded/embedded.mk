@@ -1,8 +1,9 @@
 # The benchmarks of Dual, its views, ensembles, multigrid and error bars.
 
 ifneq ($(wildcard $(TRILINOS_INCLUDE)/Sacado.hpp),)
-obj/bench/embedded/sacado.cpp.%: public_flags += -DWITH_SACADO -isystem $(TRILINOS_INCLUDE) \
-  -Wno-use-after-free
+obj/bench/embedded/sacado.cpp.%: public_flags += -DWITH_SACADO -isystem $(TRILINOS_INCLUDE)
+# GCC warns of Sacado's own code; clang-tidy does not know the option.
+obj/bench/embedded/sacado.cpp.o: public_flags += -Wno-use-after-free
 endif
 
 have_stokhos := $(and $(wildcard $(TRILINOS_INCLUDE)/Stokhos_Sacado_Kokkos_MP_Vector.hpp), \
