@@ -16,7 +16,7 @@ public:
   struct Mailbox {
     std::mutex mutex;
     std::condition_variable filled;
-    std::map<size_t, std::deque<std::string>> from;
+    std::map<std::pair<size_t, int>, std::deque<std::string>> from; // by rank and channel
   };
 
   ThreadRank(std::vector<Mailbox> &mailboxes, size_t rank) : mailboxes_(mailboxes), rank_(rank) {}
@@ -24,26 +24,60 @@ public:
   size_t rank() const override { return rank_; }
   size_t size() const override { return mailboxes_.size(); }
 
+  // A send leaves at its start, and a receive is filled at its wait.
+  std::unique_ptr<Transfer> prepare(Direction direction, std::vector<Message> messages,
+                                    int channel) const override {
+    return std::make_unique<Posting>(*this, direction, std::move(messages), channel);
+  }
+
   mutable size_t messages_sent = 0, bytes_sent = 0;
 
 private:
+  struct Posting final : Transfer {
+    Posting(const ThreadRank &rank, Direction direction, std::vector<Message> messages, int channel)
+        : rank(rank), direction(direction), messages(std::move(messages)), channel(channel) {}
+
+    void start() override {
+      if (direction == Direction::send)
+        rank.send(messages, channel);
+    }
+    void wait() override {
+      if (direction == Direction::receive)
+        rank.receive(messages, channel);
+    }
+
+    const ThreadRank &rank;
+    Direction direction;
+    std::vector<Message> messages;
+    int channel;
+  };
+
   void exchange(const std::vector<Message> &sends,
                 const std::vector<Message> &receives) const override {
-    for (const auto &[rank, data, bytes] : sends) {
+    send(sends, 0);
+    receive(receives, 0);
+  }
+
+  void send(const std::vector<Message> &messages, int channel) const {
+    for (const auto &[rank, data, bytes] : messages) {
       const std::lock_guard lock(mailboxes_[rank].mutex);
-      mailboxes_[rank].from[rank_].emplace_back(static_cast<const char *>(data), bytes);
+      mailboxes_[rank].from[{rank_, channel}].emplace_back(static_cast<const char *>(data),
+                                                           static_cast<const char *>(data) + bytes);
       mailboxes_[rank].filled.notify_one();
       ++messages_sent;
       bytes_sent += bytes;
     }
-    for (const auto &[rank, data, bytes] : receives) {
+  }
+
+  void receive(const std::vector<Message> &messages, int channel) const {
+    for (const auto &[rank, data, bytes] : messages) {
       std::unique_lock lock(mailboxes_[rank_].mutex);
-      std::deque<std::string> &queue = mailboxes_[rank_].from[rank];
+      std::deque<std::string> &queue = mailboxes_[rank_].from[{rank, channel}];
       if (!mailboxes_[rank_].filled.wait_for(lock, std::chrono::minutes(1),
                                              [&] { return !queue.empty(); }) ||
           queue.front().size() != bytes)
         throw std::logic_error("the ranks are out of step");
-      queue.front().copy(static_cast<char *>(data), bytes);
+      std::copy(queue.front().begin(), queue.front().end(), static_cast<char *>(data));
       queue.pop_front();
     }
   }

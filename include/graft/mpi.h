@@ -1,7 +1,8 @@
-/* One run over the ranks of an MPI communicator. Link with -lgraft_mpi too. */
+/* One run or one matrix over the ranks of an MPI communicator. Link with -lgraft_mpi too. */
 #ifndef GRAFT_MPI_H
 #define GRAFT_MPI_H
 
+#include <graft/krylov.h>
 #include <graft/sampler.h>
 #include <graft/uq.h>
 
@@ -25,6 +26,41 @@ graft_status graft_sampler_options_set_communicator(graft_sampler_options *optio
  * samples and gets the whole result. The models' widths may differ. The other functions of
  * <graft/uq.h> are local. */
 graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator);
+
+/* A square sparse matrix, of which each rank gives only its own rows. The ranks hold consecutive
+ * runs of rows in their order, and may have none. A rank's row i has values[k] in columns[k], for
+ * starts[i] <= k < starts[i + 1]. Columns count from 0 over the whole matrix, and may come in any
+ * order and more than once. The arrays are copied.
+ *
+ * Vectors are split as the rows are, and a rank without rows may pass NULL for them. All ranks call
+ * these together: the functions here, graft_operator_apply, the three preconditioners of
+ * <graft/operator.h>, graft_krylov_solve, and whichever _free is the last to hold a. If one rank
+ * fails, all return its status and message, with two exceptions:
+ *
+ *   - graft_operator_apply talks only to neighbours. A rank whose call is refused sends them NaN.
+ *   - A GPU that fails during a solve gives GRAFT_GPU_FAILURE on its own rank, and may leave the
+ *     others waiting. Call MPI_Abort then.
+ *
+ * A preconditioner acts on the rank's own rows and columns. There is no transpose. Products are
+ * complete on return even with a stream, and the operator serves one thread at a time. */
+graft_status graft_operator_from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,
+                                            const int64_t *columns, const double *values,
+                                            const graft_product_options *options,
+                                            graft_operator **a);
+graft_status graft_operator_from_local_rows_float(MPI_Comm communicator, size_t rows,
+                                                  const int *starts, const int64_t *columns,
+                                                  const float *values,
+                                                  const graft_product_options *options,
+                                                  graft_operator **a);
+
+/* The order of such an operator's kernels and messages, from a file of `graft tune spmv` or of
+ * graft_operator_tune. One that was made for another graph, such as the CPU's when a is on a GPU,
+ * gives GRAFT_INVALID_ARGUMENT, and a keeps the schedule that it had. */
+graft_status graft_operator_load_schedule(graft_operator *a, const char *path);
+
+/* Times this many schedules, such as 400, and gives a the fastest. Rank 0 writes it to path, unless
+ * that is NULL. */
+graft_status graft_operator_tune(graft_operator *a, size_t iterations, const char *path);
 
 #ifdef __cplusplus
 }

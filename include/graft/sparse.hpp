@@ -21,25 +21,31 @@ struct SparseView : detail::PatternView {
 
 namespace detail {
 
-inline Pattern checked(Pattern pattern) {
-  const std::vector<int> &starts = pattern.starts, &indices = pattern.indices;
+template <class Index>
+void require_rows(const std::vector<int> &starts, const std::vector<Index> &indices) {
   if (starts.empty() || starts.front() != 0 ||
       static_cast<std::size_t>(starts.back()) != indices.size() ||
       !std::is_sorted(starts.begin(), starts.end()))
     throw Error(GRAFT_INVALID_ARGUMENT, "the starts of the rows must rise from 0 to ",
                 indices.size(), ", the number of indices");
+  for (std::size_t i = 0; i + 1 < starts.size(); ++i)
+    for (int k = starts[i] + 1; k < starts[i + 1]; ++k)
+      if (indices[k] <= indices[k - 1])
+        throw Error(GRAFT_INVALID_ARGUMENT, "row ", i, " has column ", indices[k], " after column ",
+                    indices[k - 1], ", expected them to ascend");
+}
+
+inline Pattern checked(Pattern pattern) {
+  const std::vector<int> &starts = pattern.starts, &indices = pattern.indices;
+  require_rows(starts, indices);
   if (std::max(pattern.rows(), pattern.columns) >= INT_MAX)
     throw Error(GRAFT_INVALID_ARGUMENT, "the matrix is ", pattern.rows(), " x ", pattern.columns,
                 ", expected sizes below ", INT_MAX);
   for (std::size_t i = 0; i < pattern.rows(); ++i)
-    for (int k = starts[i]; k < starts[i + 1]; ++k) {
+    for (int k = starts[i]; k < starts[i + 1]; ++k)
       if (indices[k] < 0 || indices[k] >= static_cast<int>(pattern.columns))
         throw Error(GRAFT_INVALID_ARGUMENT, "row ", i, " has column ", indices[k],
                     ", but there are ", pattern.columns, " columns");
-      if (k > starts[i] && indices[k] <= indices[k - 1])
-        throw Error(GRAFT_INVALID_ARGUMENT, "row ", i, " has column ", indices[k], " after column ",
-                    indices[k - 1], ", expected them to ascend");
-    }
   return pattern;
 }
 

@@ -82,8 +82,11 @@ inline Matrix view_of(const char *name, const gsl_matrix *m, std::size_t rows,
   return view;
 }
 
+// A size of 0 is that of a rank without rows, which needs no vector.
 template <class Gsl>
 ViewOf<Gsl> view_of(const char *name, const Gsl *v, std::size_t size) {
+  if (size == 0 && (v == nullptr || v->size == 0))
+    return {nullptr, 0, 1};
   const ViewOf<Gsl> view = view_of(name, v);
   if (view.rows != size)
     throw Error(GRAFT_SHAPE_MISMATCH, name, " has ", view.rows, " entries, expected ", size);

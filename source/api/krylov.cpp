@@ -1,6 +1,7 @@
 #include <graft/krylov.h>
 
 #include "api/placed_operator.hpp"
+#include "core/communicator.hpp"
 
 #include <optional>
 #include <utility>
@@ -52,34 +53,67 @@ void report(const graft_krylov &solver) {
                 " iterations, at a relative residual of ", residual);
 }
 
+// Ranks that iterated differently would wait for one another for ever.
+void require_same_settings(const graft_krylov &solver, const Communicator &ranks) {
+  const std::array<double, 4> own{1.0 * solver.method, solver.limits.tolerance,
+                                  1.0 * solver.limits.max_iterations, 1.0 * solver.restart};
+  constexpr std::array names{"method", "tolerance", "iteration limit", "restart length"};
+  const auto roots = ranks.roots(own);
+  for (size_t k = 0; k < own.size(); ++k)
+    if (own[k] != roots[k])
+      throw Error(GRAFT_INVALID_ARGUMENT, "the ", names[k], " is ", own[k], ", but ", roots[k],
+                  " on rank 0");
+}
+
+template <class T>
+typename SolveRequest<T>::Apply map_of(const graft_operator &map) {
+  return [&held = *map.of_precision<T>("")](const VectorProduct<T> &product, Where there) {
+    held.multiply(product, there);
+  };
+}
+
+template <class T>
+void prepare(graft_krylov &solver, const PlacedOperator<T> &a, SolveRequest<T> &request) {
+  const Communicator &ranks = a.ranks.communicator();
+  require_same_settings(solver, ranks);
+  request.a = map_of<T>(solver.a);
+  // A rank without rows need not have a preconditioner, but must go through the same steps.
+  const bool has_any = ranks.max(solver.preconditioner ? 1 : 0) != 0;
+  if (solver.preconditioner)
+    request.preconditioner = map_of<T>(*solver.preconditioner);
+  else if (has_any && a.rows == 0)
+    request.preconditioner = [](const VectorProduct<T> & /*product*/, Where /*there*/) {};
+  else if (has_any)
+    throw Error(GRAFT_INVALID_ARGUMENT, "it has no preconditioner, but another rank has one");
+
+  auto &worker = std::get<std::unique_ptr<KrylovSolver<T>>>(solver.workers);
+  const size_t restart = std::min<size_t>(solver.restart, std::max(a.rows, a.all_rows));
+  if (!worker)
+    worker = makers_for<T>(a.placement)
+                 .solver(a.placement, solver.method, a.rows, static_cast<int>(restart));
+}
+
 template <class T, class Gsl>
 graft_status solve(graft_krylov *handle, const Gsl *b, Gsl *x, Where where) {
   return guard([&] {
     graft_krylov &solver = require("the solver", handle);
     solver.last = {GRAFT_INCOMPLETE, 0, not_a_number};
-    const PlacedOperator<T> &a = *solver.a.of_precision<T>("a");
-    SolveRequest<T> request{
-        {}, {}, solver.limits, view_of("b", b, a.rows), view_of("x", x, a.rows)};
-    require_apart("b", request.b, "x", request.x);
-    const auto apply = [](const graft_operator &map) {
-      return [&held = *map.of_precision<T>("")](const VectorProduct<T> &product, Where there) {
-        held.multiply(product, there);
-      };
-    };
-    request.a = apply(solver.a);
-    if (solver.preconditioner)
-      request.preconditioner = apply(*solver.preconditioner);
-
-    auto &worker = std::get<std::unique_ptr<KrylovSolver<T>>>(solver.workers);
-    if (!worker)
-      worker = makers_for<T>(a.placement)
-                   .solver(a.placement, solver.method, a.rows,
-                           static_cast<int>(std::min<size_t>(solver.restart, a.rows)));
-    with_vectors_for(a.placement, request.b, request.x, true, where,
+    SolveRequest<T> request{{}, {}, solver.limits, {}, {}, solver.a.ranks()};
+    const PlacedOperator<T> *a = nullptr;
+    request.ranks.together([&] {
+      a = solver.a.of_precision<T>("a").get();
+      request.b = view_of("b", b, a->rows);
+      request.x = view_of("x", x, a->rows);
+      require_apart("b", request.b, "x", request.x);
+      require_reachable(a->placement, where);
+      prepare(solver, *a, request);
+    });
+    auto &worker = *std::get<std::unique_ptr<KrylovSolver<T>>>(solver.workers);
+    with_vectors_for(a->placement, request.b, request.x, true, where,
                      [&](MatrixView<const T> right, MatrixView<T> left, Where there) {
                        request.b = right;
                        request.x = left;
-                       solver.last = worker->solve(request, there);
+                       solver.last = worker.solve(request, there);
                      });
     report(solver);
   });

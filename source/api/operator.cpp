@@ -70,6 +70,11 @@ graft_status from_callback(size_t n, int (*apply)(const T *, T *, void *, void *
   });
 }
 
+template <class T>
+SharedOperator<T> nothing_like(const PlacedOperator<T> & /*a*/) {
+  return start_operator<T>(0, 0, {});
+}
+
 // make(operator, its first GPU or none) gives the preconditioner.
 template <class Make>
 graft_status precondition(const graft_operator *a, graft_operator **inverse, Make make) {
@@ -83,7 +88,11 @@ graft_status precondition(const graft_operator *a, graft_operator **inverse, Mak
                         ", expected a square matrix");
           std::vector<int> gpus = held->placement.gpus;
           gpus.resize(gpus.empty() ? 0 : 1);
-          return make(*held->sparse, std::move(gpus));
+          decltype(graft_operator::held) made;
+          held->ranks.together([&] {
+            made = held->rows > 0 ? make(*held->sparse, std::move(gpus)) : nothing_like(*held);
+          });
+          return made;
         },
         require("a", a).held);
   });
@@ -125,8 +134,19 @@ graft_status apply(int op, T alpha, const graft_operator *a, const Gsl *x, T bet
                    Where where) {
   return guard([&] {
     const PlacedOperator<T> &held = *require("a", a).of_precision<T>("a");
-    held.multiply(product_of(is_transposed("op", op), alpha, held.rows, held.columns, x, beta, y),
-                  where);
+    VectorProduct<T> product;
+    try {
+      product = product_of(is_transposed("op", op), alpha, held.rows, held.columns, x, beta, y);
+      if (held.distributed && product.is_transposed)
+        throw Error(GRAFT_INVALID_ARGUMENT, "a distributed operator has no transpose");
+      if (held.distributed)
+        require_reachable(held.placement, where);
+    } catch (...) {
+      if (held.distributed)
+        held.distributed->abstain();
+      throw;
+    }
+    held.multiply(product, where);
   });
 }
 

@@ -27,24 +27,30 @@ const OperatorMakers<T> &makers_for(const Placement &placement) {
     return gpu_platform()->double_operators();
 }
 
+inline void require_reachable(const Placement &placement, Where where) {
+  if (where.place == Place::host)
+    return;
+  if (const Device current = current_gpu();
+      !placement.gpus.empty() && current != placement.first_gpu())
+    throw Error(GRAFT_INVALID_ARGUMENT, "the operator is on GPU ", placement.first_gpu(),
+                ", but the current GPU is ", current);
+}
+
 // Calls run(input, output, where) with vectors that the placement can take. Device vectors go
 // through the host for an operator on the CPU, so that a caller need not know what `auto` chose.
 template <class T, class Run>
 void with_vectors_for(const Placement &placement, MatrixView<const T> input, MatrixView<T> output,
                       bool is_output_read, Where where, Run run) {
-  if (where.place == Place::host)
+  require_reachable(placement, where);
+  if (where.place == Place::host || !placement.gpus.empty())
     return run(input, output, where);
-  if (const Device current = current_gpu(); !placement.gpus.empty()) {
-    if (current != placement.first_gpu())
-      throw Error(GRAFT_INVALID_ARGUMENT, "the operator is on GPU ", placement.first_gpu(),
-                  ", but the current GPU is ", current);
-    return run(input, output, where);
-  }
   const auto copy = [&](MatrixView<const T> from, MatrixView<T> to) {
-    gpu_platform()->copy(
-        {reinterpret_cast<const char *>(from.data), from.rows, sizeof(T), from.stride * sizeof(T)},
-        {reinterpret_cast<char *>(to.data), to.rows, sizeof(T), to.stride * sizeof(T)},
-        where.stream);
+    if (from.rows > 0)
+      gpu_platform()->copy(
+          {reinterpret_cast<const char *>(from.data), from.rows, sizeof(T),
+           from.stride * sizeof(T)},
+          {reinterpret_cast<char *>(to.data), to.rows, sizeof(T), to.stride * sizeof(T)},
+          where.stream);
   };
   Buffer<Cpu, T> storage;
   T *values = storage.reserve(input.rows + output.rows);
@@ -65,8 +71,15 @@ public:
   std::shared_ptr<Operator<T>> forward;
   std::shared_ptr<const Bsr<T>> sparse; // on the host, for preconditioners and the transpose
   bool is_dense = false;
+  // If it is distributed, rows and columns count this rank's, and sparse is the block where they
+  // meet.
+  Ranks ranks;
+  std::shared_ptr<DistributedOperator<T>> distributed;
+  size_t all_rows = 0;
 
   void multiply(VectorProduct<T> product, Where where) const {
+    if (!forward)
+      return; // the preconditioner of a rank without rows
     Operator<T> &chosen = product.is_transposed && !is_dense ? transposed() : *forward;
     with_vectors_for(placement, product.x, product.y, product.beta != 0, where,
                      [&](MatrixView<const T> x, MatrixView<T> y, Where there) {
@@ -98,6 +111,10 @@ using SharedOperator = std::shared_ptr<const PlacedOperator<T>>;
 
 struct graft_operator {
   std::variant<graft::SharedOperator<double>, graft::SharedOperator<float>> held;
+
+  const graft::Ranks &ranks() const {
+    return std::visit([](const auto &one) -> const graft::Ranks & { return one->ranks; }, held);
+  }
 
   template <class T>
   const graft::SharedOperator<T> &of_precision(const char *name) const {

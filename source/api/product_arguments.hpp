@@ -82,6 +82,8 @@ void require_apart(const char *input, MatrixView<const T> a, const char *result,
   const auto address = [](const T *data) {
     return reinterpret_cast<std::uintptr_t>(data) / sizeof(T);
   };
+  if (a.rows == 0 || b.rows == 0)
+    return;
   MatrixView<const T> low = a, high = b;
   if (address(low.data) > address(high.data))
     std::swap(low, high);

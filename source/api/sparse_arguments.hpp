@@ -13,10 +13,9 @@ inline void require_index(const char *what, std::int64_t entry, int index, size_
                 ", expected 0 to ", size - 1);
 }
 
-// lines and width count what starts and indices do.
 template <class Start>
-void require_compressed(size_t lines, size_t width, const Start *starts, const int *indices,
-                        const void *values) {
+void require_starts(size_t lines, const Start *starts, const char *name, const void *indices,
+                    const void *values) {
   if (require("starts", starts) != 0)
     throw Error(GRAFT_INVALID_ARGUMENT, "starts[0] is ", starts[0],
                 ", expected 0; indices count from 0");
@@ -24,7 +23,14 @@ void require_compressed(size_t lines, size_t width, const Start *starts, const i
       fall != starts + lines + 1)
     throw Error(GRAFT_INVALID_ARGUMENT, "starts[", fall - starts, "] is less than the one before");
   if (starts[lines] > 0 && (indices == nullptr || values == nullptr))
-    throw Error(GRAFT_INVALID_ARGUMENT, indices == nullptr ? "indices" : "values", " is NULL");
+    throw Error(GRAFT_INVALID_ARGUMENT, indices == nullptr ? name : "values", " is NULL");
+}
+
+// lines and width count what starts and indices do.
+template <class Start>
+void require_compressed(size_t lines, size_t width, const Start *starts, const int *indices,
+                        const void *values) {
+  require_starts(lines, starts, "indices", indices, values);
   for (Start k = 0; k < starts[lines]; ++k)
     require_index("index", k, indices[k], width);
 }

@@ -1,25 +1,16 @@
 #include "api/tuning_file.hpp"
 
+#include "core/small_text.hpp"
+
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
-#include <fstream>
 #include <iterator>
 
 namespace graft {
 
 TuningFile::TuningFile(const std::string &path) {
   constexpr size_t largest_file = 65536;
-  if (!std::filesystem::is_regular_file(path))
-    reject("it is not a regular file");
-  if (std::filesystem::file_size(path) > largest_file)
-    reject("it is larger than ", largest_file / 1024, " KiB");
-  std::ifstream file(path);
-  if (!file)
-    reject("it cannot be read");
-  for (std::string line; std::getline(file, line);) {
-    if (line.rfind("\xEF\xBB\xBF", 0) == 0)
-      line.erase(0, 3);
+  for (std::string &line : lines_of(read_small_text(path, largest_file))) {
     std::replace(line.begin(), line.end(), '=', ' ');
     std::istringstream words(line.substr(0, line.find('#')));
     words.imbue(std::locale::classic());

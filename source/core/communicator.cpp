@@ -86,11 +86,37 @@ void Communicator::sum_in_place(double *values, size_t count) const {
   reduce(values, scratch.data(), count, Plus{});
 }
 
-double Communicator::max(double value) const {
-  double scratch = 0;
+// Recursive doubling, in half the steps of a tree. The ranks beyond a power of two go through a
+// partner.
+void Communicator::sum_quickly(double *values, size_t count) const {
+  size_t paired = 1;
+  while (2 * paired <= size())
+    paired *= 2;
+  const size_t bytes = count * sizeof(double);
+  if (rank() >= paired) {
+    exchange({{rank() - paired, values, bytes}}, {});
+    exchange({}, {{rank() - paired, values, bytes}});
+    return;
+  }
+  std::vector<double> theirs(count);
+  const auto add = [&] { std::transform(values, values + count, theirs.begin(), values, Plus{}); };
+  const bool has_partner = rank() + paired < size();
+  if (has_partner) {
+    exchange({}, {{rank() + paired, theirs.data(), bytes}});
+    add();
+  }
+  for (size_t gap = 1; gap < paired; gap *= 2) {
+    exchange({{rank() ^ gap, values, bytes}}, {{rank() ^ gap, theirs.data(), bytes}});
+    add();
+  }
+  if (has_partner)
+    exchange({{rank() + paired, values, bytes}}, {});
+}
+
+void Communicator::max_in_place(double *values, size_t count) const {
+  std::vector<double> scratch(count);
   call_roll();
-  reduce(&value, &scratch, 1, Greatest{});
-  return value;
+  reduce(values, scratch.data(), count, Greatest{});
 }
 
 void Communicator::broadcast(void *data, size_t bytes) const {
@@ -139,8 +165,43 @@ void Communicator::deal(ConstMatrix from, const std::vector<size_t> &have, Matri
       filled += rows;
       left -= rows;
     }
+  trade(sends, receives);
+}
+
+void Communicator::trade(const std::vector<Message> &sends,
+                         const std::vector<Message> &receives) const {
   call_roll();
   exchange(sends, receives);
+}
+
+// All ranks see all notices, which takes room for ranks x neighbours and not ranks x ranks.
+Communicator::Lists Communicator::deliver(const Lists &outgoing) const {
+  struct Notice {
+    size_t rank, length;
+  };
+  const auto most = static_cast<size_t>(max(static_cast<double>(outgoing.size()))) + 1;
+  std::vector<Notice> own, all(most * size());
+  std::vector<Message> sends, receives;
+  const auto message = [](size_t rank, const std::vector<std::int64_t> &list) {
+    return Message{rank, const_cast<std::int64_t *>(list.data()), list.size() * sizeof list[0]};
+  };
+  for (const auto &[to, list] : outgoing) {
+    if (to >= size() || to == rank())
+      throw Error(GRAFT_INVALID_ARGUMENT, "a message names rank ", to, ", expected another of the ",
+                  size(), " ranks");
+    own.push_back({to, list.size()});
+    sends.push_back(message(to, list));
+  }
+  own.resize(most, {size(), 0});
+  gather(own.data(), most * sizeof(Notice), all.data());
+  Lists incoming;
+  for (size_t k = 0; k < all.size(); ++k)
+    if (all[k].rank == rank()) {
+      incoming[k / most].resize(all[k].length);
+      receives.push_back(message(k / most, incoming[k / most]));
+    }
+  trade(sends, receives);
+  return incoming;
 }
 
 } // namespace graft

@@ -1,4 +1,4 @@
-// The processes that share a population. An implementation only carries messages; the collectives
+// The processes that share a problem. An implementation only carries messages; the collectives
 // are built on them here, so that sums have one order whatever the network is.
 //
 // Every collective opens with a roll call. A rank that has failed answers the next one with its
@@ -8,7 +8,10 @@
 #include "core/arrays.hpp"
 
 #include <array>
+#include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -22,11 +25,29 @@ public:
     size_t bytes;
   };
 
+  // The same sends, or the same receives, any number of times. They travel between start and wait.
+  class Transfer {
+  public:
+    virtual ~Transfer() = default;
+    virtual void start() = 0;
+    virtual void wait() = 0;
+  };
+  enum class Direction { send, receive };
+
   virtual ~Communicator() = default;
 
   virtual size_t rank() const = 0;
   virtual size_t size() const = 0;
   bool is_root() const { return rank() == 0; }
+
+  // These two are for inner loops, and have no roll call. So a rank that has failed must still play
+  // its part in them. Messages match within their channel, from 1 on.
+  virtual std::unique_ptr<Transfer> prepare(Direction direction, std::vector<Message> messages,
+                                            int channel) const = 0;
+  // All ranks get the same bits.
+  void sum_quickly(double *values, size_t count) const;
+  // Whether a transfer's messages may lie in a GPU's memory.
+  virtual bool reaches_gpu_memory() const { return false; }
 
   // All ranks call the members below in the same order, with host memory, inside together().
 
@@ -34,7 +55,7 @@ public:
   void together(const std::function<void()> &action) const;
 
   void sum_in_place(double *values, size_t count) const;
-  double max(double value) const;
+  void max_in_place(double *values, size_t count) const;
   // From the root.
   void broadcast(void *data, size_t bytes) const;
   // Every rank's bytes, in order.
@@ -43,6 +64,17 @@ public:
   // Cuts them anew into pieces of the sizes want. from and to hold a rank's own pieces, unpadded.
   void deal(ConstMatrix from, const std::vector<size_t> &have, Matrix to,
             const std::vector<size_t> &want) const;
+
+  // Gives a list to each rank that is named, and returns the lists for this one by their senders.
+  using Lists = std::map<size_t, std::vector<std::int64_t>>;
+  Lists deliver(const Lists &outgoing) const;
+  // Each send must have its receive.
+  void trade(const std::vector<Message> &sends, const std::vector<Message> &receives) const;
+
+  double max(double value) const {
+    max_in_place(&value, 1);
+    return value;
+  }
 
   double sum(double value) const {
     sum_in_place(&value, 1);
@@ -109,7 +141,18 @@ public:
   size_t rank() const override { return 0; }
   size_t size() const override { return 1; }
 
+  // With no other rank there are no messages.
+  std::unique_ptr<Transfer> prepare(Direction /*direction*/, std::vector<Message> /*messages*/,
+                                    int /*channel*/) const override {
+    return std::make_unique<Nothing>();
+  }
+
 private:
+  struct Nothing final : Transfer {
+    void start() override {}
+    void wait() override {}
+  };
+
   void exchange(const std::vector<Message> & /*sends*/,
                 const std::vector<Message> & /*receives*/) const override {}
 };

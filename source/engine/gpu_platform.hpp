@@ -3,6 +3,7 @@
 
 #include "core/launches.hpp"
 #include "engine/engine.hpp"
+#include "tune/streams.hpp"
 
 #include <string>
 
@@ -34,6 +35,8 @@ struct GpuPlatform {
                int threads);
   KernelTuning (*search_launches)(const KernelTuning &defaults, int threads,
                                   const LaunchObserver &observe);
+  // On the current device.
+  std::unique_ptr<tune::Streams> (*make_streams)();
 };
 
 // Defined in a CUDA build only.

@@ -31,7 +31,8 @@ template <class T>
 const OperatorMakers<T> &gpu_operators() {
   static const OperatorMakers<T> makers{
       place_sparse<T>,        place_dense<T>,        make_incomplete_lu<Gpu, T>,
-      make_multigrid<Gpu, T>, make_callback<Gpu, T>, make_solver<Gpu, T>};
+      make_multigrid<Gpu, T>, make_callback<Gpu, T>, make_solver<Gpu, T>,
+      make_distributed<T>};
   return makers;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/engine_on.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/products.hpp"
+#include "gpu/schedule_streams.hpp"
 
 #include <graft/gpu.hpp>
 
@@ -63,10 +64,21 @@ std::unique_ptr<Engine> make_engine() { return std::make_unique<EngineOn<Gpu>>()
 
 } // namespace
 
-const GpuPlatform cuda_platform = {
-    describe_build,        describe_device, count_devices,  current_device,
-    select_device,         total_memory,    make_engine,    Gpu::Pinned::allocate,
-    Gpu::Pinned::release,  architecture,    copy,           gpu_operators<float>,
-    gpu_operators<double>, stream_gemm,     search_launches};
+const GpuPlatform cuda_platform = {describe_build,
+                                   describe_device,
+                                   count_devices,
+                                   current_device,
+                                   select_device,
+                                   total_memory,
+                                   make_engine,
+                                   Gpu::Pinned::allocate,
+                                   Gpu::Pinned::release,
+                                   architecture,
+                                   copy,
+                                   gpu_operators<float>,
+                                   gpu_operators<double>,
+                                   stream_gemm,
+                                   search_launches,
+                                   make_streams};
 
 } // namespace graft

@@ -9,6 +9,10 @@ namespace graft {
 template <class T>
 const OperatorMakers<T> &gpu_operators();
 
+template <class T>
+std::shared_ptr<DistributedOperator<T>> make_distributed(const Placement &placement,
+                                                         const RankRows<T> &rows);
+
 void stream_gemm(const MatrixProduct &product, const std::vector<int> &gpus, size_t memory_limit,
                  int threads);
 

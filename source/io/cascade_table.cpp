@@ -1,6 +1,6 @@
 #include "io/cascade_table.hpp"
 
-#include "io/digest.hpp"
+#include "core/digest.hpp"
 #include "io/result.hpp"
 #include "io/source.hpp"
 

@@ -1,6 +1,6 @@
 #include "io/prior_table.hpp"
 
-#include "io/digest.hpp"
+#include "core/digest.hpp"
 #include "io/handle.hpp"
 
 #include <algorithm>

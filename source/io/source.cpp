@@ -1,6 +1,6 @@
 #include "io/source.hpp"
 
-#include "io/digest.hpp"
+#include "core/digest.hpp"
 
 #include <climits>
 #include <cmath>

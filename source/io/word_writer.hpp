@@ -2,7 +2,7 @@
 // thread can do the writing.
 #pragma once
 
-#include "io/digest.hpp"
+#include "core/digest.hpp"
 #include "io/output_file.hpp"
 
 #include <atomic>

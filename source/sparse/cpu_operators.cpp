@@ -1,3 +1,4 @@
+#include "sparse/distributed_on.hpp"
 #include "sparse/multigrid_on.hpp"
 #include "sparse/operator_on.hpp"
 #include "sparse/solver_on.hpp"
@@ -8,7 +9,8 @@ template <class T>
 const OperatorMakers<T> &cpu_operators() {
   static const OperatorMakers<T> makers{make_sparse<Cpu, T>,        make_dense<Cpu, T>,
                                         make_incomplete_lu<Cpu, T>, make_multigrid<Cpu, T>,
-                                        make_callback<Cpu, T>,      make_solver<Cpu, T>};
+                                        make_callback<Cpu, T>,      make_solver<Cpu, T>,
+                                        DistributedOn<Cpu, T>::make};
   return makers;
 }
 

@@ -6,6 +6,7 @@
 
 #include <graft/krylov.h>
 #include <graft/krylov_system.hpp>
+#include <graft/schedule.hpp>
 
 #include <functional>
 #include <memory>
@@ -21,6 +22,36 @@ public:
   virtual void multiply(const VectorProduct<T> &product, Where where) = 0;
 };
 
+namespace detail {
+struct Halo;
+}
+
+template <class T>
+struct RankRows {
+  const Ranks &ranks;
+  const detail::Halo &halo;
+  std::shared_ptr<const Bsr<T>> local;
+  const std::vector<T> &remote;
+};
+
+struct ProductGraph {
+  const Ranks &ranks;
+  const tune::Graph &graph;
+  tune::Runner &runner;
+  std::function<tune::Search()> make_search;
+};
+
+using GraphUser = std::function<void(const ProductGraph &)>;
+
+// A product that throws has still played its part in the messages.
+template <class T>
+class DistributedOperator : public Operator<T> {
+public:
+  // Plays that part in place of a product, and sends NaN.
+  virtual void abstain() = 0;
+  virtual void with_graph(const GraphUser &user) = 0;
+};
+
 template <class T>
 struct SolveRequest {
   using Apply = std::function<void(const VectorProduct<T> &, Where)>;
@@ -29,6 +60,7 @@ struct SolveRequest {
   KrylovLimits limits;
   MatrixView<const T> b;
   MatrixView<T> x;
+  Ranks ranks;
 };
 
 template <class T>
@@ -62,6 +94,7 @@ struct OperatorMakers {
   Made (*callback)(const Placement &, Callback<T>);
   std::unique_ptr<KrylovSolver<T>> (*solver)(const Placement &, graft_krylov_method, size_t size,
                                              int restart);
+  std::shared_ptr<DistributedOperator<T>> (*distributed)(const Placement &, const RankRows<T> &);
 };
 
 template <class T>

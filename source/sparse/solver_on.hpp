@@ -4,7 +4,10 @@
 #include "core/device_scope.hpp"
 #include "sparse/operator.hpp"
 
+#include <graft/detail/rank_sums.hpp>
 #include <graft/krylov.hpp>
+
+#include <exception>
 
 namespace graft {
 
@@ -20,31 +23,56 @@ public:
 
   KrylovReport solve(const SolveRequest<T> &request, Where where) override {
     const DeviceScope<Exec> scope(device_);
-    exec_.activate(where.stream);
-    const size_t n = request.b.rows;
-    const Where here{Exec::is_host ? Place::host : Place::device, exec_.stream()};
-    const auto map_of = [&](const typename SolveRequest<T>::Apply &apply) {
-      typename KrylovSystem<T>::Map map;
-      if (apply)
-        map = [&apply, n, here](const T *x, T *y) {
-          apply({as_column(x, n), as_column(y, n)}, here);
-        };
-      return map;
-    };
-    const KrylovReport report =
-        method_.solve({map_of(request.a), b_.open(exec_, request.b, where.place).data,
-                       x_.open(exec_, request.x, where.place).data, map_of(request.preconditioner)},
-                      request.limits)[0];
-    x_.write_back(exec_, request.x);
-    exec_.synchronize();
+    const Ranks &ranks = request.ranks;
+    std::exception_ptr failure;
+    KrylovSystem<T> system{map_of(request.a, request, failure)};
+    system.preconditioner = map_of(request.preconditioner, request, failure);
+    if (ranks.size() > 1)
+      system.complete_inner_products = [&](T *sums, size_t count) {
+        if (failure)
+          fill(exec_, as_row(sums, count), std::numeric_limits<T>::quiet_NaN());
+        sums_.complete(exec_, ranks, sums, count);
+      };
+    ranks.together([&] {
+      exec_.activate(where.stream);
+      system.b = b_.open(exec_, request.b, where.place).data;
+      system.x = x_.open(exec_, request.x, where.place).data;
+    });
+    const KrylovReport report = method_.solve(system, request.limits)[0];
+    ranks.together([&] {
+      if (failure)
+        std::rethrow_exception(failure);
+      x_.write_back(exec_, request.x);
+      exec_.synchronize();
+    });
     return report;
   }
 
 private:
+  // A rank cannot leave the iteration alone. It keeps its failure, and spoils the next inner
+  // product, at which all break down.
+  typename KrylovSystem<T>::Map map_of(const typename SolveRequest<T>::Apply &apply,
+                                       const SolveRequest<T> &request,
+                                       std::exception_ptr &failure) {
+    if (!apply)
+      return {};
+    return [&](const T *x, T *y) {
+      try {
+        apply({as_column(x, request.b.rows), as_column(y, request.b.rows)},
+              {Exec::is_host ? Place::host : Place::device, exec_.stream()});
+      } catch (...) {
+        if (request.ranks.size() == 1)
+          throw;
+        failure = failure ? failure : std::current_exception();
+      }
+    };
+  }
+
   int device_;
   Exec exec_;
   Method method_;
   StagedVector<Exec, T> b_, x_;
+  detail::RankSums<Exec, T> sums_;
 };
 
 template <class Exec, class T>

@@ -1,11 +1,11 @@
-// FNV-1a over 64-bit words, with a shift that carries high bits down. Results and checkpoints store
-// it, so it must not change.
+// FNV-1a over 64-bit words, with a shift that carries high bits down. Results, checkpoints and
+// schedules store it, so it must not change.
 #pragma once
 
 #include <cstdint>
 #include <cstring>
 
-namespace graft::io {
+namespace graft {
 
 class Digest {
 public:
@@ -41,4 +41,4 @@ private:
   std::uint64_t state_ = 0xCBF29CE484222325;
 };
 
-} // namespace graft::io
+} // namespace graft

@@ -1,0 +1,47 @@
+// The processes that share a problem. graft::ranks_of, in <graft/mpi.hpp>, makes them from an MPI
+// communicator. Copies share one connection, which serves one thread at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace graft {
+
+class Communicator;
+
+class Ranks {
+public:
+  // This process alone.
+  Ranks();
+  explicit Ranks(std::shared_ptr<const Communicator> communicator)
+      : communicator_(std::move(communicator)) {}
+
+  std::size_t rank() const;
+  std::size_t size() const;
+  // Whether messages may lie in a GPU's memory, as with a CUDA-aware MPI.
+  bool reach_gpu_memory() const;
+
+  // All ranks call the members below in the same order.
+
+  // If action throws on any rank, all throw that Error.
+  void together(const std::function<void()> &action) const;
+  // In place, in host memory, with the same bits on all ranks. It does not learn of another rank's
+  // failure, so nothing may throw on the way to it.
+  void sum(double *values, std::size_t count) const;
+  // Each rank's value, in order.
+  std::vector<std::int64_t> gather(std::int64_t own) const;
+  // Gives a list to each other rank that is named, and returns those for this one by their senders.
+  using Lists = std::map<std::size_t, std::vector<std::int64_t>>;
+  Lists deliver(const Lists &outgoing) const;
+
+  const Communicator &communicator() const { return *communicator_; }
+
+private:
+  std::shared_ptr<const Communicator> communicator_;
+};
+
+} // namespace graft

@@ -1,0 +1,84 @@
+#include <graft/mpi.hpp>
+
+#include "api/distributed.hpp"
+#include "api/handles.hpp"
+#include "api/uq_handles.hpp"
+#include "mpi/mpi_communicator.hpp"
+
+using namespace graft;
+
+namespace {
+
+template <class Options>
+graft_status set_communicator(Options *options, MPI_Comm communicator) {
+  return guard([&] {
+    if (communicator == MPI_COMM_NULL) {
+      require("options", options).ranks = std::make_shared<SingleProcess>();
+      return;
+    }
+    const auto ranks = connect(communicator);
+    ranks->together([&] { require("options", options); });
+    options->ranks = ranks;
+  });
+}
+
+template <class T>
+graft_status from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,
+                             const int64_t *columns, const T *values,
+                             const graft_product_options *options, graft_operator **a) {
+  return guard([&] {
+    if (a != nullptr)
+      *a = nullptr;
+    const Ranks ranks = ranks_of(communicator);
+    ranks.together([&] {
+      hand_over("the operator's address", a,
+                [&] { return distribute(ranks, rows, starts, columns, values, options); });
+    });
+  });
+}
+
+} // namespace
+
+Ranks graft::ranks_of(MPI_Comm communicator) {
+  return communicator == MPI_COMM_NULL ? Ranks() : Ranks(connect(communicator));
+}
+
+graft_status graft_sampler_options_set_communicator(graft_sampler_options *options,
+                                                    MPI_Comm communicator) {
+  return set_communicator(options, communicator);
+}
+
+graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator) {
+  return set_communicator(options, communicator);
+}
+
+graft_status graft_operator_from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,
+                                            const int64_t *columns, const double *values,
+                                            const graft_product_options *options,
+                                            graft_operator **a) {
+  return from_local_rows(communicator, rows, starts, columns, values, options, a);
+}
+
+graft_status graft_operator_from_local_rows_float(MPI_Comm communicator, size_t rows,
+                                                  const int *starts, const int64_t *columns,
+                                                  const float *values,
+                                                  const graft_product_options *options,
+                                                  graft_operator **a) {
+  return from_local_rows(communicator, rows, starts, columns, values, options, a);
+}
+
+graft_status graft_operator_load_schedule(graft_operator *a, const char *path) {
+  return guard([&] { load_schedule(require("a", a), path); });
+}
+
+graft_status graft_operator_tune(graft_operator *a, size_t iterations, const char *path) {
+  return guard([&] {
+    with_graph(require("a", a), [&](const ProductGraph &product) {
+      tune::Search search = product.make_search();
+      search.set_iterations(iterations).run();
+      product.runner.use(search.best());
+      if (path != nullptr && product.ranks.rank() == 0)
+        search.best().write(path);
+    });
+  });
+}

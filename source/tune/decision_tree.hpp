@@ -1,0 +1,38 @@
+// A decision tree that tells an implementation's class from its features.
+#pragma once
+
+#include "tune/table.hpp"
+
+namespace graft::tune {
+
+// A question about an implementation, by the numbers of a Vocabulary.
+struct Feature {
+  enum Form { variant, before, same_stream };
+
+  Form form;
+  int a, b; // a choice and its variant, or two operations
+
+  bool holds(const Traits &traits) const;
+};
+
+struct Example {
+  Traits traits;
+  size_t speed_class;
+};
+
+struct Leaf {
+  struct Answer {
+    Feature feature;
+    bool holds;
+  };
+
+  std::vector<Answer> path;
+  size_t speed_class, examples;
+
+  bool covers(const Traits &traits) const;
+};
+
+// Any implementation is covered by exactly one of the leaves.
+std::vector<Leaf> grow_tree(const std::vector<Example> &examples);
+
+} // namespace graft::tune

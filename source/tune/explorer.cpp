@@ -1,0 +1,139 @@
+#include "tune/explorer.hpp"
+
+#include <algorithm>
+
+namespace graft::tune {
+
+Explorer::Explorer(const Space &space, int streams, bool learns, std::uint64_t seed)
+    : space_(space), streams_(streams), learns_(learns), generator_(seed), nodes_(1) {}
+
+Implementation Explorer::propose() {
+  Draft draft(space_, streams_);
+  const Implementation *guide = nullptr;
+  path_ = {0};
+  for (std::vector<Move> moves; !(moves = draft.moves()).empty();) {
+    TreeNode &node = nodes_[path_.back()];
+    node.moves = moves.size();
+    size_t move = 0;
+    if (measured_.empty()) {
+      move = usual_move(space_, draft, moves);
+    } else if (!learns_) {
+      move = any_move(node, false);
+    } else if (node.children.size() == node.moves) {
+      move = select(node);
+    } else if (node.visits > 0) {
+      move = any_move(node, true);
+      guide = pick_guide(node);
+    } else {
+      move = guide != nullptr ? follow(*guide, draft, moves) : below(moves.size());
+    }
+    draft.make(moves[move]);
+    const auto [child, is_new] = node.children.emplace(move, nodes_.size());
+    path_.push_back(child->second);
+    if (is_new)
+      nodes_.emplace_back();
+  }
+  measured_.push_back({draft.implementation(), 0});
+  return draft.implementation();
+}
+
+void Explorer::report(double seconds) {
+  const size_t row = measured_.size() - 1;
+  const double speed = measured_[row].speed = 1 / seconds;
+  if (learns_)
+    ranking_.insert(std::partition_point(ranking_.begin(), ranking_.end(),
+                                         [&](size_t k) { return measured_[k].speed < speed; }),
+                    row);
+  for (auto index = path_.rbegin(); index != path_.rend(); ++index) {
+    TreeNode &node = nodes_[*index];
+    if (node.visits++ == 0 || speed > measured_[node.best].speed)
+      node.best = row;
+    node.total_speed += speed;
+    node.is_exhausted = node.children.size() == node.moves &&
+                        std::all_of(node.children.begin(), node.children.end(),
+                                    [&](auto child) { return nodes_[child.second].is_exhausted; });
+  }
+}
+
+// The share of the measured that are slower. Rewards of this kind need no scale, and a few very
+// slow schedules do not flatten the differences among the fast.
+double Explorer::standing(double speed) const {
+  const auto first = std::partition_point(ranking_.begin(), ranking_.end(),
+                                          [&](size_t k) { return measured_[k].speed < speed; });
+  return static_cast<double>(first - ranking_.begin()) / static_cast<double>(ranking_.size());
+}
+
+// Only the best leaf matters in the end, but the mean is less at the mercy of noise.
+size_t Explorer::select(const TreeNode &node) const {
+  constexpr double curiosity = 0.5;
+  size_t chosen = 0;
+  double highest = -1;
+  for (const auto &[move, index] : node.children) {
+    const TreeNode &child = nodes_[index];
+    const auto visits = static_cast<double>(child.visits);
+    const double score =
+        (standing(measured_[child.best].speed) + standing(child.total_speed / visits)) / 2 +
+        curiosity * std::sqrt(std::log(node.visits) / visits);
+    if (!child.is_exhausted && score > highest) {
+      highest = score;
+      chosen = move;
+    }
+  }
+  return chosen;
+}
+
+size_t Explorer::any_move(const TreeNode &node, bool must_be_new) {
+  std::vector<size_t> open;
+  for (size_t move = 0; move < node.moves; ++move)
+    if (const auto child = node.children.find(move);
+        child == node.children.end() || (!must_be_new && !nodes_[child->second].is_exhausted))
+      open.push_back(move);
+  return open[below(open.size())];
+}
+
+// A tree of orders learns nothing about a late decision that holds under another beginning. So most
+// rollouts stay near a fast schedule: the best below this node, or one of the best of all.
+const Implementation *Explorer::pick_guide(const TreeNode &node) {
+  constexpr size_t leaders = 5;
+  const size_t kind = below(5);
+  if (kind == 0)
+    return nullptr;
+  const size_t leader =
+      ranking_.rbegin()[static_cast<int>(below(std::min(leaders, ranking_.size())))];
+  return &measured_[kind <= 2 ? node.best : leader].implementation;
+}
+
+// The guide's next operation that is ready, on the stream that best keeps the company it had there.
+// About one move of a rollout is random. Names carry the guide over to other variants.
+size_t Explorer::follow(const Implementation &guide, const Draft &draft,
+                        const std::vector<Move> &moves) {
+  const size_t random = below(moves.size());
+  if (below(guide.order.size() + 1) == 0)
+    return random;
+  if (draft.is_choosing())
+    return guide.variants[moves[0].item] != none ? guide.variants[moves[0].item] : random;
+  const auto in_guide = [&](int operation) {
+    return std::find_if(guide.order.begin(), guide.order.end(), [&](Implementation::Slot slot) {
+      return space_.operations[slot.operation].name == space_.operations[operation].name;
+    });
+  };
+  // One that the guide lacks must not hold up all that depends on it.
+  Move next = moves[random];
+  for (const Move &move : moves)
+    if (in_guide(next.item) != guide.order.end() && in_guide(move.item) < in_guide(next.item))
+      next = move;
+  std::array<int, most_streams + 1> company{}; // of stream - none
+  if (const auto model = in_guide(next.item); model != guide.order.end() && next.option != none)
+    for (const auto &[operation, stream] : draft.implementation().order)
+      if (const auto other = in_guide(operation); other != guide.order.end())
+        company[stream - none] += other->stream == model->stream ? 1 : -1;
+  size_t chosen = random;
+  for (size_t k = 0; k < moves.size(); ++k)
+    if (moves[k].item == next.item &&
+        (moves[chosen].item != next.item ||
+         company[moves[k].option - none] > company[moves[chosen].option - none]))
+      chosen = k;
+  return chosen;
+}
+
+} // namespace graft::tune

@@ -1,0 +1,114 @@
+#include "tune/study.hpp"
+
+#include "core/stopwatch.hpp"
+#include "tune/explorer.hpp"
+#include "tune/statistics.hpp"
+
+namespace graft::tune {
+namespace {
+
+// From rows that are measured again later, so that it includes the machine's drift.
+class NoiseGauge {
+public:
+  void repeat(const Table &table, const Measure &measure) {
+    const Row &row = table[generator_() % table.size()];
+    const double again = measure(row.implementation);
+    changes_.push_back(2 * std::fabs(again - row.seconds) / (again + row.seconds));
+  }
+
+  size_t repeats() const { return changes_.size(); }
+  // The median change of a normal variable is 0.954 of its standard deviation.
+  double noise() const { return median(changes_) / 0.954; }
+
+private:
+  std::mt19937_64 generator_{1};
+  std::vector<double> changes_;
+};
+
+// In turns, so that drift falls on all alike.
+std::vector<std::vector<double>> compare(const Table &table, const std::vector<size_t> &rows,
+                                         size_t rounds, const Measure &measure) {
+  std::vector<std::vector<double>> times(rows.size());
+  for (size_t round = 0; round < rounds; ++round)
+    for (size_t turn = 0; turn < rows.size(); ++turn) {
+      const size_t k = (round + turn) % rows.size();
+      times[k].push_back(measure(table[rows[k]].implementation));
+    }
+  return times;
+}
+
+// The least of many noisy times is partly luck, so the leaders get a second look.
+size_t pick_winner(const Table &table, const Measure &measure) {
+  constexpr size_t finalists = 5, rounds = 3;
+  std::vector<size_t> rows = consecutive(table.size());
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](size_t a, size_t b) { return table[a].seconds < table[b].seconds; });
+  rows.resize(std::min(finalists, rows.size()));
+  const auto times = compare(table, rows, rounds, measure);
+  return rows[std::min_element(times.begin(), times.end(),
+                               [](const auto &a, const auto &b) { return median(a) < median(b); }) -
+              times.begin()];
+}
+
+// Chance alone wins 9 of 10 rounds once in 93 tries.
+void confirm(Findings &findings, const Table &table, const Measure &measure) {
+  constexpr size_t rounds = 10, least_wins = 9;
+  constexpr double least_gain = 1.01;
+  const auto times = compare(table, {0, findings.best}, rounds, measure);
+  findings.default_seconds = median(times[0]);
+  findings.best_seconds = median(times[1]);
+  const size_t wins = std::inner_product(times[0].begin(), times[0].end(), times[1].begin(),
+                                         size_t{0}, std::plus{}, std::greater{});
+  if (wins < least_wins || findings.default_seconds < least_gain * findings.best_seconds)
+    findings.best = 0;
+  if (findings.best == 0)
+    findings.best_seconds = findings.default_seconds;
+}
+
+void require_end(const Settings &settings, Count count) {
+  constexpr double most = 1e6;
+  if (settings.method == Search::exhaustive && settings.seconds == infinity &&
+      count.implementations > most)
+    throw Error(GRAFT_INVALID_ARGUMENT, "there are ", count.implementations,
+                " implementations, and an exhaustive search without a time limit takes at most ",
+                static_cast<size_t>(most));
+}
+
+} // namespace
+
+// An exhaustive search goes in random order, so that drift does not pass for a rule. Only the root
+// explores, since unlike nodes may round a logarithm differently.
+Findings study(const Space &space, const Settings &settings, const Communicator &ranks,
+               const Measure &measure, const std::function<bool()> &should_stop, Table &table) {
+  constexpr size_t rows_per_repeat = 16, least_repeats = 16;
+  Findings findings{};
+  findings.count = count_implementations(space, settings.streams);
+  require_end(settings, findings.count);
+  const Stopwatch watch;
+  Explorer explorer(space, settings.streams, settings.method == Search::tree, settings.seed);
+  NoiseGauge gauge;
+  for (bool is_over = false; !is_over && !findings.was_interrupted;) {
+    Implementation next = ranks.is_root() ? explorer.propose() : Implementation{};
+    ranks.share(next.variants);
+    ranks.share(next.order);
+    table.push_back({next, measure(next)});
+    if (ranks.is_root())
+      explorer.report(table.back().seconds);
+    if (table.size() % rows_per_repeat == 0)
+      gauge.repeat(table, measure);
+    is_over =
+        ranks.roots(explorer.has_seen_all() || watch.seconds() >= settings.seconds ||
+                    (settings.method != Search::exhaustive && table.size() >= settings.iterations));
+    findings.was_interrupted = ranks.max(should_stop && should_stop() ? 1 : 0) != 0;
+  }
+  while (gauge.repeats() < least_repeats)
+    gauge.repeat(table, measure);
+  findings.evaluations = table.size();
+  findings.noise = gauge.noise();
+  findings.best = pick_winner(table, measure);
+  confirm(findings, table, measure);
+  findings.explanation = explain(space, table, findings.noise);
+  return findings;
+}
+
+} // namespace graft::tune
