@@ -1,7 +1,7 @@
 // The program's commands. Each returns the exit status, or throws.
 #pragma once
 
-#include "core/communicator.hpp"
+#include "cli/launcher.hpp"
 #include "io/result.hpp"
 
 #include <cstdint>
@@ -20,17 +20,25 @@ struct SampleArguments {
 };
 
 struct SolveArguments {
-  std::string matrix, right_side, output;
+  std::string matrix, right_side, output, schedule;
   std::string method, preconditioner; // empty leaves the choice to the program
   double tolerance = 1e-8;
   std::optional<std::int64_t> max_iterations, restart, block_size;
 };
 
-ExitStatus solve(const SolveArguments &arguments);
+struct TuneArguments {
+  std::string matrix, output, csv, graph_dot, best_dot;
+  std::optional<std::int64_t> iterations, streams, seed, block_size;
+  double seconds = infinity;
+  bool is_exhaustive = false, is_random = false, as_json = false;
+};
+
+ExitStatus solve(const SolveArguments &arguments, const Job &job);
 ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks);
 ExitStatus summarise(const std::string &path, bool as_json);
 ExitStatus tune_dense();
 ExitStatus tune_kernels();
+ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job);
 
 // With the agreement of the replicates, if there are several, and without ending the line.
 void print_evidence(const io::Result &result);

@@ -3,9 +3,10 @@
 #include "io/handle.hpp"
 
 #ifdef GRAFT_WITH_MPI
-#include <graft/mpi.h>
+#include <graft/mpi.hpp>
 #endif
 
+#include <cstdio>
 #include <cstdlib>
 
 namespace graft::cli {
@@ -29,11 +30,15 @@ void start_mpi(graft_sampler_options &options) {
   io::check(graft_sampler_options_set_communicator(&options, MPI_COMM_WORLD));
 }
 
+Ranks world() { return ranks_of(MPI_COMM_WORLD); }
+void abort_mpi() { MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); }
 void end_mpi() { MPI_Finalize(); }
 #else
 constexpr const char *why_apart = "Graft was built without MPI";
 
 void start_mpi(graft_sampler_options & /*options*/) {}
+Ranks world() { return {}; }
+void abort_mpi() {}
 void end_mpi() {}
 #endif
 
@@ -50,6 +55,17 @@ Job::~Job() {
   options_.ranks.reset();
   if (launched_ > 1)
     end_mpi();
+}
+
+Ranks Job::connect_anew() const {
+  ranks()->together([] {}); // a rank that has failed will not come
+  return ranks()->size() > 1 ? world() : Ranks();
+}
+
+void Job::abort(const char *cause) const {
+  std::fprintf(stderr, "graft: rank %zu: %s\n", ranks()->rank(), cause);
+  abort_mpi();
+  std::_Exit(EXIT_FAILURE);
 }
 
 void Job::require_all_ranks() const {

@@ -3,6 +3,8 @@
 
 #include "api/handles.hpp"
 
+#include <graft/ranks.hpp>
+
 namespace graft::cli {
 
 // Whether a launcher started this process, even alone.
@@ -17,6 +19,10 @@ public:
   Job &operator=(const Job &) = delete;
 
   std::shared_ptr<const Communicator> ranks() const { return options_.ranks; }
+  // The same ranks for a library call, whose failure is then not the job's. All call this together.
+  Ranks connect_anew() const;
+  // For a failure that the other ranks cannot be told of.
+  [[noreturn]] void abort(const char *cause) const;
   // Each would otherwise run the whole problem, and write the same file.
   void require_all_ranks() const;
 

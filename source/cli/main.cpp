@@ -49,7 +49,31 @@ CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
   add_whole_number(command, "--restart", arguments.restart, 1, 4096,
                    "The vectors that GMRES keeps [30]");
   add_whole_number(command, "--block-size", arguments.block_size, 1, 256, "[found from A]");
-  command.footer("Example: graft solve A.mtx b.mtx -o x.mtx --tolerance 1e-10");
+  command.add_option("--schedule", arguments.schedule, "Of the product, from graft tune spmv");
+  command.footer("Examples: graft solve A.mtx b.mtx -o x.mtx --tolerance 1e-10\n"
+                 "          mpirun -n 4 graft solve A.mtx b.mtx -o x.mtx");
+  return command;
+}
+
+CLI::App &add_spmv(CLI::App &tuning, TuneArguments &arguments) {
+  CLI::App &command = *tuning.add_subcommand(
+      "spmv", "Find the fastest order of a distributed product's kernels and messages, and why");
+  command.add_option("A", arguments.matrix, "The square matrix")->required();
+  command.add_option("-o,--output", arguments.output, "The best schedule, for graft solve");
+  CLI::Option *iterations = add_whole_number(command, "--iterations", arguments.iterations, 1,
+                                             INT_MAX, "The schedules to measure [400]");
+  CLI::Option *random = command.add_flag("--random", arguments.is_random, "Pick them at random");
+  command.add_flag("--exhaustive", arguments.is_exhaustive, "Measure all")
+      ->excludes(iterations, random);
+  command.add_option("--seconds", arguments.seconds, "End the search after this time");
+  add_whole_number(command, "--streams", arguments.streams, 1, 8, "On a GPU [2]");
+  add_whole_number(command, "--seed", arguments.seed, 0, INT64_MAX, "Of the search [1]");
+  add_whole_number(command, "--block-size", arguments.block_size, 1, 256, "[found from A]");
+  command.add_flag("--json", arguments.as_json, "Print JSON instead of text");
+  command.add_option("--csv", arguments.csv, "Write the table of all measurements");
+  command.add_option("--dot", arguments.graph_dot, "Write the graph, for Graphviz");
+  command.add_option("--best-dot", arguments.best_dot, "Write the best schedule, for Graphviz");
+  command.footer("Example: mpirun -n 4 graft tune spmv A.mtx -o spmv.schedule");
   return command;
 }
 
@@ -76,7 +100,6 @@ ExitStatus run(int argc, char **argv, const Job &job) {
       ->take_last(); // so that a job script may set it first
   sampling.add_option("--split", arguments.split, "static, or dynamic for ranks of unequal speed")
       ->type_name("TEXT");
-  sampling.add_flag("--no-mpi", "Run alone, even under mpirun or srun");
   sampling.footer("Examples: graft sample problem.toml -o slip.nc --seed 2\n"
                   "          mpirun -n 16 graft sample problem.toml --resume");
 
@@ -89,8 +112,6 @@ ExitStatus run(int argc, char **argv, const Job &job) {
 
   SolveArguments system;
   CLI::App &solving = add_solve(app, system);
-  for (CLI::App *command : {&sampling, &solving})
-    command->add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
 
   CLI::App &tuning = *app.add_subcommand("tune", "Measure this machine, and store the outcome");
   tuning.require_subcommand(0, 1);
@@ -98,8 +119,14 @@ ExitStatus run(int argc, char **argv, const Job &job) {
       *tuning.add_subcommand("dense", "Find the sizes from which the GPU solves faster");
   CLI::App &kernels =
       *tuning.add_subcommand("kernels", "Find the fastest launches of the GPU's product kernels");
-  dense.group("Subjects");
-  kernels.group("Subjects");
+  TuneArguments product;
+  CLI::App &spmv = add_spmv(tuning, product);
+  for (CLI::App *subject : {&dense, &kernels, &spmv})
+    subject->group("Subjects");
+  for (CLI::App *command : {&sampling, &solving, &spmv}) {
+    command->add_option("--device", device, "auto, cpu or gpu [GRAFT_DEVICE, or auto]");
+    command->add_flag("--no-mpi", "Run alone, even under mpirun or srun");
+  }
   for (CLI::App *command : {&tuning, &dense, &kernels})
     command->footer("Files go to $GRAFT_TUNING_DIR, or else $XDG_CONFIG_HOME/graft or "
                     "~/.config/graft.\nExample: graft tune " +
@@ -124,14 +151,16 @@ ExitStatus run(int argc, char **argv, const Job &job) {
     return success;
   job.require_all_ranks();
 
-  if (sampling.count("--device") + solving.count("--device") != 0)
+  if (sampling.count("--device") + solving.count("--device") + spmv.count("--device") != 0)
     graft::io::check(graft_set_device(device.c_str()));
   if (sampling.parsed())
     return sample(arguments, job.ranks());
   if (summary.parsed())
     return summarise(result, as_json);
   if (solving.parsed())
-    return solve(system);
+    return solve(system, job);
+  if (spmv.parsed())
+    return tune_spmv(product, job);
   if (kernels.parsed())
     return tune_kernels();
   if (dense.parsed())
@@ -181,7 +210,9 @@ int main(int argc, char **argv) {
     graft::keep_silent();
     if (is_sampling)
       catch_signals();
-    const Job job(is_sampling && std::count(words.begin(), words.end(), "--no-mpi") == 0);
+    const bool is_parallel = is_sampling || (argc > 1 && words[1] == "solve") ||
+                             (argc > 2 && words[1] == "tune" && words[2] == "spmv");
+    const Job job(is_parallel && std::count(words.begin(), words.end(), "--no-mpi") == 0);
     return run_together(argc, argv, job);
   } catch (...) {
     return report_failure(true);

@@ -1,8 +1,8 @@
+#include "cli/outputs.hpp"
 #include "cli/solve_attempts.hpp"
 #include "io/input_error.hpp"
 
 #include <cstdio>
-#include <filesystem>
 #include <iomanip>
 
 namespace graft::cli {
@@ -12,31 +12,14 @@ void require_sound(const SolveArguments &arguments) {
   if (!(arguments.tolerance > 0 && arguments.tolerance < 1))
     throw Error(GRAFT_INVALID_ARGUMENT, "--tolerance is ", arguments.tolerance,
                 ", expected more than 0 and less than 1");
-  std::error_code missing;
-  if (const auto status = std::filesystem::status(arguments.output, missing);
-      exists(status) && !is_regular_file(status))
-    throw io::input_error({arguments.output}, "cannot write: it is not a regular file");
-  for (const std::string &input : {arguments.matrix, arguments.right_side})
-    if (std::filesystem::equivalent(io::file_of(input), arguments.output, missing))
-      throw io::input_error({arguments.output},
-                            "is an input; choose another name for the solution");
+  if (arguments.method == "lu" && !arguments.schedule.empty())
+    throw Error(GRAFT_INVALID_ARGUMENT, "--schedule is for CG and GMRES, and not for --method lu");
 }
 
-// The solution is renamed into place, which would replace a link.
-std::string target_of(std::filesystem::path path) {
-  constexpr int most_links = 40;
-  std::error_code unreadable;
-  for (int links = 0; links < most_links && std::filesystem::is_symlink(path, unreadable); ++links)
-    path = path.parent_path() / std::filesystem::read_symlink(path);
-  return path;
-}
-
-LinearProblem read_problem(const SolveArguments &arguments) {
+LinearProblem read_problem(const SolveArguments &arguments, Iteration &iteration) {
   io::Array b;
   Csr<double> a = io::read_sparse(arguments.matrix, [&](size_t n, size_t columns) {
-    if (n != columns)
-      throw io::input_error({arguments.matrix}, "the matrix is ", n, " x ", columns,
-                            ", expected a square one");
+    io::require_square(arguments.matrix, n, columns);
     const auto require_rows = [&](size_t rows, size_t sides) {
       if (rows != n && (rows != 1 || sides != n))
         throw io::input_error({arguments.right_side}, "the right-hand side is ", rows, " x ", sides,
@@ -47,7 +30,7 @@ LinearProblem read_problem(const SolveArguments &arguments) {
     if (b.rows != n)
       std::swap(b.rows, b.columns);
   });
-  return {std::move(a), std::move(b), arguments};
+  return {std::move(a), std::move(b), arguments, iteration};
 }
 
 std::string name_of(const Attempt &attempt) {
@@ -117,15 +100,19 @@ Outcome try_in_turn(LinearProblem &problem, const std::vector<Attempt> &attempts
   return outcome;
 }
 
-} // namespace
-
-ExitStatus solve(const SolveArguments &arguments) {
+ExitStatus lead(const SolveArguments &arguments, Iteration &iteration, size_t ranks) {
   require_sound(arguments);
-  const std::string target = target_of(arguments.output);
+  const std::string target =
+      output_target(arguments.output, {arguments.matrix, arguments.right_side, arguments.schedule},
+                    "the solution");
   io::OutputFile file(target);
-  LinearProblem problem = read_problem(arguments);
+  LinearProblem problem = read_problem(arguments, iteration);
   const std::vector<Attempt> attempts = problem.plan();
-  std::printf("%zu unknowns, %zu entries\n", problem.matrix().rows, problem.matrix().values.size());
+  if (!arguments.schedule.empty())
+    iteration.place(problem.matrix());
+  std::printf("%zu unknowns, %zu entries%s\n", problem.matrix().rows,
+              problem.matrix().values.size(),
+              ranks > 1 ? detail::join(", ", ranks, " ranks").c_str() : "");
   const auto [best, advice] = try_in_turn(problem, attempts, arguments.tolerance);
   io::write_matrix_market(file, best.x);
   file.commit(target);
@@ -136,6 +123,15 @@ ExitStatus solve(const SolveArguments &arguments) {
                arguments.output.c_str(), describe(best.residuals, arguments.tolerance).c_str(),
                arguments.tolerance, advice.c_str());
   return not_converged;
+}
+
+} // namespace
+
+ExitStatus solve(const SolveArguments &arguments, const Job &job) {
+  Iteration iteration(job, arguments);
+  if (!job.ranks()->is_root())
+    return iteration.serve();
+  return iteration.dismiss(lead(arguments, iteration, job.ranks()->size()));
 }
 
 } // namespace graft::cli

@@ -61,15 +61,6 @@ bool suits_multigrid(const Csr<double> &a) {
   return 2 * balanced > a.rows;
 }
 
-io::Handle<graft_operator> make_preconditioner(const std::string &name, const graft_operator *a) {
-  graft_operator *made = nullptr;
-  if (name != "none")
-    io::check((name == "multigrid" ? graft_operator_multigrid
-               : name == "ilu0"    ? graft_operator_ilu0
-                                   : graft_operator_block_jacobi)(a, &made));
-  return io::Handle<graft_operator>(made);
-}
-
 struct Scales {
   std::vector<double> of_rows, of_columns;
 };
@@ -94,8 +85,9 @@ Scales equilibrate(const Csr<double> &a) {
 
 } // namespace
 
-LinearProblem::LinearProblem(Csr<double> a, io::Array b, SolveArguments arguments)
-    : a_(std::move(a)), b_(std::move(b)), arguments_(std::move(arguments)) {}
+LinearProblem::LinearProblem(Csr<double> a, io::Array b, SolveArguments arguments,
+                             Iteration &iteration)
+    : a_(std::move(a)), b_(std::move(b)), arguments_(std::move(arguments)), iteration_(iteration) {}
 
 std::vector<Attempt> LinearProblem::plan() const {
   std::vector<Attempt> attempts;
@@ -120,8 +112,8 @@ std::vector<Attempt> LinearProblem::plan() const {
   }
 
   const size_t n = a_.rows;
-  const bool is_lu_first =
-      arguments_.preconditioner.empty() && (n <= small_system || a_.values.size() >= n * n / 10);
+  const bool is_lu_first = arguments_.preconditioner.empty() && arguments_.schedule.empty() &&
+                           (n <= small_system || a_.values.size() >= n * n / 10);
   if (is_lu_first)
     attempts.push_back(lu);
   if (has_positive_diagonal(a_) && find_asymmetry(a_).empty())
@@ -174,56 +166,34 @@ Answer LinearProblem::factor() const {
 }
 
 Answer LinearProblem::iterate(const Attempt &attempt) {
-  if (!operator_) {
-    graft_operator *made = nullptr;
-    const auto options = io::allocate(graft_product_options_alloc);
-    io::check(
-        graft_product_options_set_block_size(options.get(), arguments_.block_size.value_or(0)));
-    io::check(graft_operator_from_csr(a_.rows, a_.columns, io::narrow_starts(a_).data(),
-                                      a_.indices.data(), a_.values.data(), options.get(), &made));
-    operator_.reset(made);
-  }
-  const auto preconditioner = make_preconditioner(attempt.preconditioner, operator_.get());
-  const auto solver =
-      io::allocate(graft_krylov_alloc, attempt.method == "cg" ? GRAFT_CG : GRAFT_GMRES,
-                   operator_.get(), preconditioner.get());
-  if (arguments_.restart)
-    io::check(graft_krylov_set_restart(solver.get(), *arguments_.restart));
-
+  iteration_.place(a_);
+  iteration_.begin(attempt);
   Answer answer = zero();
   for (size_t j = 0; j < b_.columns; ++j)
-    if (const graft_status status = iterate_column(solver.get(), j, answer);
-        status != GRAFT_SUCCESS)
+    if (const graft_status status = iterate_column(j, answer); status != GRAFT_SUCCESS)
       answer.status = status;
   return answer;
 }
 
 // Each round solves for what is left of the residual, until the rows that are small in |b| are met
 // too.
-graft_status LinearProblem::iterate_column(graft_krylov *solver, size_t column,
-                                           Answer &answer) const {
+graft_status LinearProblem::iterate_column(size_t column, Answer &answer) {
   constexpr int most_rounds = 5;
   const auto limit = static_cast<size_t>(arguments_.max_iterations.value_or(10000));
   const double tolerance = arguments_.tolerance;
   graft_status status = GRAFT_SUCCESS;
   size_t iterations = 0;
   for (int round = 0; round < most_rounds && status == GRAFT_SUCCESS; ++round) {
-    Residual left = measure_residual(a_, b_, answer.x, column);
+    const Residual left = measure_residual(a_, b_, answer.x, column);
     if (left.sizes.meet(tolerance))
       break;
-    std::vector<double> change(a_.rows);
-    const gsl_vector_view r = gsl_vector_view_array(left.above_rounding.data(), a_.rows);
-    gsl_vector_view d = gsl_vector_view_array(change.data(), a_.rows);
-    io::check(graft_krylov_set_tolerance(
-        solver, round == 0 ? tolerance : std::min(0.1, tolerance / left.sizes.worse())));
-    io::check(graft_krylov_set_max_iterations(solver, limit - iterations));
-    status = graft_krylov_solve(solver, &r.vector, &d.vector);
-    if (status != GRAFT_NOT_CONVERGED && status != GRAFT_STAGNATION && status != GRAFT_BREAKDOWN &&
-        status != GRAFT_NOT_POSITIVE_DEFINITE)
-      io::check(status);
-    iterations += graft_krylov_iterations(solver);
+    const Iteration::Round change = iteration_.solve(
+        left.above_rounding, round == 0 ? tolerance : std::min(0.1, tolerance / left.sizes.worse()),
+        limit - iterations);
+    status = change.status;
+    iterations += change.iterations;
     for (size_t i = 0; i < a_.rows; ++i)
-      answer.x.values[i * b_.columns + column] += change[i];
+      answer.x.values[i * b_.columns + column] += change.x[i];
   }
   answer.iterations = std::max(answer.iterations, iterations);
   return status;

@@ -1,17 +1,11 @@
 // The ways in which `graft solve` can go at a system, and the order in which it tries them.
 #pragma once
 
-#include "cli/commands.hpp"
+#include "cli/solve_iteration.hpp"
 #include "cli/solve_residual.hpp"
-#include "io/handle.hpp"
 #include "io/sparse_matrix.hpp"
 
 namespace graft::cli {
-
-struct Attempt {
-  std::string method;         // lu, cg or gmres
-  std::string preconditioner; // multigrid, ilu0, jacobi or none
-};
 
 struct Answer {
   io::Array x;
@@ -22,7 +16,7 @@ struct Answer {
 
 class LinearProblem {
 public:
-  LinearProblem(Csr<double> a, io::Array b, SolveArguments arguments);
+  LinearProblem(Csr<double> a, io::Array b, SolveArguments arguments, Iteration &iteration);
 
   const Csr<double> &matrix() const { return a_; }
   std::vector<Attempt> plan() const;
@@ -33,12 +27,12 @@ public:
 private:
   Answer factor() const;
   Answer iterate(const Attempt &attempt);
-  graft_status iterate_column(graft_krylov *solver, std::size_t column, Answer &answer) const;
+  graft_status iterate_column(std::size_t column, Answer &answer);
 
   Csr<double> a_;
   io::Array b_;
   SolveArguments arguments_;
-  io::Handle<graft_operator> operator_;
+  Iteration &iteration_;
 };
 
 } // namespace graft::cli

@@ -1,14 +1,12 @@
 #include "cli/commands.hpp"
 
+#include "cli/json.hpp"
 #include "cli/text_table.hpp"
 #include "io/summary.hpp"
-
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <iomanip>
-#include <iostream>
 
 namespace graft::cli {
 namespace {
@@ -82,18 +80,7 @@ void print_table(const Result &result, const Summary &summary) {
     std::printf("Warning: %s\n", warning.c_str());
 }
 
-std::int64_t integer(size_t value) { return static_cast<std::int64_t>(value); }
-
-// JSON has no NaN, so a figure that is unknown has no key.
-toml::table with_figures(toml::table table,
-                         std::initializer_list<std::pair<const char *, double>> figures) {
-  for (const auto &[key, value] : figures)
-    if (std::isfinite(value))
-      table.insert(key, value);
-  return table;
-}
-
-void print_json(const Result &result, const Summary &summary) {
+void print_document(const Result &result, const Summary &summary) {
   toml::array parameters;
   for (const ParameterSummary &row : summary.parameters)
     parameters.push_back(with_figures(toml::table{{"name", row.name},
@@ -132,10 +119,7 @@ void print_json(const Result &result, const Summary &summary) {
                                {"parameters", parameters},
                                {"datasets", datasets}},
                    {{"r_hat", result.worst_r_hat().first}});
-  using Flags = toml::format_flags;
-  std::cout << toml::json_formatter(document, Flags::indentation | Flags::allow_unicode_strings |
-                                                  Flags::quote_infinities_and_nans)
-            << '\n';
+  print_json(document);
 }
 
 } // namespace
@@ -148,7 +132,7 @@ void print_evidence(const Result &result) {
 
 ExitStatus summarise(const std::string &path, bool as_json) {
   const Result result = io::read_result(path);
-  (as_json ? print_json : print_table)(result, Summary(result));
+  (as_json ? print_document : print_table)(result, Summary(result));
   return success;
 }
 

@@ -85,6 +85,12 @@ Csr<double> read_sparse(const std::string &location, const ShapeCheck &check) {
   });
 }
 
+void require_square(const std::string &location, size_t rows, size_t columns) {
+  if (rows != columns)
+    throw input_error({location}, "the matrix is ", rows, " x ", columns,
+                      ", expected a square one");
+}
+
 std::vector<int> narrow_starts(const Csr<double> &csr) {
   if (csr.starts.back() > INT_MAX)
     throw Error(GRAFT_INVALID_ARGUMENT, "the file has ", csr.starts.back(),

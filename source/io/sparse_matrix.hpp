@@ -12,6 +12,8 @@ namespace graft::io {
 Csr<double> read_sparse(
     const std::string &location, const ShapeCheck &check = [](std::size_t, std::size_t) {});
 
+void require_square(const std::string &location, std::size_t rows, std::size_t columns);
+
 // As graft_operator_from_csr takes them.
 std::vector<int> narrow_starts(const Csr<double> &csr);
 

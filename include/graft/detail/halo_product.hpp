@@ -63,10 +63,20 @@ struct HaloProduct {
       operands = {x, y, 1, [=] { local(x, y); }};
       spoil(y);
     };
-    return {graph, reset, [this, y] {
-              const std::vector<Real> output = download(exec, lanes_of(y).data, rows * lanes);
-              return std::vector<double>(output.begin(), output.end());
-            }};
+    return {graph, reset,
+            [this, y, sums = std::make_shared<Buffer<Exec>>()] { return fold(y, *sums); }};
+  }
+
+  // y itself, or sums of its pieces if the host would take much longer over it than a product does.
+  std::vector<double> fold(const Scalar *y, Buffer<Exec> &sums) {
+    const Real *entries = lanes_of(y).data;
+    const std::size_t size = rows * lanes, piece = std::min<std::size_t>(size, 32768);
+    if (size > 0)
+      exec.sum_columns((size - 1) / piece + 1, piece, sums.reserve(piece),
+                       [=] GRAFT_HOST_DEVICE(std::size_t i, std::size_t j) {
+                         return i * piece + j < size ? double{entries[i * piece + j]} : 0.0;
+                       });
+    return download(exec, sums.data(), piece);
   }
 
   // Sending is "copied" if the halo is packed on the GPU and then copied to pinned memory, and
