@@ -39,7 +39,10 @@ use_installed_copy() {
   local flags
   read -ra flags < <(pkg-config --cflags --libs graft_mpi graft_io)
   mpicc "$sources/tests/mpi/groups.c" "${flags[@]}" -o "$scratch/groups"
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun -n 1 "$scratch/groups" | grep 'mean 1.0'
+  mpicxx -std=c++17 -DOMPI_SKIP_MPICXX "$sources/examples/stencil/stencil.cpp" "${flags[@]}" -o "$scratch/stencil"
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  mpirun -n 1 "$scratch/stencil" 4 | grep '64 of 64 cells are right'
+  mpirun -n 1 "$scratch/groups" | grep 'mean 1.0'
 }
 
 compile_headers() {
@@ -50,10 +53,11 @@ compile_headers() {
     mpicc -std=c99 "${flags[@]}" -x c "$header"
     mpicxx -DOMPI_SKIP_MPICXX -std=c++11 "${flags[@]}" -x c++ "$header"
   done
-  for header in cpu linalg buffer krylov multigrid dual ensemble spread likelihood transient uq; do
+  for header in cpu linalg buffer krylov multigrid dual ensemble spread likelihood transient uq \
+    distributed schedule; do
     g++ -std=c++17 "${flags[@]}" -x c++ - <<<"#include <graft/$header.hpp>"
   done
-  printf '#include <graft/%s.hpp>\n' krylov multigrid spread likelihood transient >"$scratch/gpu.cu"
+  printf '#include <graft/%s.hpp>\n' krylov multigrid spread likelihood transient distributed >"$scratch/gpu.cu"
   "$nvcc" -std=c++17 --extended-lambda "-I$prefix/include" -c "$scratch/gpu.cu" -o "$scratch/gpu.o"
 }
 

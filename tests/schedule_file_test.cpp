@@ -60,10 +60,10 @@ START_TEST(a_schedule_may_be_saved_and_typed_in_many_ways) {
   const Sample sample;
   for (const std::string &same :
        {"\xEF\xBB\xBF" + sample.edited("\n", "\r\n"), sample.edited("\n$", ""),
-        sample.edited("\n", " # a \"note\n\n\t"), sample.edited("\n", "#note\n"),
-        sample.edited(" = ", "="), sample.edited("\"(first|third|sample)\"", "$1"),
-        sample.edited("first\" 0", "first\"\t7")})
-    ck_assert_str_eq(sample.read(same).c_str(), sample.text.c_str());
+        sample.edited("\n", "\r"), sample.edited("\n", " # a \"note\n\n\t"),
+        sample.edited("\n", "#note\n"), sample.edited(" = ", "="),
+        sample.edited("\"(first|third|sample)\"", "$1"), sample.edited("first\" 0", "first\"\t7")})
+    ck_assert_msg(sample.read(same) == sample.text, "%s", same.c_str());
 }
 END_TEST
 
@@ -120,8 +120,10 @@ END_TEST
 START_TEST(names_stay_text_in_tables_and_drawings) {
   const Sample sample;
   const Implementation made = from_schedule(sample.space, Schedule(sample.text));
+  const std::string csv =
+      to_csv(sample.space, {{made, 0.25}, {{{1}, {{0, 0}, {1, none}}}, 2e-6}}, {1, 0});
   ck_assert_str_eq(
-      to_csv(sample.space, {{made, 0.25}, {{{1}, {{0, 0}, {1, none}}}, 2e-6}}, {1, 0}).c_str(),
+      csv.c_str(),
       R"(evaluation,seconds,class,"variant of how","position of first","stream of first",)"
       R"("position of =a ""b"" \N # &lt;, é","position of third","stream of third")"
       "\n"
@@ -140,9 +142,10 @@ END_TEST
 START_TEST(the_stored_schedules_of_the_product_still_load) {
   const std::string folder = std::getenv("GRAFT_SOURCE") + std::string("/tests/fixtures/v1/");
   const auto alone = [&](const std::shared_ptr<ThreadRank> &rank) {
+    rank->claims_gpu_memory = true;
     const graft_operator a = Share<double>({1, 1, {{0, 0, 1}}}, {0, 1}, rank).distribute();
     std::vector<std::string> messages;
-    for (const char *name : {"cpu", "gpu-copied", "gpu-mapped"})
+    for (const char *name : {"cpu", "gpu-copied", "gpu-mapped", "gpu-direct"})
       messages.push_back(
           message_from([&] { load_schedule(a, (folder + name + ".schedule").c_str()); }));
     return messages;

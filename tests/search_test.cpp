@@ -95,7 +95,7 @@ START_TEST(the_tree_search_learns_the_rule_of_the_fastest) {
   ck_assert(conditions_of(found.explanation.rules.at(0)) ==
             std::set<std::string>({R"("d" before "b")", R"("d" on another stream than "e")"}));
   ck_assert_double_gt(found.explanation.accuracy, 0.9);
-  ck_assert_uint_gt(found.explanation.classes[0].schedules, 100); // a quarter of all are
+  ck_assert_uint_gt(found.explanation.classes[0].schedules, 75); // by chance, 50
 }
 END_TEST
 

@@ -30,6 +30,9 @@ public:
     return std::make_unique<Posting>(*this, direction, std::move(messages), channel);
   }
 
+  bool reaches_gpu_memory() const override { return claims_gpu_memory; }
+
+  bool claims_gpu_memory = false; // only for a rank without neighbours
   mutable size_t messages_sent = 0, bytes_sent = 0;
 
 private:

@@ -3,6 +3,7 @@
 
 #include <graft/error.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <vector>
@@ -22,12 +23,15 @@ inline std::string read_small_text(const std::string &path, std::size_t most_byt
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-// Without a byte order mark.
+// Without their ends, of any system, or a byte order mark.
 inline std::vector<std::string> lines_of(const std::string &text) {
   std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);)
-    lines.push_back(line.substr(line.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0));
+  for (std::size_t first = 0; first < text.size();) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", first), text.size());
+    first += text.compare(first, 3, "\xEF\xBB\xBF") == 0 ? 3 : 0;
+    lines.push_back(text.substr(first, end - first));
+    first = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+  }
   return lines;
 }
 
