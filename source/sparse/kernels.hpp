@@ -4,9 +4,12 @@
 #include "core/launches.hpp"
 #include "core/vector_product.hpp"
 #include "sparse/bsr.hpp"
+#include "sparse/mirrored_blocks.hpp"
+#include "sparse/scalar_rows.hpp"
 #include "sparse/tiles.hpp"
 
 #include <memory>
+#include <optional>
 
 namespace graft {
 
@@ -29,22 +32,11 @@ public:
   void multiply(Cpu &exec, const VectorProduct<T> &product);
 
 private:
+  std::optional<ScalarRows<T>> scalar_rows_; // in place of the others, for a block size of 1
   SharedBsr<T> matrix_;
+  MirroredBlocks<T> mirrored_; // which matrix_ lacks
   Tiling tiling_;
   std::vector<T> piece_sums_;
-};
-
-template <class T>
-class SweepOn<Cpu, T> {
-public:
-  SweepOn(Cpu & /*exec*/, Bsr<T> triangle, bool is_lower)
-      : triangle_(std::move(triangle)), is_lower_(is_lower) {}
-
-  void solve(Cpu &exec, const T *b, T *x);
-
-private:
-  Bsr<T> triangle_;
-  bool is_lower_;
 };
 
 } // namespace graft

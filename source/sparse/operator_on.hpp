@@ -5,6 +5,7 @@
 #include "core/device_scope.hpp"
 #include "core/stream_scratch.hpp"
 #include "dense/products_on.hpp"
+#include "sparse/incomplete_lu_on.hpp"
 #include "sparse/kernels.hpp"
 #include "sparse/operator.hpp"
 
@@ -70,34 +71,6 @@ private:
   Stored stored_;
   Launch launch_;
   DenseKernels<Exec, T> kernels_;
-};
-
-template <class Exec, class T>
-class IncompleteLuOn {
-public:
-  IncompleteLuOn(Exec &exec, IncompleteLu<T> factors, const Launches &launches)
-      : padded_(factors.lower.rows), lower_(exec, std::move(factors.lower), true),
-        inverse_diagonal_(exec, std::make_shared<Bsr<T>>(std::move(factors.inverse_diagonal)),
-                          launches),
-        upper_(exec, std::move(factors.upper), false) {}
-
-  void multiply(Exec &exec, const VectorProduct<T> &product) {
-    T *first = work_.reserve(exec, 2 * padded_), *second = first + padded_;
-    const size_t n = product.x.rows;
-    exec.copy(as_row(product.x.data, n), as_row(first, n));
-    fill(exec, as_row(first + n, padded_ - n), T{});
-    lower_.solve(exec, first, second);
-    inverse_diagonal_.multiply(exec, {as_column(second, padded_), as_column(first, padded_)});
-    upper_.solve(exec, first, second);
-    store_sums<Exec, T>(exec, product, second);
-  }
-
-private:
-  size_t padded_;
-  SweepOn<Exec, T> lower_;
-  BsrOn<Exec, T> inverse_diagonal_;
-  SweepOn<Exec, T> upper_;
-  StreamScratch<Exec, T> work_;
 };
 
 // For a kind that only has apply(x, y), which sets y = A x.

@@ -1,0 +1,67 @@
+// Applies the factors of ILU(0), on either executor.
+#pragma once
+
+#include "sparse/factors.hpp"
+#include "sparse/host_sweep.hpp"
+#include "sparse/kernels.hpp"
+
+namespace graft {
+
+template <class Exec, class T>
+class IncompleteLuOn {
+public:
+  IncompleteLuOn(Exec &exec, IncompleteLu<T> factors, const Launches &launches)
+      : padded_(factors.lower.rows), lower_(exec, std::move(factors.lower), true),
+        inverse_diagonal_(exec, std::make_shared<Bsr<T>>(std::move(factors.inverse_diagonal)),
+                          launches),
+        upper_(exec, std::move(factors.upper), false) {}
+
+  void multiply(Exec &exec, const VectorProduct<T> &product) {
+    T *first = work_.reserve(exec, 2 * padded_), *second = first + padded_;
+    const size_t n = product.x.rows;
+    exec.copy(as_row(product.x.data, n), as_row(first, n));
+    fill(exec, as_row(first + n, padded_ - n), T{});
+    lower_.solve(exec, first, second);
+    inverse_diagonal_.multiply(exec, {as_column(second, padded_), as_column(first, padded_)});
+    upper_.solve(exec, first, second);
+    store_sums<Exec, T>(exec, product, second);
+  }
+
+private:
+  size_t padded_;
+  SweepOn<Exec, T> lower_;
+  BsrOn<Exec, T> inverse_diagonal_;
+  SweepOn<Exec, T> upper_;
+  StreamScratch<Exec, T> work_;
+};
+
+// The CPU's sweeps may work in place, and the second applies the diagonal on its way.
+template <class T>
+class IncompleteLuOn<Cpu, T> {
+public:
+  IncompleteLuOn(Cpu & /*exec*/, IncompleteLu<T> factors, const Launches & /*launches*/)
+      : padded_(factors.lower.rows), inverse_diagonal_(std::move(factors.inverse_diagonal.values)),
+        lower_(std::move(factors.lower), true), upper_(std::move(factors.upper), false) {}
+
+  void multiply(Cpu &exec, const VectorProduct<T> &product) {
+    const size_t n = product.x.rows;
+    if (n == padded_ && product.alpha == 1 && product.beta == 0)
+      return solve(product.x.data, product.y.data);
+    T *work = work_.reserve(padded_);
+    std::fill(std::copy_n(product.x.data, n, work), work + padded_, T{});
+    solve(work, work);
+    store_sums<Cpu, T>(exec, product, work);
+  }
+
+private:
+  void solve(const T *b, T *x) const {
+    lower_.solve(nullptr, b, x);
+    upper_.solve(inverse_diagonal_.data(), x, x);
+  }
+
+  size_t padded_;
+  Buffer<Cpu, T> inverse_diagonal_, work_;
+  HostSweep<T> lower_, upper_;
+};
+
+} // namespace graft
