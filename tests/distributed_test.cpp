@@ -168,6 +168,21 @@ START_TEST(a_solve_that_fails_on_one_rank_fails_on_all) {
                  const Handle<graft_operator> ilu(made);
                  return solve.run(GRAFT_CG, is_odd ? nullptr : made);
                });
+  assert_fails("5 rank 2: the preconditioner is 1 x 1, expected 200 x 200",
+               [](Solve &solve, bool is_odd) {
+                 graft_operator *made = nullptr;
+                 graft_operator_from_callback(
+                     is_odd ? 1 : 200, [](const double *, double *, void *, void *) { return 0; },
+                     nullptr, &made);
+                 const Handle<graft_operator> callback(made);
+                 graft_krylov *solver = nullptr;
+                 const graft_status status = graft_krylov_alloc(&solver, GRAFT_CG, &solve.a, made);
+                 return solver == nullptr ? status : GRAFT_SUCCESS;
+               });
+  assert_fails("1 rank 2: the operator's address is NULL", [](Solve &solve, bool is_odd) {
+    graft_operator *made = nullptr;
+    return graft_operator_ilu0(&solve.a, is_odd ? nullptr : &made);
+  });
   const Attempt with_failing_callback = [](Solve &solve, bool is_odd) {
     int calls_left = is_odd ? 5 : INT_MAX;
     graft_operator *made = nullptr;
@@ -185,7 +200,7 @@ START_TEST(a_solve_that_fails_on_one_rank_fails_on_all) {
   };
   assert_fails("15 rank 2: the operator's callback returned 42", with_failing_callback);
 
-  assert_all_say("4 rank 1: ", [](const Rank &rank) {
+  assert_all_say("(this rank's row 0 is row 200)", [](const Rank &rank) {
     Entries a = grid_matrix(0);
     a.list.push_back({300, 300, -4});
     const graft_operator made = Share<double>(a, thirds, rank).distribute();
@@ -200,6 +215,10 @@ START_TEST(a_refused_product_sends_nan_to_its_neighbours) {
   const auto outcomes = on_ranks(3, [](const Rank &rank) {
     Solve solve(grid_matrix(0), thirds, rank, Values(600, 1));
     gsl_vector x = vector_of(solve.b), y = vector_of(solve.x);
+    if (rank->is_root()) // in the wrong precision
+      graft_operator_apply_float(CblasNoTrans, 1, &solve.a, nullptr, 0, nullptr);
+    else
+      graft_operator_apply(CblasNoTrans, 1, &solve.a, &x, 0, &y);
     const std::string outcome = outcome_of(
         graft_operator_apply(rank->is_root() ? CblasTrans : CblasNoTrans, 1, &solve.a, &x, 0, &y));
     return std::pair(outcome, std::count_if(solve.x.begin(), solve.x.end(),

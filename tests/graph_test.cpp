@@ -161,7 +161,7 @@ START_TEST(enumeration_equals_a_brute_force_count) {
       found.insert(without_stream_names(made));
     ck_assert_msg(found == expected, "seed %u", seed);
     ck_assert_uint_eq(all.size(), expected.size());
-    const Count count = count_implementations(space, streams);
+    const Count count = Counter(space, streams).total();
     ck_assert(count.is_exact && count.implementations == static_cast<double>(expected.size()));
   }
 }
@@ -171,7 +171,7 @@ START_TEST(too_many_to_count_are_estimated) {
   Graph graph("wide");
   for (int k = 0; k < 30; ++k)
     graph.host(std::to_string(k), [] {});
-  const Count count = count_implementations(Space(graph.outline()), 2);
+  const Count count = Counter(Space(graph.outline()), 2).total();
   ck_assert(!count.is_exact);
   ASSERT_NEAR(count.implementations / std::tgamma(31), 1, 1e-9);
 }

@@ -115,6 +115,43 @@ START_TEST(noise_gives_no_rules_and_no_gain) {
 }
 END_TEST
 
+START_TEST(a_slow_spell_of_the_machine_gives_no_rules) {
+  Synthetic synthetic;
+  int with_rules = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const auto method = static_cast<Search::Method>(1 + seed % 3);
+    const size_t start = seed % 2 * 200;
+    const auto drifting = [&](const Traits & /*traits*/) {
+      return synthetic.table.size() >= start && synthetic.table.size() < start + 100 ? 1.2 : 1.0;
+    };
+    const Findings found = synthetic.run(drifting, 0.005, {method, 400, infinity, 1, seed});
+    with_rules += found.explanation.classes.size() > 1 ? 1 : 0;
+  }
+  ck_assert_int_le(with_rules, 1);
+}
+END_TEST
+
+START_TEST(a_rare_fast_class_and_a_small_step_get_their_rules) {
+  using S = Synthetic;
+  Synthetic synthetic;
+  const auto rare = [](const Traits &traits) {
+    const std::vector<int> &at = traits.positions;
+    const bool is_fast = traits.variants[0] == 0 && at[S::c] < at[S::b] && at[S::b] < at[S::d];
+    return is_fast ? 1.0 : 2.0;
+  };
+  Findings found = synthetic.run(rare, 0.01, {Search::exhaustive});
+  ck_assert_uint_eq(found.explanation.classes.at(0).schedules, 10); // of 1560
+  ck_assert_msg(found.explanation.rules.at(0).speed_class == 0 && found.explanation.accuracy > 0.99,
+                "%s", describe(found).c_str());
+
+  const auto slight = [](const Traits &traits) {
+    return traits.positions[S::b] < traits.positions[S::e] ? 1.0 : 1.06;
+  };
+  found = synthetic.run(slight, 0.02, {Search::exhaustive});
+  ck_assert_str_eq(found.explanation.rules.at(0).conditions.c_str(), R"("b" before "e")");
+}
+END_TEST
+
 START_TEST(differences_that_no_feature_explains_give_no_rules) {
   Synthetic synthetic;
   const auto scrambled = [](const Traits &traits) {
@@ -222,13 +259,14 @@ START_TEST(a_missing_dependency_is_found_before_it_is_timed) {
 }
 END_TEST
 
-const Registration
-    group({"search",
-           on_cpu,
-           {planted_rules_are_recovered, the_tree_search_learns_the_rule_of_the_fastest,
-            noise_gives_no_rules_and_no_gain, differences_that_no_feature_explains_give_no_rules,
-            classes_end_at_the_steps, the_tree_search_beats_the_random_one,
-            a_search_ends_at_its_budget_or_when_told, the_public_search_measures_each_schedule,
-            a_missing_dependency_is_found_before_it_is_timed}});
+const Registration group(
+    {"search",
+     on_cpu,
+     {planted_rules_are_recovered, the_tree_search_learns_the_rule_of_the_fastest,
+      noise_gives_no_rules_and_no_gain, a_slow_spell_of_the_machine_gives_no_rules,
+      a_rare_fast_class_and_a_small_step_get_their_rules,
+      differences_that_no_feature_explains_give_no_rules, classes_end_at_the_steps,
+      the_tree_search_beats_the_random_one, a_search_ends_at_its_budget_or_when_told,
+      the_public_search_measures_each_schedule, a_missing_dependency_is_found_before_it_is_timed}});
 
 } // namespace

@@ -125,22 +125,22 @@ std::pair<double, double> score_on_unseen(const Space &space, const Table &seen,
   return {right / unseen, *std::max_element(counts.begin(), counts.end()) / unseen};
 }
 
-// A shorter search is the beginning of a longer one.
 void judge_rules(Search &search, const Space &space, const Table &all, int seeds, bool is_root) {
   if (is_root)
     std::printf("\nRules: classes, %% right of those left out, of all unseen (by guessing)\n");
-  for (int seed = 1; seed <= seeds; ++seed) {
-    search.set_method(Search::tree).set_seed(100 + seed).set_iterations(400).run();
-    Table table = table_of(space, search);
-    for (const size_t iterations : {400, 200, 100, 50})
-      if (is_root && iterations < all.size()) {
-        table.resize(iterations);
-        const Explanation found = explain(space, table, search.noise());
-        const auto [right, guessed] = score_on_unseen(space, table, all, found);
-        std::printf("%5zu: %zu %3.0f %3.0f (%2.0f)%s", iterations, found.classes.size(),
-                    100 * found.accuracy, 100 * right, 100 * guessed, iterations == 50 ? "\n" : "");
-      }
-  }
+  for (const size_t iterations : {50, 100, 200, 400})
+    for (int seed = 1; seed <= seeds && iterations < all.size(); ++seed) {
+      search.set_method(Search::tree).set_seed(100 + seed).set_iterations(iterations).run();
+      const Table table = table_of(space, search);
+      std::vector<double> steps;
+      for (size_t k = 1; k < search.classes(); ++k)
+        steps.push_back((search.speed_class(k - 1).slowest + search.speed_class(k).fastest) / 2);
+      const auto [right, guessed] =
+          score_on_unseen(space, table, all, explain(space, table, steps));
+      if (is_root)
+        std::printf("%5zu: %zu %3.0f %3.0f (%2.0f)%s", iterations, search.classes(),
+                    100 * search.accuracy(), 100 * right, 100 * guessed, seed == seeds ? "\n" : "");
+    }
 }
 
 std::vector<Contender> compare(const ProductGraph &product, int seeds, const char *csv) {
@@ -159,8 +159,8 @@ std::vector<Contender> compare(const ProductGraph &product, int seeds, const cha
   std::vector<Contender> contenders{{"exhaustive", search.best()}, {"default", search.schedule(0)}};
   add_baselines(space, all, contenders);
 
-  // With its repeats and final rounds, a search of 8% takes under 10% as many measurements.
-  const size_t budget = all.size() * 8 / 100 + 1;
+  // With its repeats and final rounds, a search of 7% of 3,476 measures under 10% as often.
+  const size_t budget = all.size() * 7 / 100 + 1;
   for (const Search::Method method : {Search::tree, Search::random})
     for (int seed = 1; seed <= seeds; ++seed) {
       search.set_method(method).set_seed(seed).set_iterations(budget).run();

@@ -34,15 +34,17 @@ graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Co
  *
  * Vectors are split as the rows are, and a rank without rows may pass NULL for them. All ranks call
  * these together: the functions here, graft_operator_apply, the three preconditioners of
- * <graft/operator.h>, graft_krylov_solve, and whichever _free is the last to hold a. If one rank
- * fails, all return its status and message, with two exceptions:
+ * <graft/operator.h>, graft_krylov_alloc and _solve, and whichever _free is the last to hold a. The
+ * others are local. If one rank fails in such a call, all return its status and message, with two
+ * exceptions:
  *
  *   - graft_operator_apply talks only to neighbours. A rank whose call is refused sends them NaN.
  *   - A GPU that fails during a solve gives GRAFT_GPU_FAILURE on its own rank, and may leave the
  *     others waiting. Call MPI_Abort then.
  *
- * A preconditioner acts on the rank's own rows and columns. There is no transpose. Products are
- * complete on return even with a stream, and the operator serves one thread at a time. */
+ * A preconditioner acts on the rank's own rows and columns. There is no transpose, and a callback
+ * that wraps a is not distributed. Products are complete on return even with a stream, and the
+ * operator serves one thread at a time. */
 graft_status graft_operator_from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,
                                             const int64_t *columns, const double *values,
                                             const graft_product_options *options,

@@ -27,7 +27,7 @@ public:
 
   // All ranks call the members below in the same order.
 
-  // If action throws on any rank, all throw that Error.
+  // If action throws on any rank, all throw. Among several ranks, any exception becomes an Error.
   void together(const std::function<void()> &action) const;
   // In place, in host memory, with the same bits on all ranks. It does not learn of another rank's
   // failure, so nothing may throw on the way to it.

@@ -32,6 +32,9 @@ public:
   // as it can, and otherwise keeps the order in which the operations were added. This throws on all
   // ranks for a cycle, for graphs that differ, and for messages that do not match.
   explicit Runner(const Graph &graph);
+  Runner(Runner &&other) noexcept;
+  Runner &operator=(Runner &&other) noexcept;
+  ~Runner();
 
   // Refuses a schedule of another graph, and then keeps the one that it had.
   void use(const Schedule &schedule);
@@ -39,14 +42,15 @@ public:
   // The schedule with its events and waits, for Graphviz.
   std::string dot() const;
 
-  // The GPU's operations follow the work that is queued on stream; the host's do not wait for it.
-  // All are complete on return. If one throws, the rank skips all others but its messages, so that
-  // no neighbour is left waiting, and then rethrows.
+  // The GPU's operations follow the work that is queued on stream, such as an executor's, or else
+  // on CUDA's default stream. The host's do not wait for it. All are complete on return. If one
+  // throws, the rank skips all others but its messages, so that no neighbour is left waiting, and
+  // then rethrows.
   void run(void *stream = nullptr);
 
 private:
   struct State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 // Later releases may add members at the end.
@@ -71,9 +75,12 @@ public:
 
   // Before it is timed, each schedule runs between reset() and output(), and must give the default
   // schedule's output. reset should spoil every buffer that the graph writes, or a missing
-  // dependency can hide behind the values of the last run.
+  // dependency can hide behind the values of the last run. It may leave work queued on the GPU.
   Search(const Graph &graph, std::function<void()> reset,
          std::function<std::vector<double>()> output);
+  Search(Search &&other) noexcept;
+  Search &operator=(Search &&other) noexcept;
+  ~Search();
 
   // The root's settings count.
   Search &set_method(Method method);             // tree
@@ -98,7 +105,8 @@ public:
   double seconds(std::size_t row) const;
   std::string csv() const;
 
-  // These need a run that has returned, and are the same on all ranks.
+  // These need a run that has returned, and are the same on all ranks. References last until the
+  // next.
   bool was_interrupted() const;
   // The default, unless the fastest has beaten it again in fresh measurements, which these times
   // come from.
@@ -119,7 +127,7 @@ public:
 
 private:
   struct State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 } // namespace graft::tune

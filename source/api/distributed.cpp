@@ -61,6 +61,7 @@ graft_operator distribute(const Ranks &ranks, size_t rows, const int *starts,
                             .distributed(made->placement, {ranks, halo, made->sparse, remote});
     made->forward = made->distributed;
     made->ranks = ranks;
+    made->first_row = halo.first_row;
     made->all_rows = halo.all_rows;
   });
   return {made};

@@ -98,7 +98,7 @@ graft_status solve(graft_krylov *handle, const Gsl *b, Gsl *x, Where where) {
   return guard([&] {
     graft_krylov &solver = require("the solver", handle);
     solver.last = {GRAFT_INCOMPLETE, 0, not_a_number};
-    SolveRequest<T> request{{}, {}, solver.limits, {}, {}, solver.a.ranks()};
+    SolveRequest<T> request{{}, {}, solver.limits, {}, {}, ranks_behind(&solver.a)};
     const PlacedOperator<T> *a = nullptr;
     request.ranks.together([&] {
       a = solver.a.of_precision<T>("a").get();
@@ -124,7 +124,7 @@ graft_status solve(graft_krylov *handle, const Gsl *b, Gsl *x, Where where) {
 graft_status graft_krylov_alloc(graft_krylov **solver, graft_krylov_method method,
                                 const graft_operator *a, const graft_operator *preconditioner) {
   return guard([&] {
-    hand_over("the solver's address", solver, [&] {
+    hand_over_together(ranks_behind(a), "the solver's address", solver, [&] {
       if (method != GRAFT_CG && method != GRAFT_GMRES)
         throw Error(GRAFT_INVALID_ARGUMENT, "the method is ", method,
                     ", expected GRAFT_CG or GRAFT_GMRES");

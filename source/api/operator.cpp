@@ -70,31 +70,34 @@ graft_status from_callback(size_t n, int (*apply)(const T *, T *, void *, void *
   });
 }
 
-template <class T>
-SharedOperator<T> nothing_like(const PlacedOperator<T> & /*a*/) {
-  return start_operator<T>(0, 0, {});
+// make(the matrix, its first GPU or none) gives the preconditioner.
+template <class T, class Make>
+SharedOperator<T> precondition(const PlacedOperator<T> &a, Make make) {
+  if (!a.sparse)
+    throw Error(GRAFT_INVALID_ARGUMENT, "a is not a sparse matrix");
+  if (a.rows != a.columns)
+    throw Error(GRAFT_SHAPE_MISMATCH, "a is ", a.rows, " x ", a.columns,
+                ", expected a square matrix");
+  if (a.rows == 0)
+    return start_operator<T>(0, 0, {});
+  std::vector<int> gpus = a.placement.gpus;
+  gpus.resize(gpus.empty() ? 0 : 1);
+  try {
+    return make(*a.sparse, std::move(gpus));
+  } catch (const Error &error) {
+    if (a.first_row == 0)
+      throw;
+    throw Error(error.status(), error.what(), " (this rank's row 0 is row ", a.first_row, ')');
+  }
 }
 
-// make(operator, its first GPU or none) gives the preconditioner.
 template <class Make>
 graft_status precondition(const graft_operator *a, graft_operator **inverse, Make make) {
-  return make_operator(inverse, [&] {
-    return std::visit(
-        [&](const auto &held) -> decltype(graft_operator::held) {
-          if (!held->sparse)
-            throw Error(GRAFT_INVALID_ARGUMENT, "a is not a sparse matrix");
-          if (held->rows != held->columns)
-            throw Error(GRAFT_SHAPE_MISMATCH, "a is ", held->rows, " x ", held->columns,
-                        ", expected a square matrix");
-          std::vector<int> gpus = held->placement.gpus;
-          gpus.resize(gpus.empty() ? 0 : 1);
-          decltype(graft_operator::held) made;
-          held->ranks.together([&] {
-            made = held->rows > 0 ? make(*held->sparse, std::move(gpus)) : nothing_like(*held);
-          });
-          return made;
-        },
-        require("a", a).held);
+  return guard([&] {
+    hand_over_together(ranks_behind(a), "the operator's address", inverse, [&] {
+      return std::visit([&](const auto &held) { return graft_operator{precondition(*held, make)}; },
+                        require("a", a).held);
+    });
   });
 }
 
@@ -133,20 +136,21 @@ template <class T, class Gsl>
 graft_status apply(int op, T alpha, const graft_operator *a, const Gsl *x, T beta, Gsl *y,
                    Where where) {
   return guard([&] {
-    const PlacedOperator<T> &held = *require("a", a).of_precision<T>("a");
+    const PlacedOperator<T> *held = nullptr;
     VectorProduct<T> product;
     try {
-      product = product_of(is_transposed("op", op), alpha, held.rows, held.columns, x, beta, y);
-      if (held.distributed && product.is_transposed)
+      held = require("a", a).of_precision<T>("a").get();
+      product = product_of(is_transposed("op", op), alpha, held->rows, held->columns, x, beta, y);
+      if (held->distributed && product.is_transposed)
         throw Error(GRAFT_INVALID_ARGUMENT, "a distributed operator has no transpose");
-      if (held.distributed)
-        require_reachable(held.placement, where);
+      if (held->distributed)
+        require_reachable(held->placement, where);
     } catch (...) {
-      if (held.distributed)
-        held.distributed->abstain();
+      if (a != nullptr)
+        std::visit([](const auto &either) { either->abstain(); }, a->held);
       throw;
     }
-    held.multiply(product, where);
+    held->multiply(product, where);
   });
 }
 

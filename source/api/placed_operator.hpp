@@ -75,7 +75,12 @@ public:
   // meet.
   Ranks ranks;
   std::shared_ptr<DistributedOperator<T>> distributed;
-  size_t all_rows = 0;
+  size_t first_row = 0, all_rows = 0;
+
+  void abstain() const {
+    if (distributed)
+      distributed->abstain();
+  }
 
   void multiply(VectorProduct<T> product, Where where) const {
     if (!forward)
@@ -112,10 +117,6 @@ using SharedOperator = std::shared_ptr<const PlacedOperator<T>>;
 struct graft_operator {
   std::variant<graft::SharedOperator<double>, graft::SharedOperator<float>> held;
 
-  const graft::Ranks &ranks() const {
-    return std::visit([](const auto &one) -> const graft::Ranks & { return one->ranks; }, held);
-  }
-
   template <class T>
   const graft::SharedOperator<T> &of_precision(const char *name) const {
     constexpr bool is_float = std::is_same_v<T, float>;
@@ -125,3 +126,22 @@ struct graft_operator {
     return std::get<graft::SharedOperator<T>>(held);
   }
 };
+
+namespace graft {
+
+inline Ranks ranks_behind(const graft_operator *a) {
+  return a != nullptr ? std::visit([](const auto &held) { return held->ranks; }, a->held) : Ranks();
+}
+
+// As hand_over, but if making it throws on any rank, all get NULL.
+template <class T, class Make>
+void hand_over_together(const Ranks &ranks, const char *name, T **handle, Make make) {
+  std::unique_ptr<T> made;
+  ranks.together([&] {
+    require(name, handle) = nullptr;
+    made = std::make_unique<T>(make());
+  });
+  *handle = made.release();
+}
+
+} // namespace graft

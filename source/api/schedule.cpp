@@ -39,8 +39,12 @@ struct Runner::State {
 
 Runner::Runner(const Graph &graph) {
   graph.outline().ranks.together(
-      [&] { state_ = std::make_shared<State>(State{Machine(graph.outline(), make_streams)}); });
+      [&] { state_ = std::make_unique<State>(State{Machine(graph.outline(), make_streams)}); });
 }
+
+Runner::Runner(Runner &&other) noexcept = default;
+Runner &Runner::operator=(Runner &&other) noexcept = default;
+Runner::~Runner() = default;
 
 void Runner::use(const Schedule &schedule) {
   const Space &space = state_->machine.space();
@@ -86,10 +90,14 @@ Search::Search(const Graph &graph, std::function<void()> reset,
   graph.outline().ranks.together([&] {
     if (!reset || !output)
       throw Error(GRAFT_INVALID_ARGUMENT, "a search needs both reset and output");
-    state_ = std::make_shared<State>(
+    state_ = std::make_unique<State>(
         State{Machine(graph.outline(), make_streams), {std::move(reset), std::move(output)}});
   });
 }
+
+Search::Search(Search &&other) noexcept = default;
+Search &Search::operator=(Search &&other) noexcept = default;
+Search::~Search() = default;
 
 Search &Search::set_method(Method method) {
   state_->settings.method = checked("the method", method, method >= tree && method <= exhaustive,
@@ -146,11 +154,11 @@ void Search::run() {
 }
 
 double Search::implementations() const {
-  return count_implementations(state_->machine.space(), state_->settings.streams).implementations;
+  return Counter(state_->machine.space(), state_->settings.streams).total().implementations;
 }
 
 bool Search::are_implementations_counted() const {
-  return count_implementations(state_->machine.space(), state_->settings.streams).is_exact;
+  return Counter(state_->machine.space(), state_->settings.streams).total().is_exact;
 }
 
 size_t Search::evaluations() const { return state_->table.size(); }

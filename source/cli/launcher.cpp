@@ -68,6 +68,17 @@ void Job::abort(const char *cause) const {
   std::_Exit(EXIT_FAILURE);
 }
 
+void Job::require_one_command(const std::vector<std::string> &words) const {
+  std::string own;
+  for (const std::string &word : words)
+    own += word + '\0';
+  std::string roots = own;
+  ranks()->share(roots);
+  if (own != roots)
+    throw Error(GRAFT_INVALID_ARGUMENT,
+                "its arguments differ from those of rank 0. For separate runs, pass --no-mpi");
+}
+
 void Job::require_all_ranks() const {
   if (launched_ > 1 && options_.ranks->size() == 1)
     throw Error(GRAFT_INVALID_ARGUMENT, "this is one of ", launched_, " ranks, but ", why_apart,

@@ -25,6 +25,8 @@ public:
   [[noreturn]] void abort(const char *cause) const;
   // Each would otherwise run the whole problem, and write the same file.
   void require_all_ranks() const;
+  // Ranks that were meant to solve a system each would otherwise all work on the root's.
+  void require_one_command(const std::vector<std::string> &words) const;
 
 private:
   size_t launched_;

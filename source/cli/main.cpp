@@ -49,7 +49,8 @@ CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
   add_whole_number(command, "--restart", arguments.restart, 1, 4096,
                    "The vectors that GMRES keeps [30]");
   add_whole_number(command, "--block-size", arguments.block_size, 1, 256, "[found from A]");
-  command.add_option("--schedule", arguments.schedule, "Of the product, from graft tune spmv");
+  command.add_option("--schedule", arguments.schedule, "Of the product, from graft tune spmv")
+      ->check([](const std::string &path) { return path.empty() ? "the name is empty" : ""; });
   command.footer("Examples: graft solve A.mtx b.mtx -o x.mtx --tolerance 1e-10\n"
                  "          mpirun -n 4 graft solve A.mtx b.mtx -o x.mtx");
   return command;
@@ -150,6 +151,8 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   if (is_answered)
     return success;
   job.require_all_ranks();
+  if (!sampling.parsed())
+    job.require_one_command({argv + 1, argv + argc});
 
   if (sampling.count("--device") + solving.count("--device") + spmv.count("--device") != 0)
     graft::io::check(graft_set_device(device.c_str()));

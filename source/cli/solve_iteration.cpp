@@ -47,8 +47,7 @@ ExitStatus Iteration::serve() {
 void Iteration::place_together(const Csr<double> &a) {
   const Communicator &ranks = *job_.ranks();
   const auto block_size = static_cast<int>(arguments_.block_size.value_or(0));
-  std::string &path = arguments_.schedule;
-  ranks.share(path);
+  const std::string &path = arguments_.schedule;
   if (ranks.size() == 1 && path.empty()) {
     graft_operator *made = nullptr;
     io::check(graft_operator_from_csr(a.rows, a.columns, io::narrow_starts(a).data(),
@@ -70,7 +69,7 @@ graft_status Iteration::begin_together(Attempt attempt) {
   const Communicator &ranks = *job_.ranks();
   ranks.share(attempt.method);
   ranks.share(attempt.preconditioner);
-  const std::int64_t restart = ranks.roots(arguments_.restart.value_or(0));
+  const std::int64_t restart = arguments_.restart.value_or(0);
   solver_.reset();
   graft_operator *made = nullptr;
   if (const std::string &name = attempt.preconditioner; name != "none") {

@@ -82,7 +82,6 @@ toml::table to_json(const tune::Search &search) {
                   {"interrupted", search.was_interrupted()},
                   {"default_seconds", search.default_seconds()},
                   {"best_seconds", search.best_seconds()},
-                  {"worst_seconds", search.speed_class(search.classes() - 1).slowest},
                   {"noise", search.noise()},
                   {"classes", classes},
                   {"rules", rules},
@@ -91,19 +90,31 @@ toml::table to_json(const tune::Search &search) {
       {{"accuracy", search.accuracy()}});
 }
 
+// It has not been measured afresh, so it does not replace an older one.
+void store_fastest(const tune::Search &search, const std::string &path) {
+  size_t fastest = 0;
+  for (size_t row = 0; row < search.evaluations(); ++row)
+    fastest = search.seconds(row) < search.seconds(fastest) ? row : fastest;
+  if (!std::filesystem::exists(path))
+    store(path, "# The fastest of an interrupted search, by one measurement.\n" +
+                    search.schedule(fastest).text());
+}
+
 // A launcher may kill the ranks soon after its signal, so the table goes to the disk as it grows.
-void run_and_keep_table(tune::Search &search, const std::string &path) {
+void run_and_keep_table(tune::Search &search, const Outputs &outputs) {
   constexpr double seconds_between_copies = 2;
   Stopwatch since_copy;
   const auto keep = [&] {
-    if (!path.empty() && search.evaluations() > 0)
-      store(path, search.csv());
+    if (!outputs.table.empty() && search.evaluations() > 0)
+      store(outputs.table, search.csv());
     since_copy = {};
   };
   search.set_interrupt([&] {
     const bool must_stop = stop_requested();
     if (must_stop || since_copy.seconds() > seconds_between_copies)
       keep();
+    if (must_stop)
+      store_fastest(search, outputs.schedule);
     return must_stop;
   });
   try {
@@ -147,7 +158,7 @@ ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job) {
     store(outputs.graph, product.graph.dot());
     tune::Search search = product.make_search();
     configure(search, arguments);
-    run_and_keep_table(search, outputs.table);
+    run_and_keep_table(search, outputs);
     product.runner.use(search.best());
     status = search.was_interrupted() ? stopped : success;
     if (!ranks.is_root())

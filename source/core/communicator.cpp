@@ -11,7 +11,7 @@ namespace graft {
 struct Communicator::Failure {
   size_t rank;
   graft_status status;
-  std::array<char, 1024> message;
+  std::array<char, 8192> message;
 };
 
 // Messages follow a binomial tree. A rank's parent lies this many before it, and its children
@@ -74,7 +74,9 @@ void Communicator::together(const std::function<void()> &action) const {
   } catch (...) {
     const auto [status, message] = current_failure();
     own = {rank(), status, {}};
-    std::snprintf(own->message.data(), own->message.size(), "%s", message);
+    if (std::snprintf(own->message.data(), own->message.size(), "%s", message) >=
+        static_cast<int>(own->message.size()))
+      std::fill_n(own->message.end() - 4, 3, '.');
   }
   --depth_;
   call_roll(own ? &*own : nullptr);

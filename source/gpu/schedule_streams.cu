@@ -21,10 +21,9 @@ public:
     Gpu::check(cudaEventSynchronize(event_at(event).get()), "running queued work");
   }
 
-  void drain() noexcept override {
-    cudaStreamSynchronize(first_);
-    for (const Stream &stream : others_)
-      cudaStreamSynchronize(stream.get());
+  void drain() override {
+    const DeviceScope<Gpu> scope(own_.device());
+    cudaDeviceSynchronize(); // a fault stays, for the next call to report
   }
 
 private:

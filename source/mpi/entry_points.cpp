@@ -5,6 +5,9 @@
 #include "api/uq_handles.hpp"
 #include "mpi/mpi_communicator.hpp"
 
+#include <filesystem>
+#include <unistd.h>
+
 using namespace graft;
 
 namespace {
@@ -30,11 +33,17 @@ graft_status from_local_rows(MPI_Comm communicator, size_t rows, const int *star
     if (a != nullptr)
       *a = nullptr;
     const Ranks ranks = ranks_of(communicator);
-    ranks.together([&] {
-      hand_over("the operator's address", a,
-                [&] { return distribute(ranks, rows, starts, columns, values, options); });
-    });
+    hand_over_together(ranks, "the operator's address", a,
+                       [&] { return distribute(ranks, rows, starts, columns, values, options); });
   });
+}
+
+// So that a long search does not end with nowhere to go.
+void require_writable(const std::filesystem::path &path) {
+  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (!path.has_filename() || is_directory(path) || access(folder.c_str(), W_OK) != 0)
+    throw Error(GRAFT_INVALID_ARGUMENT, path.string(),
+                ": cannot write: it is not a file in a folder that can be written");
 }
 
 } // namespace
@@ -74,10 +83,13 @@ graft_status graft_operator_load_schedule(graft_operator *a, const char *path) {
 graft_status graft_operator_tune(graft_operator *a, size_t iterations, const char *path) {
   return guard([&] {
     with_graph(require("a", a), [&](const ProductGraph &product) {
+      const bool is_writer = path != nullptr && product.ranks.rank() == 0;
+      if (is_writer)
+        require_writable(path);
       tune::Search search = product.make_search();
       search.set_iterations(iterations).run();
       product.runner.use(search.best());
-      if (path != nullptr && product.ranks.rank() == 0)
+      if (is_writer)
         search.best().write(path);
     });
   });

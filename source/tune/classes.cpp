@@ -18,29 +18,30 @@ struct Cut {
 class Staircase {
 public:
   Staircase(const std::vector<double> &sorted, double noise)
-      : seconds_(sorted), sums_{0}, least_rows_(std::max<size_t>(3, sorted.size() / 50)),
-        least_rise_(1 + std::max(3 * noise, 0.02)) {
+      : seconds_(sorted), sums_{0}, least_rise_(1 + std::max(2 * noise, 0.02)) {
     for (const double time : sorted)
       sums_.push_back(sums_.back() + 1 / time);
     for (const double time : sorted)
       squares_ += std::pow(1 / time - mean(0, sorted.size()), 2);
   }
 
-  // Noise alone gives a rise of 1.6 standard deviations between two halves. A step must be clearly
-  // higher, and must either be a gap or account for a good share of all the variation.
+  // Noise alone gives a rise of 1.6 standard deviations between two halves. A step must be higher,
+  // and must either account for a good share of all the variation, or be a gap.
   Cut best_cut(size_t first, size_t last) const {
-    Cut best;
-    for (size_t at = first + least_rows_; at + least_rows_ <= last; ++at) {
+    constexpr size_t least_rows = 3;
+    Cut best, gap;
+    for (size_t at = first + least_rows; at + least_rows <= last; ++at) {
       const double step = mean(first, at) - mean(at, last);
-      const double gain = step * step * static_cast<double>((at - first) * (last - at)) /
-                          static_cast<double>(last - first);
-      if (gain > best.gain && seconds_[at - 1] < seconds_[at])
-        best = {at, gain};
+      const Cut cut{at, step * step * static_cast<double>((at - first) * (last - at)) /
+                            static_cast<double>(last - first)};
+      if (cut.gain > best.gain && seconds_[at] > seconds_[at - 1])
+        best = cut;
+      if (cut.gain > gap.gain && seconds_[at] > least_rise_ * seconds_[at - 1])
+        gap = cut;
     }
     const bool is_step =
-        best.gain > 0 && mean(first, best.at) > least_rise_ * mean(best.at, last) &&
-        (best.gain > 0.03 * squares_ || seconds_[best.at] > least_rise_ * seconds_[best.at - 1]);
-    return is_step ? best : Cut{};
+        best.gain > 0.03 * squares_ && mean(first, best.at) > least_rise_ * mean(best.at, last);
+    return is_step ? best : gap;
   }
 
 private:
@@ -50,14 +51,13 @@ private:
 
   const std::vector<double> &seconds_;
   std::vector<double> sums_;
-  size_t least_rows_;
   double least_rise_, squares_ = 0;
 };
 
 } // namespace
 
 std::vector<double> find_steps(std::vector<double> seconds, double noise) {
-  constexpr size_t most_classes = 6;
+  constexpr size_t most_classes = 5;
   std::sort(seconds.begin(), seconds.end());
   const Staircase staircase(seconds, noise);
   std::vector<size_t> ends{0, seconds.size()};

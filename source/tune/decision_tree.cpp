@@ -21,7 +21,7 @@ bool Leaf::covers(const Traits &traits) const {
 namespace {
 
 using Group = std::vector<const Example *>;
-using Counts = std::vector<size_t>; // by class
+using Counts = std::vector<double>; // by class
 
 // Only of operations that all of the group run, so that the answer "no" has a plain meaning too.
 std::vector<Feature> features_of(const Group &group) {
@@ -50,20 +50,22 @@ std::vector<Feature> features_of(const Group &group) {
   return features;
 }
 
-// The number of examples less their Gini impurity.
+// The weight of the examples less their Gini impurity.
 double purity(const Counts &counts) {
-  const auto total = static_cast<double>(std::accumulate(counts.begin(), counts.end(), size_t{0}));
-  return std::inner_product(counts.begin(), counts.end(), counts.begin(), 0.0) / total;
+  return std::inner_product(counts.begin(), counts.end(), counts.begin(), 0.0) /
+         std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-std::optional<Feature> best_question(const Group &group, const Counts &counts) {
+std::optional<Feature> best_question(const Group &group, const Counts &counts,
+                                     const Counts &weights) {
   std::optional<Feature> best;
   double purest = 0;
   Counts yes(counts.size()), no(counts.size());
   for (const Feature &feature : features_of(group)) {
     std::fill(yes.begin(), yes.end(), 0);
     for (const Example *example : group)
-      yes[example->speed_class] += feature.holds(example->traits) ? 1 : 0;
+      yes[example->speed_class] +=
+          feature.holds(example->traits) ? weights[example->speed_class] : 0;
     std::transform(counts.begin(), counts.end(), yes.begin(), no.begin(), std::minus{});
     if (yes != counts && no != counts && purity(yes) + purity(no) > purest) {
       purest = purity(yes) + purity(no);
@@ -75,22 +77,22 @@ std::optional<Feature> best_question(const Group &group, const Counts &counts) {
 
 struct Branch {
   std::vector<Leaf> leaves;
-  double cost; // the examples that it gets wrong, and a price for each leaf
+  double cost; // the weight that it gets wrong, and a price for each leaf
 };
 
 // It grows until the classes are apart. On the way back it cuts the branches that only set apart a
 // stray measurement or two.
 // NOLINTNEXTLINE(misc-no-recursion): each level takes a new feature
-Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, size_t classes,
+Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, const Counts &weights,
             double price) {
-  Counts counts(classes);
+  Counts counts(weights.size());
   for (const Example *example : group)
-    ++counts[example->speed_class];
+    counts[example->speed_class] += weights[example->speed_class];
   const size_t commonest = std::max_element(counts.begin(), counts.end()) - counts.begin();
-  const auto wrong = static_cast<double>(group.size() - counts[commonest]);
+  const double wrong = std::accumulate(counts.begin(), counts.end(), -counts[commonest]);
   Branch whole{{{path, commonest, group.size()}}, wrong + price};
   const std::optional<Feature> question =
-      wrong > price ? best_question(group, counts) : std::nullopt;
+      wrong > price ? best_question(group, counts, weights) : std::nullopt;
   if (!question)
     return whole;
   Branch split{{}, 0};
@@ -100,7 +102,7 @@ Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, size_t cl
                  [&](const Example *example) { return question->holds(example->traits) == holds; });
     std::vector<Leaf::Answer> longer = path;
     longer.push_back({*question, holds});
-    const Branch branch = grow(part, longer, classes, price);
+    const Branch branch = grow(part, longer, weights, price);
     split.leaves.insert(split.leaves.end(), branch.leaves.begin(), branch.leaves.end());
     split.cost += branch.cost;
   }
@@ -109,14 +111,20 @@ Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, size_t cl
 
 } // namespace
 
+// A small class weighs about as much as a twentieth of the examples, so that it is worth its rule.
+// Whole weights add up exactly.
 std::vector<Leaf> grow_tree(const std::vector<Example> &examples) {
+  const auto size = static_cast<double>(examples.size());
   Group group;
-  size_t classes = 0;
+  Counts weights;
   for (const Example &example : examples) {
     group.push_back(&example);
-    classes = std::max(classes, example.speed_class + 1);
+    weights.resize(std::max(weights.size(), example.speed_class + 1));
+    ++weights[example.speed_class];
   }
-  return grow(group, {}, classes, std::max(1.5, 0.005 * static_cast<double>(group.size()))).leaves;
+  for (double &weight : weights)
+    weight = std::ceil(size / 20 / std::max(weight, 1.0));
+  return grow(group, {}, weights, std::max(1.5, size / 200)).leaves;
 }
 
 } // namespace graft::tune

@@ -1,9 +1,6 @@
 #include "tune/draft.hpp"
 
 #include <algorithm>
-#include <cfloat>
-#include <random>
-#include <unordered_map>
 
 namespace graft::tune {
 
@@ -69,65 +66,6 @@ Implementation default_implementation(const Space &space) {
   for (std::vector<Move> moves; !(moves = draft.moves()).empty();)
     draft.make(moves[usual_move(space, draft, moves)]);
   return draft.implementation();
-}
-
-namespace {
-
-// The ways to complete a draft depend only on the operations left and the streams used.
-class Counter {
-public:
-  bool has_given_up() const { return steps_ > most_steps; }
-
-  // NOLINTNEXTLINE(misc-no-recursion): the size of the graph limits the depth
-  double completions(const Draft &draft) {
-    auto &known = known_[draft.streams_used()];
-    if (const auto found = known.find(draft.left()); !draft.is_choosing() && found != known.end())
-      return found->second;
-    const std::vector<Move> moves = draft.moves();
-    double total = moves.empty() ? 1 : 0;
-    for (size_t k = 0; k < moves.size() && !has_given_up(); ++k, ++steps_) {
-      Draft next = draft;
-      next.make(moves[k]);
-      total += completions(next);
-    }
-    if (!draft.is_choosing())
-      known.emplace(draft.left(), total);
-    return total;
-  }
-
-private:
-  static constexpr size_t most_steps = 1'000'000;
-
-  size_t steps_ = 0;
-  std::array<std::unordered_map<Operations, double>, most_streams + 1> known_;
-};
-
-// Knuth's estimate: the mean, over random paths, of the product of their numbers of moves.
-double estimate(const Draft &start) {
-  constexpr int paths = 500;
-  std::mt19937_64 generator(1);
-  long double total = 0;
-  for (int path = 0; path < paths; ++path) {
-    Draft draft = start;
-    long double product = 1;
-    for (std::vector<Move> moves; !(moves = draft.moves()).empty();) {
-      product *= static_cast<long double>(moves.size());
-      draft.make(moves[generator() % moves.size()]);
-    }
-    total += product;
-  }
-  return static_cast<double>(std::min<long double>(total / paths, DBL_MAX));
-}
-
-} // namespace
-
-Count count_implementations(const Space &space, int streams) {
-  const Draft start(space, streams);
-  Counter counter;
-  const double counted = counter.completions(start);
-  if (counter.has_given_up())
-    return {estimate(start), false};
-  return {std::min(counted, DBL_MAX), counted < 0x1p53};
 }
 
 } // namespace graft::tune

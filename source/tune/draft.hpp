@@ -23,6 +23,11 @@ public:
   // None once it is complete.
   std::vector<Move> moves() const;
   void make(Move move);
+  Draft after(Move move) const {
+    Draft next = *this;
+    next.make(move);
+    return next;
+  }
 
   const Implementation &implementation() const { return made_; }
   const Operations &left() const { return left_; }
@@ -41,12 +46,5 @@ private:
 // The default schedule's move, among those of a draft.
 size_t usual_move(const Space &space, const Draft &draft, const std::vector<Move> &moves);
 Implementation default_implementation(const Space &space);
-
-struct Count {
-  double implementations;
-  bool is_exact;
-};
-
-Count count_implementations(const Space &space, int streams);
 
 } // namespace graft::tune

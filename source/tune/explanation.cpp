@@ -49,14 +49,10 @@ bool beats_guess(const std::vector<Leaf> &leaves, size_t guess,
 
 } // namespace
 
-Explanation explain(const Space &space, const Table &table, double noise) {
-  std::vector<size_t> ranking = consecutive(table.size());
-  std::stable_sort(ranking.begin(), ranking.end(),
-                   [&](size_t a, size_t b) { return table[a].seconds < table[b].seconds; });
-  std::vector<double> seconds(table.size());
-  std::transform(table.begin(), table.end(), seconds.begin(), std::mem_fn(&Row::seconds));
+Explanation explain(const Space &space, const Table &table, const std::vector<double> &steps) {
+  const std::vector<size_t> ranking = fastest_first(table);
   Explanation found;
-  found.steps = find_steps(seconds, noise);
+  found.steps = steps;
 
   // Every fourth by speed is left out, so each class gives its share.
   const Vocabulary names(space);

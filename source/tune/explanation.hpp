@@ -16,6 +16,7 @@ struct Explanation {
   double accuracy = not_a_number;
 };
 
-Explanation explain(const Space &space, const Table &table, double noise);
+// Each class must have a row.
+Explanation explain(const Space &space, const Table &table, const std::vector<double> &steps);
 
 } // namespace graft::tune

@@ -5,7 +5,8 @@
 namespace graft::tune {
 
 Explorer::Explorer(const Space &space, int streams, bool learns, std::uint64_t seed)
-    : space_(space), streams_(streams), learns_(learns), generator_(seed), nodes_(1) {}
+    : space_(space), streams_(streams), learns_(learns), counter_(space, streams), generator_(seed),
+      nodes_(1) {}
 
 Implementation Explorer::propose() {
   Draft draft(space_, streams_);
@@ -18,11 +19,11 @@ Implementation Explorer::propose() {
     if (measured_.empty()) {
       move = usual_move(space_, draft, moves);
     } else if (!learns_) {
-      move = any_move(node, false);
+      move = draw(node, draft, moves);
     } else if (node.children.size() == node.moves) {
       move = select(node);
     } else if (node.visits > 0) {
-      move = any_move(node, true);
+      move = new_move(node);
       guide = pick_guide(node);
     } else {
       move = guide != nullptr ? follow(*guide, draft, moves) : below(moves.size());
@@ -82,13 +83,24 @@ size_t Explorer::select(const TreeNode &node) const {
   return chosen;
 }
 
-size_t Explorer::any_move(const TreeNode &node, bool must_be_new) {
-  std::vector<size_t> open;
+size_t Explorer::new_move(const TreeNode &node) {
+  std::vector<size_t> untried;
   for (size_t move = 0; move < node.moves; ++move)
-    if (const auto child = node.children.find(move);
-        child == node.children.end() || (!must_be_new && !nodes_[child->second].is_exhausted))
-      open.push_back(move);
-  return open[below(open.size())];
+    if (node.children.count(move) == 0)
+      untried.push_back(move);
+  return untried[below(untried.size())];
+}
+
+size_t Explorer::draw(const TreeNode &node, const Draft &draft, const std::vector<Move> &moves) {
+  std::vector<double> weights(moves.size(), 1);
+  const bool is_counted = counter_.total().is_exact;
+  for (size_t move = 0; move < moves.size() && is_counted; ++move)
+    weights[move] = counter_.completions(draft.after(moves[move]));
+  for (const auto &[move, index] : node.children)
+    weights[move] -= is_counted                   ? static_cast<double>(nodes_[index].visits)
+                     : nodes_[index].is_exhausted ? 1
+                                                  : 0;
+  return std::discrete_distribution<size_t>(weights.begin(), weights.end())(generator_);
 }
 
 // A tree of orders learns nothing about a late decision that holds under another beginning. So most

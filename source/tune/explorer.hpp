@@ -5,7 +5,7 @@
 // the draft (rollout), and adds the speed to each node on the path (backpropagation).
 #pragma once
 
-#include "tune/draft.hpp"
+#include "tune/counter.hpp"
 
 #include <random>
 
@@ -13,9 +13,11 @@ namespace graft::tune {
 
 class Explorer {
 public:
-  // Without learning, all moves are random. The space must outlive it.
+  // Without learning, each implementation that is left is as likely as any other, or if they are
+  // too many to count, each move. The space must outlive it.
   Explorer(const Space &space, int streams, bool learns, std::uint64_t seed);
 
+  Count count() const { return counter_.total(); }
   bool has_seen_all() const { return nodes_[0].is_exhausted; }
   // The default comes first. Each needs its report before the next.
   Implementation propose();
@@ -34,7 +36,8 @@ private:
   };
 
   size_t select(const TreeNode &node) const;
-  size_t any_move(const TreeNode &node, bool must_be_new);
+  size_t new_move(const TreeNode &node);
+  size_t draw(const TreeNode &node, const Draft &draft, const std::vector<Move> &moves);
   const Implementation *pick_guide(const TreeNode &node);
   size_t follow(const Implementation &guide, const Draft &draft, const std::vector<Move> &moves);
   double standing(double speed) const;
@@ -43,6 +46,7 @@ private:
   const Space &space_;
   int streams_;
   bool learns_;
+  Counter counter_;
   std::mt19937_64 generator_;
   std::vector<TreeNode> nodes_;
   std::vector<size_t> path_;

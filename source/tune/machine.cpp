@@ -105,11 +105,16 @@ void Machine::run(const std::vector<Step> &steps, void *stream) {
         take(step);
     } catch (...) {
       failure = failure ? failure : std::current_exception();
-      if (streams_)
-        streams_->drain();
     }
-  if (failure)
+  if (failure) {
+    drain();
     std::rethrow_exception(failure);
+  }
+}
+
+void Machine::drain() {
+  if (streams_)
+    streams_->drain();
 }
 
 } // namespace graft::tune

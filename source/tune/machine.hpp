@@ -19,6 +19,8 @@ public:
 
   // As Runner::run.
   void run(const std::vector<Step> &steps, void *stream);
+  // Waits for the GPU, if the graph uses one.
+  void drain();
 
 private:
   struct Transfers {

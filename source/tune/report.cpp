@@ -54,10 +54,10 @@ std::string describe_class(const Explanation &explanation, size_t index) {
 } // namespace
 
 std::string describe(const Findings &findings) {
-  constexpr size_t fewest_for_classes = 6;
+  constexpr size_t fewest_for_rules = 12;
   const Explanation &explanation = findings.explanation;
   std::string text = describe_times(findings);
-  if (findings.evaluations < fewest_for_classes)
+  if (findings.evaluations < fewest_for_rules && explanation.rules.empty())
     return text + "That is too few schedules for rules.\n";
   if (explanation.classes.size() == 1)
     return text + (findings.best == 0

@@ -15,8 +15,8 @@ public:
   virtual void record(int event, int stream) = 0;
   virtual void wait(int event, int stream) = 0;
   virtual void wait_on_host(int event) = 0;
-  // Waits for all streams, after a failure.
-  virtual void drain() noexcept = 0;
+  // Waits for all work on the device.
+  virtual void drain() = 0;
 };
 
 } // namespace graft::tune

@@ -1,6 +1,7 @@
 #include "tune/study.hpp"
 
 #include "core/stopwatch.hpp"
+#include "tune/classes.hpp"
 #include "tune/explorer.hpp"
 #include "tune/statistics.hpp"
 
@@ -40,9 +41,7 @@ std::vector<std::vector<double>> compare(const Table &table, const std::vector<s
 // The least of many noisy times is partly luck, so the leaders get a second look.
 size_t pick_winner(const Table &table, const Measure &measure) {
   constexpr size_t finalists = 5, rounds = 3;
-  std::vector<size_t> rows = consecutive(table.size());
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](size_t a, size_t b) { return table[a].seconds < table[b].seconds; });
+  std::vector<size_t> rows = fastest_first(table);
   rows.resize(std::min(finalists, rows.size()));
   const auto times = compare(table, rows, rounds, measure);
   return rows[std::min_element(times.begin(), times.end(),
@@ -65,6 +64,42 @@ void confirm(Findings &findings, const Table &table, const Measure &measure) {
     findings.best_seconds = findings.default_seconds;
 }
 
+// By Mann and Whitney's test, which chance alone passes once in 140 tries.
+bool is_slower(const std::vector<double> &slow, const std::vector<double> &fast) {
+  const auto m = static_cast<double>(slow.size()), n = static_cast<double>(fast.size());
+  double excess = -m * n / 2;
+  for (const double time : slow)
+    for (const double other : fast)
+      excess += time > 1.005 * other ? 1 : 0;
+  return excess > 2.45 * std::sqrt(m * n * (m + n + 1) / 12);
+}
+
+// A slow spell of the machine makes a step too, and rules for it, since a search changes its ways
+// as it goes. So a step counts only if it shows again when the classes are measured in turns.
+std::vector<double> lasting_steps(const Table &table, double noise, const Measure &measure) {
+  constexpr size_t rounds = 10;
+  std::vector<double> seconds(table.size());
+  std::transform(table.begin(), table.end(), seconds.begin(), std::mem_fn(&Row::seconds));
+  const std::vector<double> steps = find_steps(seconds, noise);
+  std::vector<std::vector<size_t>> members(steps.size() + 1);
+  for (size_t row = 0; row < table.size(); ++row)
+    members[class_of(steps, seconds[row])].push_back(row);
+  std::vector<std::vector<double>> times(members.size());
+  for (size_t round = 0; round < rounds && !steps.empty(); ++round)
+    for (size_t turn = 0; turn < members.size(); ++turn) {
+      const size_t k = (round + turn) % members.size();
+      times[k].push_back(
+          measure(table[members[k][round * members[k].size() / rounds]].implementation));
+    }
+  std::vector<double> lasting;
+  for (size_t k = 0; k < steps.size(); ++k)
+    if (is_slower(times[k + 1], times[k]))
+      lasting.push_back(steps[k]);
+    else
+      times[k + 1].insert(times[k + 1].end(), times[k].begin(), times[k].end());
+  return lasting;
+}
+
 void require_end(const Settings &settings, Count count) {
   constexpr double most = 1e6;
   if (settings.method == Search::exhaustive && settings.seconds == infinity &&
@@ -76,16 +111,15 @@ void require_end(const Settings &settings, Count count) {
 
 } // namespace
 
-// An exhaustive search goes in random order, so that drift does not pass for a rule. Only the root
-// explores, since unlike nodes may round a logarithm differently.
+// Only the root explores, since unlike nodes may round a logarithm differently.
 Findings study(const Space &space, const Settings &settings, const Communicator &ranks,
                const Measure &measure, const std::function<bool()> &should_stop, Table &table) {
   constexpr size_t rows_per_repeat = 16, least_repeats = 16;
   Findings findings{};
-  findings.count = count_implementations(space, settings.streams);
-  require_end(settings, findings.count);
   const Stopwatch watch;
   Explorer explorer(space, settings.streams, settings.method == Search::tree, settings.seed);
+  findings.count = explorer.count();
+  require_end(settings, findings.count);
   NoiseGauge gauge;
   for (bool is_over = false; !is_over && !findings.was_interrupted;) {
     Implementation next = ranks.is_root() ? explorer.propose() : Implementation{};
@@ -107,7 +141,7 @@ Findings study(const Space &space, const Settings &settings, const Communicator 
   findings.noise = gauge.noise();
   findings.best = pick_winner(table, measure);
   confirm(findings, table, measure);
-  findings.explanation = explain(space, table, findings.noise);
+  findings.explanation = explain(space, table, lasting_steps(table, findings.noise, measure));
   return findings;
 }
 

@@ -1,7 +1,7 @@
 // A search from its first measurement to its findings.
 #pragma once
 
-#include "tune/draft.hpp"
+#include "tune/counter.hpp"
 #include "tune/explanation.hpp"
 
 namespace graft::tune {

@@ -22,6 +22,13 @@ std::string cell(const std::string &text) {
 
 } // namespace
 
+std::vector<size_t> fastest_first(const Table &table) {
+  std::vector<size_t> rows = consecutive(table.size());
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](size_t a, size_t b) { return table[a].seconds < table[b].seconds; });
+  return rows;
+}
+
 Vocabulary::Vocabulary(const Space &space) {
   for (const Operation &operation : space.operations)
     of_operation_.push_back(number_of(operations, operation.name));

@@ -12,6 +12,9 @@ struct Row {
 
 using Table = std::vector<Row>;
 
+// The numbers of its rows.
+std::vector<size_t> fastest_first(const Table &table);
+
 // An implementation by the numbers of a Vocabulary, with none for what does not run.
 struct Traits {
   std::vector<int> positions, streams, variants;

@@ -35,7 +35,10 @@ Timer::Timer(Machine &machine, Check check) : machine_(machine), check_(std::mov
 
 // No rank starts to wait for messages before all have got through reset.
 std::vector<double> Timer::output_of(const std::vector<Step> &steps) {
-  machine_.ranks().together(check_.reset);
+  machine_.ranks().together([&] {
+    check_.reset();
+    machine_.drain();
+  });
   machine_.ranks().together([&] { machine_.run(steps, nullptr); });
   return check_.output();
 }

@@ -38,6 +38,9 @@ START_TEST(failures_end_all_ranks_with_one_message) {
   };
   assert_ends("--method cg --max-iterations 2", 3, "graft: not converged");
   assert_ends("--schedule lost", 2, "graft: lost: No such file");
+  ASSERT_EXITS(
+      folder.solve(mpirun(1) + " graft solve A.mtx b.mtx -o y.mtx : -n 1", ""), 2,
+      "rank 1: its arguments differ from those of rank 0. For separate runs, pass --no-mpi");
   folder.write("b.mtx", "1 2 3\n");
   assert_ends("", 2, "graft: b.mtx: the right-hand side is 1 x 3");
 }
@@ -65,6 +68,7 @@ START_TEST(the_c_example_tunes_loads_and_solves) {
   if (!is_on_gpu()) // where ranks that take turns on a card would need minutes
     for (int run = 0; run < 2; ++run)
       ASSERT_EXITS(folder.run(mpirun(2) + " poisson s && cat s"), 0, "graph = \"spmv\"");
+  ASSERT_EXITS(folder.run(mpirun(2) + " poisson missing/s"), 1, "missing/s: cannot write");
   folder.write("s", "format_version = 1\n");
   ASSERT_EXITS(folder.run(mpirun(2) + " poisson s"), 1, "poisson: s: graph is missing");
 }

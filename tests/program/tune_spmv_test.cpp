@@ -38,6 +38,7 @@ START_TEST(it_writes_json_a_table_drawings_and_a_schedule) {
 
   folder.write("s", std::regex_replace(folder.read("s"), std::regex("run = \"local.*\n"), ""));
   ASSERT_EXITS(folder.solve("", "--schedule s"), 2, "must follow \"local product\"");
+  ASSERT_EXITS(folder.solve("", "--schedule ''"), 2, "the name is empty");
   ASSERT_EXITS(folder.solve("", "--schedule s --method lu"), 2, "not for --method lu");
 }
 END_TEST

@@ -111,7 +111,7 @@ struct HaloProduct {
       tune::Choice sending = part.choice("sending"), receiving = part.choice("receiving");
       part.order({sending, exchange.post_sends});
       part.order({exchange.wait_receives, receiving});
-      tune::Graph copied_out = sending.variant("copied"), mapped_out = sending.variant("mapped"),
+      tune::Graph mapped_out = sending.variant("mapped"), copied_out = sending.variant("copied"),
                   copied_in = receiving.variant("copied"), mapped_in = receiving.variant("mapped");
       part.order({add_pack(copied_out, outgoing.data()),
                   add_copy(copied_out, "download", outgoing.data(), out, sent)});
