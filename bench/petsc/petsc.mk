@@ -10,5 +10,10 @@ obj/bench/petsc/petsc.cpp.%: public_flags += -DWITH_PETSC \
 bin/bench-petsc: $(call objects,bench/petsc/*.cpp bench/bench.cpp) $(shared_libraries)
 	$(link_program) $(shell pkg-config --libs PETSc) -ldl
 
+.PHONY: bench-petsc
 benchmarks: bin/bench-petsc
+bench: bench-petsc
+bench-petsc: benchmarks
+	for ranks in 1 2 4 8 16; do \
+	  test $$ranks -gt $$(nproc) || $(mpirun) -n $$ranks bin/bench-petsc || exit; done
 endif
