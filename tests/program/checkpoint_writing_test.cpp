@@ -103,7 +103,7 @@ START_TEST(a_file_of_many_chunks_is_whole_or_not_there) {
 
   ck_assert(write(false).is_written);
   words.insert(words.begin(), {3, 0x636261, words.size() * sizeof(Word)});
-  Digest digest;
+  graft::Digest digest;
   for (const Word word : words)
     digest.add(word);
   words.push_back(digest.value());
