@@ -274,10 +274,10 @@ START_TEST(ranks_that_would_deadlock_are_refused) {
       ASSERT_CONTAINS(message, cause);
   };
   assert_all_refuse(
-      [](auto rank, bool is_odd) { Runner(Ring(rank, "ring", is_odd ? 8 : 0).graph); },
+      [](const auto &rank, bool is_odd) { Runner(Ring(rank, "ring", is_odd ? 8 : 0).graph); },
       "in \"pass\", rank 1 sends 16 bytes to rank 2, which expects 8 bytes");
   assert_all_refuse(
-      [](auto rank, bool is_odd) {
+      [](const auto &rank, bool is_odd) {
         Ring ring(rank);
         if (is_odd)
           ring.graph.host("more", [] {});
@@ -285,14 +285,14 @@ START_TEST(ranks_that_would_deadlock_are_refused) {
       },
       "rank 1: the graph \"ring\" differs from that of rank 0");
   assert_all_refuse(
-      [](auto rank, bool is_odd) {
+      [](const auto &rank, bool is_odd) {
         Ring ring(rank);
         ring.graph.exchange("lost", {}, {{0, &ring.received, is_odd ? 8U : 0U}});
         const Runner runner(ring.graph);
       },
       "rank 0 sends nothing to rank 1, which expects 8 bytes");
   assert_all_refuse(
-      [](auto rank, bool is_odd) {
+      [](const auto &rank, bool is_odd) {
         const Ring ring(rank);
         const Space space(ring.graph.outline());
         Runner(ring.graph).use(to_schedule(space, implementations_of(space, 1, false, 2)[is_odd]));

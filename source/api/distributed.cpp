@@ -10,14 +10,13 @@ namespace graft {
 namespace {
 
 template <class T>
-void require_finite_rows(const detail::Halo &halo, const int *starts, const std::int64_t *columns,
-                         const T *values) {
-  for (size_t i = 0; i < halo.local.rows(); ++i)
+void require_finite_rows(std::int64_t first_row, size_t rows, const int *starts,
+                         const std::int64_t *columns, const T *values) {
+  for (size_t i = 0; i < rows; ++i)
     for (int k = starts[i]; k < starts[i + 1]; ++k)
       if (!std::isfinite(values[k]))
         throw Error(GRAFT_NOT_FINITE, "the matrix is ", std::isnan(values[k]) ? "NaN" : "infinite",
-                    " in row ", halo.first_row + static_cast<std::int64_t>(i), ", column ",
-                    columns[k]);
+                    " in row ", first_row + static_cast<std::int64_t>(i), ", column ", columns[k]);
 }
 
 // The ranks must run one graph, so they choose by the mean of their sizes.
@@ -51,7 +50,7 @@ graft_operator distribute(const Ranks &ranks, size_t rows, const int *starts,
     if (ranks.communicator().roots(sizeof(T)) != sizeof(T))
       throw Error(GRAFT_INVALID_ARGUMENT, "its precision differs from that of rank 0");
     const detail::Halo halo(ranks, rows, starts, columns);
-    require_finite_rows(halo, starts, columns, values);
+    require_finite_rows(halo.first_row, rows, starts, columns, values);
     const auto [local, remote] = halo.split_values(values);
     const std::vector<std::int64_t> wide(halo.local.starts.begin(), halo.local.starts.end());
     made->sparse = std::make_shared<Bsr<T>>(

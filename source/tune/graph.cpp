@@ -6,7 +6,7 @@
 namespace graft::tune {
 namespace {
 
-const std::string &checked(const std::string &name) {
+std::string checked(const std::string &name) {
   constexpr size_t longest = 200;
   if (name.empty() || name.size() > longest)
     throw Error(GRAFT_INVALID_ARGUMENT, "a name has ", name.size(), " bytes, expected 1 to ",

@@ -88,6 +88,7 @@ void sum_row(LaneView<const T, S> values, const int *columns, std::size_t length
     GRAFT_UNROLL
     for (int p = 0; p < packs; ++p)
       *reinterpret_cast<typename Pack::Unaligned *>(&sums[std::size_t{size} * p]) =
+          // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it mistakes the size of a pack
           chains > 1 ? totals[0][p] + totals[chains - 1][p] : totals[0][p];
     // Otherwise GCC may take the packs apart in place, and keep them in memory all along the row.
     asm("" : "+m"(sums));
