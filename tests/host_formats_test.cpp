@@ -165,7 +165,7 @@ START_TEST(sweeps_solve_large_triangles) {
 }
 END_TEST
 
-const Registration host_formats({"host_formats",
+const Registration host_formats({"host-formats",
                                  on_cpu,
                                  {diagonals_multiply, columns_at_the_limit_of_16_bits_multiply,
                                   mirrored_blocks_multiply,
