@@ -56,8 +56,8 @@ graft_status graft_operator_from_local_rows_float(MPI_Comm communicator, size_t 
                                                   graft_operator **a);
 
 /* The order of such an operator's kernels and messages, from a file of `graft tune spmv` or of
- * graft_operator_tune. One that was made for another graph, such as the CPU's when a is on a GPU,
- * gives GRAFT_INVALID_ARGUMENT, and a keeps the schedule that it had. */
+ * graft_operator_tune, which rank 0 reads. One that was made for another graph, such as the CPU's
+ * when a is on a GPU, gives GRAFT_INVALID_ARGUMENT, and a keeps the schedule that it had. */
 graft_status graft_operator_load_schedule(graft_operator *a, const char *path);
 
 /* Times this many schedules, such as 400, and gives a the fastest. Rank 0 writes it to path, unless

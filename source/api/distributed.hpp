@@ -14,7 +14,7 @@ graft_operator distribute(const Ranks &ranks, size_t rows, const int *starts,
 // The ranks of the operator, which must be distributed, call user together.
 void with_graph(const graft_operator &a, const GraphUser &user);
 
-// All ranks read the file.
+// Rank 0 reads the file for all.
 void load_schedule(const graft_operator &a, const char *path);
 
 } // namespace graft

@@ -45,10 +45,9 @@ ExitStatus Iteration::serve() {
 }
 
 void Iteration::place_together(const Csr<double> &a) {
-  const Communicator &ranks = *job_.ranks();
   const auto block_size = static_cast<int>(arguments_.block_size.value_or(0));
   const std::string &path = arguments_.schedule;
-  if (ranks.size() == 1 && path.empty()) {
+  if (job_.ranks()->size() == 1 && path.empty()) {
     graft_operator *made = nullptr;
     io::check(graft_operator_from_csr(a.rows, a.columns, io::narrow_starts(a).data(),
                                       a.indices.data(), a.values.data(),
@@ -56,13 +55,9 @@ void Iteration::place_together(const Csr<double> &a) {
     matrix_ = {io::Handle<graft_operator>(made), {a.rows}};
     return;
   }
-  std::string text = ranks.is_root() && !path.empty() ? tune::Schedule::read(path).text() : "";
-  ranks.share(text);
   matrix_ = deal_rows(job_, a, block_size);
   if (!path.empty())
-    with_graph(*matrix_.a, [&](const ProductGraph &product) {
-      product.runner.use(tune::Schedule(text, path));
-    });
+    load_schedule(*matrix_.a, path.c_str());
 }
 
 graft_status Iteration::begin_together(Attempt attempt) {
