@@ -35,7 +35,7 @@ Entries banded_matrix(const Random &random, size_t rows, size_t columns) {
 }
 
 // Symmetric but for a few blocks. The last block row and column are full, so that this row takes
-// several tiles, and many of its twins are too far back.
+// several tiles, and many of its twins are out of reach.
 Entries mirrored_matrix(const Random &random, size_t rows, size_t columns, size_t block) {
   Entries a{rows, columns};
   const auto couple = [&](size_t p, size_t q) {
@@ -43,8 +43,9 @@ Entries mirrored_matrix(const Random &random, size_t rows, size_t columns, size_
     for (size_t i = p * block; i < (p + 1) * block; ++i)
       for (size_t j = q * block; j < (q + 1) * block; ++j) {
         const double value = nonzero(random);
-        add_if_inside(a, i, j, value);
-        if (p != q)
+        if (i <= j)
+          add_if_inside(a, i, j, value);
+        if (i < j)
           add_if_inside(a, j, i, sign * value);
       }
   };
@@ -118,7 +119,7 @@ END_TEST
 START_TEST(the_thread_count_changes_no_bit) {
   const Random random(5);
   for (const int block : {1, 3}) {
-    const size_t n = block == 1 ? 150001 : 60001;
+    const size_t n = block == 1 ? 150001 : 180001;
     CsrArrays<double> csr(block == 1 ? banded_matrix(random, n, n)
                                      : mirrored_matrix(random, n, n, block));
     const std::vector<std::int64_t> starts(csr.starts.begin(), csr.starts.end());
@@ -165,11 +166,41 @@ START_TEST(sweeps_solve_large_triangles) {
 }
 END_TEST
 
-const Registration host_formats({"host-formats",
-                                 on_cpu,
-                                 {diagonals_multiply, columns_at_the_limit_of_16_bits_multiply,
-                                  mirrored_blocks_multiply,
-                                  what_is_not_finite_reaches_only_its_own_rows,
-                                  the_thread_count_changes_no_bit, sweeps_solve_large_triangles}});
+// ILU(0) of a full band is exact.
+template <class T>
+void assert_inverts_symmetric_band(const Random &random, size_t n, size_t block, double tolerance) {
+  Entries a{n, n};
+  for (size_t i = 0; i < n; ++i) {
+    a.list.push_back({i, i, 100 + nonzero(random)});
+    for (size_t j = i + 1; j < std::min(n, (i / block + 3) * block); ++j) {
+      const double value = nonzero(random);
+      a.list.insert(a.list.end(), {{i, j, value}, {j, i, value}});
+    }
+  }
+  const Operator made = sparse_operator<T>(a, Options(block));
+  assert_applies<T>(random, a, made);
+  const Operator inverse = make_operator(graft_operator_ilu0, made.get());
+  const Values x = whole_numbers(random, n);
+  Embedded<T> b(a.times(x), 1, 0, 1), y(Values(n, NAN), 1, 0, 1);
+  ASSERT_OK(Api<T>::apply(CblasNoTrans, 1, inverse.get(), b.vector(), 0, y.vector()));
+  ASSERT_NEAR(largest_difference(y.values(), x), 0, tolerance);
+}
+
+START_TEST(one_triangle_serves_a_symmetric_matrix) {
+  const Random random(7);
+  for (const size_t block : {2, 3, 4})
+    for (const size_t n : {block, block + 1, 300 * block - 1, 300 * block}) {
+      assert_inverts_symmetric_band<double>(random, n, block, 1e-13);
+      assert_inverts_symmetric_band<float>(random, n, block, 1e-5);
+    }
+}
+END_TEST
+
+const Registration host_formats(
+    {"host-formats",
+     on_cpu,
+     {diagonals_multiply, columns_at_the_limit_of_16_bits_multiply, mirrored_blocks_multiply,
+      what_is_not_finite_reaches_only_its_own_rows, the_thread_count_changes_no_bit,
+      sweeps_solve_large_triangles, one_triangle_serves_a_symmetric_matrix}});
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/arrays.hpp"
 #include "core/blas_threads.hpp"
+#include "sparse/lower_blocks.hpp"
 
 #include <graft/linalg.hpp>
 
@@ -90,6 +91,15 @@ Bsr<T> with_whole_diagonal(const Bsr<T> &a, int threads) {
       });
 }
 
+template <class T>
+bool is_symmetric(const Bsr<T> &a) {
+  for (size_t row = 0; row < a.block_rows(); ++row)
+    for (int64_t k = a.starts[row]; k < a.starts[row + 1]; ++k)
+      if (!has_twin(a, row, k))
+        return false;
+  return true;
+}
+
 } // namespace
 
 template <class T>
@@ -149,7 +159,8 @@ IncompleteLu<T> factor_incompletely(const Bsr<T> &a, int threads) {
   };
   return {part([&](size_t row) { return std::pair(lu.starts[row], diagonal[row]); }),
           part(diagonal_of(lu)),
-          part([&](size_t row) { return std::pair(diagonal[row] + 1, lu.starts[row + 1]); })};
+          part([&](size_t row) { return std::pair(diagonal[row] + 1, lu.starts[row + 1]); }),
+          LowerBlocks<T>::suit(a.block) && is_symmetric(a)};
 }
 
 template Bsr<float> invert_diagonal(const Bsr<float> &, int);

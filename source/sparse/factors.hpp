@@ -10,6 +10,7 @@ namespace graft {
 template <class T>
 struct IncompleteLu {
   Bsr<T> lower, inverse_diagonal, upper;
+  bool suits_one_triangle; // of small blocks, and lower is upper's transpose but for rounding
 };
 
 // Of each block row in a triangular solve: one more than the highest among those that it needs.

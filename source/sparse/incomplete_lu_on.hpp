@@ -4,6 +4,9 @@
 #include "sparse/factors.hpp"
 #include "sparse/host_sweep.hpp"
 #include "sparse/kernels.hpp"
+#include "sparse/symmetric_sweeps.hpp"
+
+#include <variant>
 
 namespace graft {
 
@@ -40,8 +43,7 @@ template <class T>
 class IncompleteLuOn<Cpu, T> {
 public:
   IncompleteLuOn(Cpu & /*exec*/, IncompleteLu<T> factors, const Launches & /*launches*/)
-      : padded_(factors.lower.rows), inverse_diagonal_(std::move(factors.inverse_diagonal.values)),
-        lower_(std::move(factors.lower), true), upper_(std::move(factors.upper), false) {}
+      : padded_(factors.lower.rows), sweeps_(choose(std::move(factors))) {}
 
   void multiply(Cpu &exec, const VectorProduct<T> &product) {
     const size_t n = product.x.rows;
@@ -54,14 +56,32 @@ public:
   }
 
 private:
-  void solve(const T *b, T *x) const {
-    lower_.solve(nullptr, b, x);
-    upper_.solve(inverse_diagonal_.data(), x, x);
+  struct TwoSweeps {
+    HostSweep<T> lower, upper;
+    Buffer<Cpu, T> inverse_diagonal;
+
+    void solve(const T *b, T *x) const {
+      lower.solve(nullptr, b, x);
+      upper.solve(inverse_diagonal.data(), x, x);
+    }
+  };
+  using Sweeps = std::variant<TwoSweeps, SymmetricSweeps<T>>;
+
+  static Sweeps choose(IncompleteLu<T> factors) {
+    if (factors.suits_one_triangle)
+      return SymmetricSweeps<T>(std::move(factors));
+    return TwoSweeps{{std::move(factors.lower), true},
+                     {std::move(factors.upper), false},
+                     std::move(factors.inverse_diagonal.values)};
+  }
+
+  void solve(const T *b, T *x) {
+    std::visit([=](auto &sweeps) { sweeps.solve(b, x); }, sweeps_);
   }
 
   size_t padded_;
-  Buffer<Cpu, T> inverse_diagonal_, work_;
-  HostSweep<T> lower_, upper_;
+  Sweeps sweeps_;
+  Buffer<Cpu, T> work_;
 };
 
 } // namespace graft

@@ -9,16 +9,13 @@ namespace {
 constexpr size_t tile_bytes = size_t{1} << 18;
 
 template <class T, int B>
-void multiply_tile(const Bsr<T> &a, const MirroredBlocks<T> &mirrored,
-                   const RowSums<T, B> &row_sums, const Tile &tile, const VectorProduct<T> product,
-                   T *piece_sums) {
+void multiply_tile(const Bsr<T> &a, const RowSums<T, B> &row_sums, const Tile &tile,
+                   const VectorProduct<T> product, T *piece_sums) {
   const size_t size = row_sums.size(), first_row = tile.first_row;
   typename RowSums<T, B>::Sums sums;
   for (size_t row = first_row; row < first_row + tile.rows; ++row) {
     row_sums(std::max(a.starts[row], tile.first_block),
              std::min(a.starts[row + 1], tile.first_block + tile.blocks), sums);
-    if (tile.piece == 0)
-      mirrored.template add<B>(a, row, product.x.data, sums.data());
     T *y = product.y.data + row * size;
     if (tile.pieces > 1) {
       std::copy_n(sums.begin(), size, piece_sums + (tile.slot + tile.piece) * size);
@@ -41,7 +38,7 @@ BsrOn<Cpu, T>::BsrOn(Cpu & /*exec*/, SharedBsr<T> matrix, const Launches & /*lau
     return;
   }
   matrix_ = std::move(matrix);
-  mirrored_.take_from(matrix_);
+  symmetric_ = SymmetricPart<T>::take_from(matrix_);
   const auto most =
       static_cast<int>(tile_bytes / (matrix_->block_area() * sizeof(T) + sizeof(int))) + 16;
   tiling_ = cut_into_tiles(matrix_->starts, most, most);
@@ -52,12 +49,21 @@ template <class T>
 void BsrOn<Cpu, T>::multiply(Cpu &exec, const VectorProduct<T> &product) {
   if (scalar_rows_)
     return scalar_rows_->multiply(exec, product);
+  if (!symmetric_)
+    return multiply_tiles(exec, product);
+  symmetric_->multiply(exec, product);
+  if (!matrix_->indices.empty())
+    multiply_tiles(exec, {product.x, product.y, product.alpha, 1});
+}
+
+template <class T>
+void BsrOn<Cpu, T>::multiply_tiles(Cpu &exec, const VectorProduct<T> &product) {
   const Bsr<T> &a = *matrix_;
   const std::vector<Tile> &tiles = tiling_.tiles;
   const size_t bytes = (a.indices.size() * a.block_area() + a.rows) * sizeof(T);
   share_tasks(exec, tiles.size(), bytes, [&](size_t k) {
     with_row_sums(a, product.x.data, [&](const auto &row_sums) {
-      multiply_tile(a, mirrored_, row_sums, tiles[k], product, piece_sums_.data());
+      multiply_tile(a, row_sums, tiles[k], product, piece_sums_.data());
     });
   });
   const auto size = static_cast<size_t>(a.block);

@@ -4,8 +4,8 @@
 #include "core/launches.hpp"
 #include "core/vector_product.hpp"
 #include "sparse/bsr.hpp"
-#include "sparse/mirrored_blocks.hpp"
 #include "sparse/scalar_rows.hpp"
+#include "sparse/symmetric_part.hpp"
 #include "sparse/tiles.hpp"
 
 #include <memory>
@@ -32,9 +32,11 @@ public:
   void multiply(Cpu &exec, const VectorProduct<T> &product);
 
 private:
+  void multiply_tiles(Cpu &exec, const VectorProduct<T> &product);
+
   std::optional<ScalarRows<T>> scalar_rows_; // in place of the others, for a block size of 1
   SharedBsr<T> matrix_;
-  MirroredBlocks<T> mirrored_; // which matrix_ lacks
+  std::optional<SymmetricPart<T>> symmetric_; // which matrix_ lacks
   Tiling tiling_;
   std::vector<T> piece_sums_;
 };

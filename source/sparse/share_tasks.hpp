@@ -7,10 +7,12 @@
 
 namespace graft {
 
+constexpr std::size_t bytes_per_thread = std::size_t{1} << 21; // at least
+
 // Calls run(task) for each task below count. Together they read about this many bytes.
 template <class Run>
 void share_tasks(Cpu &exec, std::size_t count, std::size_t bytes, Run run) {
-  constexpr std::size_t bytes_per_thread = std::size_t{1} << 21, turns_per_thread = 16;
+  constexpr std::size_t turns_per_thread = 16;
   const std::size_t threads = std::clamp<std::size_t>(bytes / bytes_per_thread, 1, exec.threads());
   if (threads == 1)
     return exec.for_each(count, run);
