@@ -105,15 +105,16 @@ END_TEST
 
 START_TEST(files_are_written_whole_and_read_within_limits) {
   const Scratch folder;
-  Schedule("text").write(folder.path("s"));
-  ASSERT_EXITS(folder.run("ln -s s link && head -c 2000000 /dev/zero >large"), 0, "");
+  ASSERT_EXITS(folder.run("ln -s s link && ln -s o o && head -c 2000000 /dev/zero >large"), 0, "");
+  Schedule("text").write(folder.path("link"));
   Schedule("newer").write(folder.path("link"));
   ck_assert(Schedule::read(folder.path("s")).text() == "newer");
   ASSERT_THROWS(Schedule("").write(folder.path("missing/s")), "missing/s: cannot write: No such");
   ASSERT_THROWS(Schedule("").write(folder.path(".")), "it is not a regular file");
+  ASSERT_THROWS(Schedule("").write(folder.path("o")), "links form a loop");
   ASSERT_THROWS(Schedule::read(folder.path("lost")), "lost: No such file");
   ASSERT_THROWS(Schedule::read(folder.path("large")), "large: it is larger than 1024 KiB");
-  ck_assert(folder.run("ls").output == "large\nlink\ns\n");
+  ck_assert(folder.run("ls").output == "large\nlink\no\ns\n");
 }
 END_TEST
 

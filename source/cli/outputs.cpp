@@ -1,5 +1,6 @@
 #include "cli/outputs.hpp"
 
+#include "core/links.hpp"
 #include "io/array.hpp"
 #include "io/input_error.hpp"
 
@@ -10,17 +11,13 @@ namespace graft::cli {
 std::string output_target(const std::string &path, const std::vector<std::string> &inputs,
                           const char *content) {
   namespace fs = std::filesystem;
-  constexpr int most_links = 40;
   std::error_code missing;
   if (const auto status = fs::status(path, missing); exists(status) && !is_regular_file(status))
     throw io::input_error({path}, "cannot write: it is not a regular file");
   for (const std::string &input : inputs)
     if (fs::equivalent(io::file_of(input), path, missing))
       throw io::input_error({path}, "is an input; choose another name for ", content);
-  fs::path target = path;
-  for (int links = 0; links < most_links && fs::is_symlink(target, missing); ++links)
-    target = target.parent_path() / fs::read_symlink(target);
-  return target;
+  return follow_links(path);
 }
 
 } // namespace graft::cli

@@ -6,8 +6,8 @@
 
 namespace graft::cli {
 
-// The file behind any symbolic links, which a rename into place would replace. Refuses one that is
-// not a regular file, or is among the inputs.
+// The file behind any symbolic links. Refuses one that is not a regular file, or is among the
+// inputs.
 std::string output_target(const std::string &path, const std::vector<std::string> &inputs,
                           const char *content);
 

@@ -5,6 +5,7 @@
 #include "cli/text_table.hpp"
 #include "cli/tuning.hpp"
 #include "core/blas_threads.hpp"
+#include "core/links.hpp"
 #include "core/stopwatch.hpp"
 #include "io/handle.hpp"
 #include "io/output_file.hpp"
@@ -139,7 +140,7 @@ void print_table(const Crossovers &found) {
 ExitStatus tune_dense() {
   const Device device = choose_gpu_to_tune();
   const std::string gpu = gpu_platform()->describe_device(device);
-  const std::string path = tuning_path("dense", gpu);
+  const std::string path = follow_links(tuning_path("dense", gpu));
   make_folder_for(path);
   io::OutputFile file(path);
   file.reserve(1024);

@@ -1,6 +1,7 @@
 #include "api/kernel_tuning.hpp"
 #include "cli/commands.hpp"
 #include "cli/tuning.hpp"
+#include "core/links.hpp"
 #include "io/output_file.hpp"
 
 #include <cstdio>
@@ -11,7 +12,7 @@ ExitStatus tune_kernels() {
   const Device gpu = choose_gpu_to_tune();
   const int architecture = gpu_platform()->architecture(gpu);
   const std::string name = gpu_platform()->describe_device(gpu),
-                    path = kernel_tuning_path(architecture);
+                    path = follow_links(kernel_tuning_path(architecture));
   make_folder_for(path);
   io::OutputFile file(path);
   file.reserve(4096);

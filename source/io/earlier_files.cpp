@@ -1,5 +1,7 @@
 #include "io/earlier_files.hpp"
 
+#include "core/links.hpp"
+
 #include <filesystem>
 
 namespace graft::io {
@@ -26,19 +28,6 @@ void require_nothing_to_lose(const Request &request) {
   if (std::error_code ignored; std::filesystem::is_regular_file(request.output, ignored))
     throw input_error({request.output},
                       "exists; replace it with --force, or choose another name with -o");
-}
-
-// The last link may lead to a file that is not there yet.
-std::string follow_links(const std::string &start) {
-  constexpr int most_links = 40;
-  std::filesystem::path path = start;
-  std::error_code ignored;
-  for (int links = 0; std::filesystem::is_symlink(path, ignored); ++links) {
-    if (links == most_links)
-      throw input_error({start}, "cannot write: its symbolic links form a loop");
-    path = path.parent_path() / std::filesystem::read_symlink(path);
-  }
-  return path;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "tune/schedule_text.hpp"
 
+#include "core/links.hpp"
 #include "core/small_text.hpp"
 #include "tune/draft.hpp"
 
@@ -202,7 +203,7 @@ void Schedule::write(const std::string &path) const {
   std::error_code error;
   if (fs::exists(path, error) && !fs::is_regular_file(path, error))
     throw Error(GRAFT_INVALID_ARGUMENT, path, ": cannot write: it is not a regular file");
-  const std::string target = fs::weakly_canonical(path, error),
+  const std::string target = follow_links(path),
                     partial = detail::join(target, '.', getpid(), ".partial");
   std::ofstream file(partial);
   file << text_;

@@ -164,6 +164,8 @@ START_TEST(the_solution_goes_through_a_link) {
   ASSERT_EXITS(folder.run("mkdir real && ln -s real/there.mtx x.mtx"), 0, "");
   ASSERT_EXITS(folder.solve(), 0, "converged");
   ck_assert(std::filesystem::is_symlink(folder.path("x.mtx")) && folder.x() == Values{1.5});
+  ASSERT_EXITS(folder.run("rm real/there.mtx && ln -s ../x.mtx real/there.mtx"), 0, "");
+  ASSERT_EXITS(folder.solve(), 2, "links form a loop");
 }
 END_TEST
 
