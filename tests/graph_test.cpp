@@ -244,6 +244,21 @@ run = "wait for halo sends")");
 }
 END_TEST
 
+START_TEST(the_default_gives_the_gpu_its_work_before_the_host_waits_for_it) {
+  Graph graph("g");
+  const auto nothing = [](auto...) {};
+  graph.host("H", nothing);
+  const Exchange halo = graph.exchange("halo", {}, {});
+  graph.order({graph.gpu("P", nothing), halo.post_sends});
+  graph.gpu("L", nothing);
+  const Space space(graph.outline());
+  ASSERT_CONTAINS(to_schedule(space, default_implementation(space)).text(), R"(run = "P" 0
+run = "L" 0
+run = "post halo sends"
+run = "H")");
+}
+END_TEST
+
 // Each rank passes its number to the next, and `extra` bytes more than that one expects.
 struct Ring {
   Ring(const std::shared_ptr<ThreadRank> &rank, const char *name = "ring", size_t extra = 0)
@@ -342,6 +357,7 @@ const Registration group({"graphs",
                            enumeration_equals_a_brute_force_count, too_many_to_count_are_estimated,
                            a_cycle_is_refused_by_name, unsound_graphs_are_refused,
                            the_default_posts_early_and_waits_late,
+                           the_default_gives_the_gpu_its_work_before_the_host_waits_for_it,
                            ranks_that_would_deadlock_are_refused,
                            a_rank_that_fails_leaves_no_neighbour_waiting,
                            quick_sums_have_the_same_bits_on_any_number_of_ranks}});

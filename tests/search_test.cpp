@@ -84,7 +84,7 @@ START_TEST(planted_rules_are_recovered) {
     }
     ASSERT_CONTAINS(describe(found), "The rules are right for 100% of the schedules left out");
     ASSERT_NEAR(found.best_seconds, 1, 0.03);
-    ASSERT_NEAR(found.default_seconds, 2, 0.06);
+    ASSERT_NEAR(found.default_seconds, 1.4, 0.04);
   }
 }
 END_TEST
@@ -96,6 +96,36 @@ START_TEST(the_tree_search_learns_the_rule_of_the_fastest) {
             std::set<std::string>({R"("d" before "b")", R"("d" on another stream than "e")"}));
   ck_assert_double_gt(found.explanation.accuracy, 0.9);
   ck_assert_uint_gt(found.explanation.classes[0].schedules, 75); // by chance, 50
+}
+END_TEST
+
+// The tree first asks about the variant, which "f" implies.
+START_TEST(a_rule_has_no_idle_conditions) {
+  using S = Synthetic;
+  Synthetic synthetic;
+  const auto cost = [](const Traits &traits) {
+    const std::vector<int> &at = traits.positions;
+    return at[S::f] == none ? 2.0 : at[S::f] < at[S::a] ? 1.0 : 3.0;
+  };
+  const Findings found = synthetic.run(cost, 0.01, {Search::exhaustive});
+  std::vector<std::string> conditions;
+  for (const Rule &rule : found.explanation.rules)
+    conditions.push_back(rule.conditions);
+  ck_assert_msg(conditions ==
+                    std::vector<std::string>(
+                        {R"("f" before "a")", R"("finish" is "none")", R"("a" before "f")"}),
+                "%s", describe(found).c_str());
+  ck_assert_double_eq(found.explanation.accuracy, 1);
+}
+END_TEST
+
+START_TEST(a_gain_as_small_as_the_noise_is_confirmed) {
+  Synthetic synthetic;
+  const auto cost = [](const Traits &traits) { return traits.variants[0] == 1 ? 1.0 : 1.05; };
+  int gains = 0;
+  for (std::uint64_t seed = 1; seed <= 20; ++seed)
+    gains += synthetic.run(cost, 0.035, {Search::tree, 60, infinity, 2, seed}).best != 0 ? 1 : 0;
+  ck_assert_int_ge(gains, 16);
 }
 END_TEST
 
@@ -201,6 +231,25 @@ START_TEST(the_tree_search_beats_the_random_one) {
 }
 END_TEST
 
+// The small variant is good throughout. The large one is poor, but for one schedule in 12.
+START_TEST(the_tree_search_finds_a_few_fast_schedules_among_many_slow) {
+  using S = Synthetic;
+  Synthetic synthetic;
+  const auto cost = [](const Traits &traits) {
+    const std::vector<int> &at = traits.positions;
+    if (traits.variants[0] == 0)
+      return 1.05;
+    return at[S::c] < at[S::e] && at[S::e] < at[S::b] ? 1.0 : 1.5 + 0.1 * at[S::d];
+  };
+  int hits = 0;
+  for (std::uint64_t seed = 1; seed <= 20; ++seed)
+    hits += synthetic.run(cost, 0.005, {Search::tree, 120, infinity, 2, seed}).best_seconds < 1.03
+                ? 1
+                : 0;
+  ck_assert_int_ge(hits, 17);
+}
+END_TEST
+
 START_TEST(a_search_ends_at_its_budget_or_when_told) {
   Synthetic synthetic;
   ck_assert_uint_eq(synthetic.run(planted, 0, {Search::tree, 1}).evaluations, 1);
@@ -259,14 +308,17 @@ START_TEST(a_missing_dependency_is_found_before_it_is_timed) {
 }
 END_TEST
 
-const Registration group(
-    {"search",
-     on_cpu,
-     {planted_rules_are_recovered, the_tree_search_learns_the_rule_of_the_fastest,
-      noise_gives_no_rules_and_no_gain, a_slow_spell_of_the_machine_gives_no_rules,
-      a_rare_fast_class_and_a_small_step_get_their_rules,
-      differences_that_no_feature_explains_give_no_rules, classes_end_at_the_steps,
-      the_tree_search_beats_the_random_one, a_search_ends_at_its_budget_or_when_told,
-      the_public_search_measures_each_schedule, a_missing_dependency_is_found_before_it_is_timed}});
+const Registration
+    group({"search",
+           on_cpu,
+           {planted_rules_are_recovered, the_tree_search_learns_the_rule_of_the_fastest,
+            a_rule_has_no_idle_conditions, a_gain_as_small_as_the_noise_is_confirmed,
+            noise_gives_no_rules_and_no_gain, a_slow_spell_of_the_machine_gives_no_rules,
+            a_rare_fast_class_and_a_small_step_get_their_rules,
+            differences_that_no_feature_explains_give_no_rules, classes_end_at_the_steps,
+            the_tree_search_beats_the_random_one,
+            the_tree_search_finds_a_few_fast_schedules_among_many_slow,
+            a_search_ends_at_its_budget_or_when_told, the_public_search_measures_each_schedule,
+            a_missing_dependency_is_found_before_it_is_timed}});
 
 } // namespace

@@ -9,6 +9,7 @@
 #include "tune/classes.hpp"
 #include "tune/explanation.hpp"
 #include "tune/schedule_text.hpp"
+#include "tune/shortening.hpp"
 #include "tune/statistics.hpp"
 
 #include <graft/device.h>
@@ -117,9 +118,7 @@ std::pair<double, double> score_on_unseen(const Space &space, const Table &seen,
     if (known.count(to_schedule(space, row.implementation).text()) == 0) {
       const size_t truth = class_of(explanation.steps, row.seconds);
       ++counts[truth];
-      for (const Leaf &leaf : explanation.leaves)
-        right +=
-            leaf.speed_class == truth && leaf.covers(names.traits_of(row.implementation)) ? 1 : 0;
+      right += predict(explanation.leaves, names.traits_of(row.implementation)) == truth ? 1 : 0;
     }
   const double unseen = std::accumulate(counts.begin(), counts.end(), 0.0);
   return {right / unseen, *std::max_element(counts.begin(), counts.end()) / unseen};
@@ -159,8 +158,8 @@ std::vector<Contender> compare(const ProductGraph &product, int seeds, const cha
   std::vector<Contender> contenders{{"exhaustive", search.best()}, {"default", search.schedule(0)}};
   add_baselines(space, all, contenders);
 
-  // With its repeats and final rounds, a search of 7% of 3,476 measures under 10% as often.
-  const size_t budget = all.size() * 7 / 100 + 1;
+  // With its repeats and final rounds, a search of 6.5% of 3,476 takes at most 347 measurements.
+  const size_t budget = all.size() * 65 / 1000 + 1;
   for (const Search::Method method : {Search::tree, Search::random})
     for (int seed = 1; seed <= seeds; ++seed) {
       search.set_method(method).set_seed(seed).set_iterations(budget).run();

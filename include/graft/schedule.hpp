@@ -28,9 +28,10 @@ private:
 // It keeps the graph as it was, and uses the GPU that was current, when it was made.
 class Runner {
 public:
-  // The default schedule has the first variants and one stream. It posts as early and waits as late
-  // as it can, and otherwise keeps the order in which the operations were added. This throws on all
-  // ranks for a cycle, for graphs that differ, and for messages that do not match.
+  // The default schedule has the first variants and one stream. Of the operations that are ready it
+  // posts receives, queues the GPU's work, posts sends, runs the host's work, and only then waits.
+  // Those of a kind keep the order in which they were added. This throws on all ranks for a cycle,
+  // for graphs that differ, and for messages that do not match.
   explicit Runner(const Graph &graph);
   Runner(Runner &&other) noexcept;
   Runner &operator=(Runner &&other) noexcept;

@@ -12,9 +12,14 @@ bool Feature::holds(const Traits &traits) const {
                         : traits.streams[a] == traits.streams[b];
 }
 
+bool Feature::applies(const Traits &traits) const {
+  return form == variant ? traits.variants[a] != none
+                         : traits.positions[a] != none && traits.positions[b] != none;
+}
+
 bool Leaf::covers(const Traits &traits) const {
   return std::all_of(path.begin(), path.end(), [&](const Answer &answer) {
-    return answer.feature.holds(traits) == answer.holds;
+    return answer.feature.applies(traits) && answer.feature.holds(traits) == answer.holds;
   });
 }
 

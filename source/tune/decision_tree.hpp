@@ -12,6 +12,8 @@ struct Feature {
   Form form;
   int a, b; // a choice and its variant, or two operations
 
+  // Whether what it asks about runs.
+  bool applies(const Traits &traits) const;
   bool holds(const Traits &traits) const;
 };
 
@@ -32,7 +34,7 @@ struct Leaf {
   bool covers(const Traits &traits) const;
 };
 
-// Any implementation is covered by exactly one of the leaves.
+// Each example is covered by exactly one of the leaves.
 std::vector<Leaf> grow_tree(const std::vector<Example> &examples);
 
 } // namespace graft::tune

@@ -48,11 +48,11 @@ void Draft::make(Move move) {
 }
 
 size_t usual_move(const Space &space, const Draft &draft, const std::vector<Move> &moves) {
-  constexpr std::array by_urgency{Kind::post_receives, Kind::post_sends, Kind::host,
-                                  Kind::wait_receives, Kind::wait_sends};
+  // To post sends the host may have to wait for the GPU, which should have its next work by then.
+  constexpr std::array by_urgency{Kind::post_receives, Kind::gpu,           Kind::post_sends,
+                                  Kind::host,          Kind::wait_receives, Kind::wait_sends};
   const auto place = [&](const Move &move) {
-    const Kind kind = space.operations[move.item].kind;
-    return std::find(by_urgency.begin(), by_urgency.end(), kind == Kind::gpu ? Kind::host : kind);
+    return std::find(by_urgency.begin(), by_urgency.end(), space.operations[move.item].kind);
   };
   if (draft.is_choosing())
     return 0;

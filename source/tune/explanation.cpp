@@ -1,6 +1,7 @@
 #include "tune/explanation.hpp"
 
 #include "tune/classes.hpp"
+#include "tune/shortening.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -38,12 +39,12 @@ Rule rule_of(const Leaf &leaf, const Vocabulary &names, const std::vector<Exampl
 bool beats_guess(const std::vector<Leaf> &leaves, size_t guess,
                  const std::vector<Example> &examples) {
   int wins = 0, losses = 0;
-  for (const Leaf &leaf : leaves)
-    for (const Example &example : examples)
-      if (leaf.speed_class != guess && leaf.covers(example.traits)) {
-        wins += example.speed_class == leaf.speed_class ? 1 : 0;
-        losses += example.speed_class == guess ? 1 : 0;
-      }
+  for (const Example &example : examples)
+    if (const std::optional<size_t> predicted = predict(leaves, example.traits);
+        predicted != guess) {
+      wins += example.speed_class == predicted ? 1 : 0;
+      losses += example.speed_class == guess ? 1 : 0;
+    }
   return wins - losses > 1.3 * std::sqrt(wins + losses);
 }
 
@@ -68,18 +69,18 @@ Explanation explain(const Space &space, const Table &table, const std::vector<do
         .push_back({names.traits_of(implementation), speed_class});
   }
 
-  const std::vector<Leaf> leaves = grow_tree(training);
+  const std::vector<Leaf> leaves = shorten(grow_tree(training), training);
   const auto largest = std::max_element(
       found.classes.begin(), found.classes.end(),
       [](const SpeedClass &a, const SpeedClass &b) { return a.schedules < b.schedules; });
   if (!beats_guess(leaves, largest - found.classes.begin(), left_out))
     return found;
   found.leaves = leaves;
-  size_t right = 0;
-  for (const Leaf &leaf : leaves) {
+  for (const Leaf &leaf : leaves)
     found.rules.push_back(rule_of(leaf, names, left_out));
-    right += found.rules.back().right;
-  }
+  const auto right = std::count_if(left_out.begin(), left_out.end(), [&](const Example &example) {
+    return predict(leaves, example.traits) == example.speed_class;
+  });
   found.accuracy = static_cast<double>(right) / static_cast<double>(left_out.size());
   std::stable_sort(found.rules.begin(), found.rules.end(), [](const Rule &a, const Rule &b) {
     return std::tie(a.speed_class, b.trained) < std::tie(b.speed_class, a.trained);

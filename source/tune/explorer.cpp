@@ -11,6 +11,9 @@ Explorer::Explorer(const Space &space, int streams, bool learns, std::uint64_t s
 Implementation Explorer::propose() {
   Draft draft(space_, streams_);
   const Implementation *guide = nullptr;
+  // A branch with a few fast schedules among many slow ones looks poor at first, and the rules need
+  // to know the slow ones too. So every third is drawn from all.
+  const bool is_random = !learns_ || measured_.size() % 3 == 0;
   path_ = {0};
   for (std::vector<Move> moves; !(moves = draft.moves()).empty();) {
     TreeNode &node = nodes_[path_.back()];
@@ -18,7 +21,7 @@ Implementation Explorer::propose() {
     size_t move = 0;
     if (measured_.empty()) {
       move = usual_move(space_, draft, moves);
-    } else if (!learns_) {
+    } else if (is_random) {
       move = draw(node, draft, moves);
     } else if (node.children.size() == node.moves) {
       move = select(node);
@@ -49,22 +52,20 @@ void Explorer::report(double seconds) {
     TreeNode &node = nodes_[*index];
     if (node.visits++ == 0 || speed > measured_[node.best].speed)
       node.best = row;
-    node.total_speed += speed;
     node.is_exhausted = node.children.size() == node.moves &&
                         std::all_of(node.children.begin(), node.children.end(),
                                     [&](auto child) { return nodes_[child.second].is_exhausted; });
   }
 }
 
-// The share of the measured that are slower. Rewards of this kind need no scale, and a few very
-// slow schedules do not flatten the differences among the fast.
-double Explorer::standing(double speed) const {
-  const auto first = std::partition_point(ranking_.begin(), ranking_.end(),
-                                          [&](size_t k) { return measured_[k].speed < speed; });
-  return static_cast<double>(first - ranking_.begin()) / static_cast<double>(ranking_.size());
+// From 0 to 1. The slowest tenth get 0, so that they do not flatten the differences among the fast.
+double Explorer::reward(double speed) const {
+  const double low = measured_[ranking_[ranking_.size() / 10]].speed,
+               high = measured_[ranking_.back()].speed;
+  return speed > low ? (speed - low) / (high - low) : 0;
 }
 
-// Only the best leaf matters in the end, but the mean is less at the mercy of noise.
+// By the best leaf and not the mean, since only that matters in the end.
 size_t Explorer::select(const TreeNode &node) const {
   constexpr double curiosity = 0.5;
   size_t chosen = 0;
@@ -73,8 +74,7 @@ size_t Explorer::select(const TreeNode &node) const {
     const TreeNode &child = nodes_[index];
     const auto visits = static_cast<double>(child.visits);
     const double score =
-        (standing(measured_[child.best].speed) + standing(child.total_speed / visits)) / 2 +
-        curiosity * std::sqrt(std::log(node.visits) / visits);
+        reward(measured_[child.best].speed) + curiosity * std::sqrt(std::log(node.visits) / visits);
     if (!child.is_exhausted && score > highest) {
       highest = score;
       chosen = move;

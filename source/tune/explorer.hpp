@@ -2,7 +2,7 @@
 //
 // The tree of a Draft's moves holds the path of each that was measured. Monte Carlo tree search
 // walks down it by the UCT rule (selection), makes a move that is new there (expansion), completes
-// the draft (rollout), and adds the speed to each node on the path (backpropagation).
+// the draft (rollout), and tells each node on the path its speed (backpropagation).
 #pragma once
 
 #include "tune/counter.hpp"
@@ -27,7 +27,6 @@ private:
   struct TreeNode {
     std::map<size_t, size_t> children{}; // by the number of the move
     size_t moves = 0, visits = 0, best = 0;
-    double total_speed = 0;
     bool is_exhausted = false;
   };
   struct Measured {
@@ -40,7 +39,7 @@ private:
   size_t draw(const TreeNode &node, const Draft &draft, const std::vector<Move> &moves);
   const Implementation *pick_guide(const TreeNode &node);
   size_t follow(const Implementation &guide, const Draft &draft, const std::vector<Move> &moves);
-  double standing(double speed) const;
+  double reward(double speed) const;
   size_t below(size_t limit) { return generator_() % limit; }
 
   const Space &space_;

@@ -49,16 +49,24 @@ size_t pick_winner(const Table &table, const Measure &measure) {
               times.begin()];
 }
 
-// Chance alone wins 9 of 10 rounds once in 93 tries.
+// By Wilcoxon's signed-rank test of the rounds, which chance alone passes once in 100 tries.
+bool wins_in_turns(const std::vector<double> &fast, const std::vector<double> &slow) {
+  const auto n = static_cast<double>(fast.size());
+  double excess = -n * (n + 1) / 4;
+  for (size_t i = 0; i < fast.size(); ++i)
+    for (size_t j = 0; j <= i; ++j)
+      excess += fast[i] * fast[j] < slow[i] * slow[j] ? 1 : 0;
+  return excess > 2.33 * std::sqrt(n * (n + 1) * (2 * n + 1) / 24);
+}
+
 void confirm(Findings &findings, const Table &table, const Measure &measure) {
-  constexpr size_t rounds = 10, least_wins = 9;
+  constexpr size_t rounds = 20;
   constexpr double least_gain = 1.01;
   const auto times = compare(table, {0, findings.best}, rounds, measure);
   findings.default_seconds = median(times[0]);
   findings.best_seconds = median(times[1]);
-  const size_t wins = std::inner_product(times[0].begin(), times[0].end(), times[1].begin(),
-                                         size_t{0}, std::plus{}, std::greater{});
-  if (wins < least_wins || findings.default_seconds < least_gain * findings.best_seconds)
+  if (!wins_in_turns(times[1], times[0]) ||
+      findings.default_seconds < least_gain * findings.best_seconds)
     findings.best = 0;
   if (findings.best == 0)
     findings.best_seconds = findings.default_seconds;
