@@ -6,12 +6,13 @@ using namespace test;
 namespace {
 
 START_TEST(cg_and_gmres_solve_on_several_ranks) {
-  GridFolder(30, 20).assert_solves(mpirun(2), "--method cg",
-                                   "600 unknowns, 2900 entries, 2 ranks\ncg with ilu0: converged");
+  const GridFolder folder(30, 20);
+  ASSERT_EXITS(folder.solve(mpirun(2), "--method cg"), 0, "600 unknowns, 2900 entries, 2 ranks\n");
+  folder.assert_solves(mpirun(2), "--method cg", "\ncg with ilu0: converged");
   GridFolder(30, 20, 0.25)
       .assert_solves(mpirun(3), "--method gmres --preconditioner multigrid",
                      "gmres with multigrid: converged");
-  GridFolder(30, 20).assert_solves(mpirun(2), "", "lu: converged");
+  folder.assert_solves(mpirun(2), "", "lu: converged");
 }
 END_TEST
 
