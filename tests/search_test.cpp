@@ -109,6 +109,7 @@ START_TEST(a_rule_has_no_idle_conditions) {
   };
   const Findings found = synthetic.run(cost, 0.01, {Search::exhaustive});
   std::vector<std::string> conditions;
+  conditions.reserve(found.explanation.rules.size());
   for (const Rule &rule : found.explanation.rules)
     conditions.push_back(rule.conditions);
   ck_assert_msg(conditions ==

@@ -35,7 +35,7 @@ struct LowerBlocks {
       starts.push_back(static_cast<std::int64_t>(rows.size()));
     }
     T *next = room.reserve(1 + rows.size() * upper.block_area());
-    *next++ = 0;
+    *next++ = 0; // NOLINT(clang-analyzer-core.NullDereference): the size is at least 1
     for (std::int64_t k = 0; k < upper.starts.back(); ++k)
       for (int i = 0; is_taken(k) && i < block; ++i)
         for (int j = 0; j < block; ++j)

@@ -92,7 +92,8 @@ void SymmetricPart<T>::multiply_rows(size_t first, size_t last, const VectorProd
     return sums + row * Block::width + Block::idle;
   };
   for (size_t j = first - std::min(first, reach_); j < first; ++j)
-    for (int64_t k = starts[j + 1]; k-- > starts[j] && static_cast<size_t>(rows[k]) >= first;)
+    for (int64_t k = starts[j + 1] - 1; k >= starts[j] && static_cast<size_t>(rows[k]) >= first;
+         --k)
       if (const size_t i = rows[k]; i < last)
         Block(values + k * B * B).add_product(x + j * B, sums_of(i));
   for (size_t j = first; j < last; ++j) {
