@@ -25,7 +25,8 @@ extern "C" {
   X(GRAFT_INTERNAL_ERROR, 14, "internal error")                                                    \
   X(GRAFT_MODEL_FAILURE, 15, "the model ended the run")                                            \
   X(GRAFT_STAGNATION, 16, "the residual has stopped falling")                                      \
-  X(GRAFT_BREAKDOWN, 17, "the iteration broke down")
+  X(GRAFT_BREAKDOWN, 17, "the iteration broke down")                                               \
+  X(GRAFT_INACCURATE, 18, "the result's estimated error is too large")
 
 #define GRAFT_STATUS_ENUMERATOR(name, value, text) name = (value),
 typedef enum graft_status { GRAFT_STATUS_LIST(GRAFT_STATUS_ENUMERATOR) } graft_status;
