@@ -142,7 +142,8 @@ START_TEST(a_hopeless_inverse_is_a_warning) {
   for (size_t i = 0; i < n; ++i)
     for (size_t j = 0; j < n; ++j)
       hilbert[i * n + j] = 1 / static_cast<double>(i + j + 1);
-  ASSERT_FAILS(invert_matrix(hilbert.data(), inverse.data(), n), 2, GRAFT_RELATIVE_RESIDUAL, "row");
+  ASSERT_FAILS(invert_matrix(hilbert.data(), inverse.data(), n), 2, GRAFT_INACCURATE,
+               "the inverse");
 }
 END_TEST
 

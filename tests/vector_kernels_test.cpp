@@ -83,24 +83,9 @@ START_TEST(each_set_finds_exactly_the_nonzeros) {
 }
 END_TEST
 
-// Whether such a pivot is noise or 0 is a matter of luck, which must not decide the path.
-START_TEST(only_weighted_factors_accept_a_cancelled_pivot) {
-  for (const graft::VectorKernels *kernels : graft::supported_kernels())
-    for (const double noise : {0.0, 0x1p-50}) {
-      const Padded a(2, 2, {1, 1, 1, 1 + noise});
-      graft::Buffer<graft::Cpu> scratch;
-      graft::EnvelopeLu lu(*kernels);
-      lu.measure(2, {});
-      ck_assert(!lu.factor(view(a), scratch));
-      ck_assert(lu.factor(view(a), scratch, {1, 4}));
-    }
-}
-END_TEST
-
 const Registration registration({"vector-kernels",
                                  on_cpu,
                                  {each_set_solves_and_inverts, each_set_keeps_its_lanes_apart,
-                                  each_set_finds_exactly_the_nonzeros,
-                                  only_weighted_factors_accept_a_cancelled_pivot}});
+                                  each_set_finds_exactly_the_nonzeros}});
 
 } // namespace

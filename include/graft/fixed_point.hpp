@@ -78,6 +78,7 @@ FixedPoints find_fixed_points(Exec &exec, std::size_t cells, std::size_t n, int 
   case GRAFT_SUCCESS:
   case GRAFT_RELATIVE_RESIDUAL:
   case GRAFT_ABSOLUTE_RESIDUAL:
+  case GRAFT_INACCURATE:
   case GRAFT_SINGULAR:
   case GRAFT_NOT_FINITE:
   case GRAFT_NOT_CONVERGED:

@@ -25,9 +25,9 @@ void pseudo_invert(const gsl_matrix *a, double cutoff, gsl_matrix *inverse, size
                          ? current_gpu()
                          : choose_device(gpu_is_faster::to_diagonalise(system.size())),
                      where.stream);
-  const size_t found = engine->products().pseudo_invert(system.a, cutoff, system.x, thread_share());
-  if (rank != nullptr)
-    *rank = found;
+  size_t unused = 0;
+  engine->products().pseudo_invert(system.a, cutoff, system.x, rank != nullptr ? *rank : unused,
+                                   thread_share());
 }
 
 } // namespace

@@ -13,6 +13,7 @@ struct graft_factors {
   Place place = Place::host; // of the matrix that was given
   std::unique_ptr<KeptFactors> kept;
   std::optional<SparseLu> sparse; // a fast path for solves
+  double least_vouched = 0;       // by its probes
 };
 
 namespace {
@@ -26,6 +27,8 @@ graft_factors factor_from_host(ConstMatrix a, Method method) {
   graft_factors factors;
   if (may_use_cpu && pattern.rows != 0 && !factors.sparse.emplace().factor(a, pattern, false))
     factors.sparse.reset();
+  if (factors.sparse)
+    factors.least_vouched = Prober().least_vouched(*factors.sparse, n, strict_probes);
   const auto factor = [&](const DenseLease &solver) {
     factors.kept = solver->factor(a, blocks, method, Place::host);
     factors.device = solver.device();
@@ -38,7 +41,7 @@ graft_factors factor_from_host(ConstMatrix a, Method method) {
 graft_factors factor_on_device(ConstMatrix a, Method method, void *stream) {
   const DenseLease gpu(current_gpu(), a.rows * a.rows, stream);
   const Blocks blocks(a.rows, method == Method::lu ? gpu->look(a) : Pattern());
-  return {gpu.device(), Place::device, gpu->factor(a, blocks, method, Place::device), {}};
+  return {gpu.device(), Place::device, gpu->factor(a, blocks, method, Place::device), {}, 0};
 }
 
 template <class Factor, class... Arguments>
@@ -61,7 +64,9 @@ graft_status solve_host_sides(const graft_factors *factors, const Side *b, const
   return guard([&] {
     const System sides = sides_of(require("factors", factors).kept->size, b, x);
     if (!factors->sparse ||
-        !DenseLease(cpu_device, 0).host().try_factors(*factors->sparse, sides.b, sides.x))
+        !DenseLease(cpu_device, 0)
+             .host()
+             .try_factors(*factors->sparse, sides.b, sides.x, factors->least_vouched))
       solver_of(*factors)->solve(*factors->kept, sides.b, sides.x, Place::host);
   });
 }
@@ -115,6 +120,7 @@ graft_status graft_factors_log_det(const graft_factors *factors, double *log_det
     require("log_det", log_det) = kept.log_determinant;
     if (sign != nullptr)
       *sign = kept.sign;
+    check_error(kept.has_sound_pivots ? 0 : infinity, "the determinant");
   });
 }
 

@@ -37,10 +37,6 @@ constexpr double rounding_share = 0x1p-51;
 // A residual below this share of its bound is not taken again after a small correction.
 constexpr double close_share = 0x1p-47;
 
-GRAFT_HOST_DEVICE inline bool is_close(double residual, double bound) {
-  return std::fabs(residual) <= close_share * bound;
-}
-
 // Where b = 0 the row may hold only components that are noise in place of 0, and its residual then
 // stays as large as its bound (Arioli, Demmel and Duff 1989).
 GRAFT_HOST_DEVICE inline bool is_within(double share, double residual, double bound, double b) {
@@ -57,21 +53,6 @@ GRAFT_HOST_DEVICE inline bool passes_safely(double residual, double bound, doubl
 GRAFT_HOST_DEVICE inline bool is_acceptable(double residual, double bound, double b) {
   return std::fabs(residual) <= std::fmax(allowed_residual(b), rounding_share * bound);
 }
-
-// p^T A^-1 A = p^T tests an inverse in O(n^2). Multiples of the golden ratio make a p in [1, 2)
-// that a structured matrix is unlikely to single out.
-GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
-  const double turns = static_cast<double>(i * i) * 0.6180339887498949;
-  return 1 + (turns - std::floor(turns));
-}
-
-// A row that is not close may also hide a wrong x: if rounding has swamped a small rate, the
-// factors do not see the error, and refinement stands still. Factors that recover p from A p to
-// within this have no such blind spot.
-constexpr double recovery_tolerance = 1e-3;
-
-// A pivot below this share of what was subtracted from it may be rounding noise in place of a 0.
-constexpr double doubtful_share = 1e-11;
 
 // ---- Iterative refinement
 
@@ -95,9 +76,8 @@ GRAFT_HOST_DEVICE inline bool is_last(double change, double before, double last)
          change <= last * last + rounding_share;
 }
 
-// From worst to best. A converged x is exact if its residual is also no more than rounding, and
-// unproven if that holds only where b is not 0 and the factors do not recover p.
-enum class Refined { failed, converged, unproven, exact };
+// From worst to best. A converged x is exact if its residual is also no more than rounding.
+enum class Refined { failed, converged, exact };
 
 // take_residual() returns whether all rows pass safely, and is_exact() whether that residual is all
 // rounding. find_correction() solves for d, and correct() adds it. The last residual taken is the
@@ -129,5 +109,65 @@ GRAFT_HOST_DEVICE Refined refine(TakeResidual take_residual, IsExact is_exact,
     last = change;
   }
 }
+
+// ---- The estimate of the error
+//
+// With factors M, a step of refinement turns an error e into G e, where G = I - M^-1 A. The last
+// correction therefore measures the error only if G is small. If rounding has swamped a small rate,
+// G has an eigenvalue near 1, and refinement stands still on a wrong x with a tiny residual. So G
+// is tried on probes: M must recover p from A p. Rounding A p acts like a change in the last bits
+// of A, so a matrix that such a change makes singular fails too.
+
+// The error above which a result is inaccurate, as a share of its largest component.
+constexpr double error_tolerance = 1e-6;
+
+// Multiples of the golden ratio make a p in [1, 2) that a structured matrix is unlikely to single
+// out.
+GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
+  const double turns = static_cast<double>(i * i) * 0.6180339887498949;
+  return 1 + (turns - std::floor(turns));
+}
+
+// A probe of sizes w passes if |G p| <= tolerance w. An eigenvalue near 1 escapes one probe with a
+// chance of about the tolerance, so a loose rule needs several passes in a row.
+struct ProbeRule {
+  double tolerance;
+  int passes, most_probes;
+  // After a failure w is raised to this multiple of |G p|, and to this share of the largest |x|.
+  double widening, floor;
+  double least_size; // of w, where x is not 0
+};
+
+// Far from underflow.
+constexpr double least_term = 0x1p-900;
+
+constexpr ProbeRule strict_probes{1e-7, 1, 8, 1e10, 1e-60, least_term};
+constexpr ProbeRule patient_probes{1.0 / 64, 4, 32, 1e3, 0, 0x1p-1022};
+
+// The first probe is even, with w = 1, and suits most matrices. It vouches for x if the rows of
+// A p, times the size of x, stay above least_term. The others are graded: they have the sizes that
+// the error of x may have, and so take no notice of the scales of the columns.
+GRAFT_HOST_DEVICE inline double graded_size(ProbeRule rule, double x, double correction) {
+  const double size = 0x1p-53 * std::fabs(x) + std::fabs(correction);
+  return size + (x != 0 ? rule.least_size : least_term);
+}
+
+// probe(number) returns whether that probe passes. widen() raises the sizes, and returns whether
+// they still allow an accurate x.
+template <class Probe, class Widen>
+GRAFT_HOST_DEVICE bool recovers_probes(ProbeRule rule, Probe probe, Widen widen) {
+  for (int number = 0, passes = 0; number < rule.most_probes; ++number) {
+    passes = probe(number) ? passes + 1 : 0;
+    if (passes == rule.passes)
+      return true;
+    if (passes == 0 && !widen())
+      break;
+  }
+  return false;
+}
+
+// An inverse X has the error (X A - I) A^-1. It is taken as it is if p^T X A is this close to p^T,
+// which in 170,000 small matrices with an error above the tolerance it never was.
+constexpr double inverse_tolerance = 1e-8;
 
 } // namespace graft

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "dense/range.hpp"
 #include "dense/refiner.hpp"
 #include "dense/singularity.hpp"
 #include "dense/structure.hpp"
@@ -10,6 +11,7 @@
 #include <graft/linalg.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace graft {
 
@@ -23,6 +25,20 @@ void sum_square_rows(Exec &exec, size_t n, double *sums, Term term) {
   });
 }
 
+enum class Lines { rows, columns };
+
+// Multiplies each line by 2 to its exponent. Complete on return.
+template <class Exec>
+void scale_lines(Exec &exec, ConstMatrix from, const std::vector<int> &host_exponents, Lines lines,
+                 Matrix to) {
+  Buffer<Exec, int> storage;
+  const int *exponents = load(exec, storage, host_exponents);
+  exec.for_each(to.rows, to.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+    to(i, j) = std::ldexp(from(i, j), exponents[lines == Lines::rows ? i : j]);
+  });
+  exec.synchronize();
+}
+
 inline bool is_uneven(const std::vector<double> &weights) {
   const auto [least, most] = std::minmax_element(weights.begin(), weights.end());
   return *most > 16 * *least;
@@ -33,19 +49,25 @@ class BlockMatrix {
 public:
   const Blocks &blocks() const { return blocks_; }
   size_t size() const { return matrix_.rows; }
-  // Outside its blocks, this holds anything.
+  // A, with each row times 2 to its exponent, if there are any. Outside its blocks, it holds
+  // anything. All that follows is about this matrix.
   ConstMatrix matrix() const { return matrix_; }
+  const std::vector<int> &row_exponents() const { return row_exponents_; }
   // Of each block, L and U transposed, or Cholesky's L.
   Matrix factors() const { return factors_; }
-  // The row of A that is row i of the factors, and what it was multiplied by.
+  // Why there are none.
+  const std::optional<Error> &failure() const { return failure_; }
+  // The row of A that is row i of the factors.
   size_t source_row(size_t i) const { return source_rows_[i]; }
-  double row_scale(size_t row) const {
-    return weights_.empty() ? 1 : balancing_scale(weights_[row]);
-  }
+  // What A's rows and columns were multiplied by before they were factored, if anything.
+  const std::vector<double> &row_scales() const { return row_scales_; }
+  const std::vector<double> &column_scales() const { return column_scales_; }
   // Of all exchanges of rows and columns.
   int sign() const { return sign_; }
   // The sums of the magnitudes in A's rows.
   const std::vector<double> &row_sizes() const { return row_sizes_; }
+  // A p, for p_i = probe_entry(i)
+  const std::vector<double> &probed() const { return probed_; }
   // After factor_transpose. Null for a block without exchanges.
   const int *pivots(size_t block) const {
     return is_in_order_[block] ? nullptr : pivots_.data() + blocks_[block].first;
@@ -60,15 +82,19 @@ public:
   }
 
   // Refuses entries that are not finite. Unless it keeps a copy, a must stay as it is.
-  void assign(Exec &exec, ConstMatrix a, const Blocks &blocks, bool keeps_copy) {
+  void assign(Exec &exec, ConstMatrix a, const Blocks &blocks, bool keeps_copy,
+              bool is_symmetric = false) {
     const size_t n = a.rows;
     blocks_ = blocks;
-    weights_.clear();
-    sum_square_rows(exec, n, scratch_.reserve(n),
-                    [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
-    row_sizes_ = to_host(exec, as_row(scratch_.data(), n));
-    if (!std::isfinite(total_size()))
+    measure_rows(exec, a);
+    if (!std::isfinite(largest_in(row_sizes_.data(), n)))
       require_finite(exec, "a", load(exec, factor_storage_, a));
+    row_exponents_ = (is_symmetric ? common_exponents : graft::row_exponents)(row_sizes_);
+    if (!row_exponents_.empty()) {
+      scale_lines(exec, a, row_exponents_, Lines::rows, scaled_.matrix(n, n));
+      measure_rows(exec, a = scaled_.matrix(n, n));
+      keeps_copy = false;
+    }
 
     if (blocks.count() > 1)
       gather(exec, a);
@@ -76,7 +102,6 @@ public:
       matrix_ = keeps_copy ? load(exec, copy_, a) : a;
     factors_ = factor_storage_.matrix(n, padded_stride(n)).block(0, 0, n, n);
     pivots_.reserve(n);
-    is_in_order_.assign(blocks.count(), false);
   }
 
   // Of the symmetric matrix with the lower triangle of a.
@@ -88,7 +113,7 @@ public:
     exec.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
       full(i, j) = j <= i ? a(i, j) : a(j, i);
     });
-    assign(exec, full, Blocks(n), false);
+    assign(exec, full, Blocks(n), false, true);
     source_rows_ = consecutive(n);
     exec.copy(matrix_, factors_);
     if (const int order = factor_cholesky(exec, factors_); order != 0)
@@ -100,46 +125,34 @@ public:
   // Factoring the row-major buffer as it lies, which is A^T, would save the transpose but pivots
   // along rows, and can lose every digit on a rate matrix. Rows are first divided by their weights,
   // if any, so that the rounding noise in a large one cannot outbid a true pivot in a small one.
+  // The columns are then evened out too, which changes no pivot but keeps its reciprocal finite.
   // Returns false if a column has no pivot.
   bool factor(Exec &exec, const std::vector<double> &weights) {
-    weights_ = weights;
+    failure_.reset();
+    row_scales_.resize(weights.size());
+    column_scales_.resize(weights.size());
+    std::transform(weights.begin(), weights.end(), row_scales_.begin(), balancing_scale);
     for (size_t block = 0; block < blocks_.count(); ++block) {
-      const ConstMatrix a = block_of(matrix_, block);
       const Matrix lu = block_of(factors_, block);
-      transpose(exec, a, lu);
-      if (!weights.empty()) {
-        std::vector<double> host_scales(a.rows);
-        for (size_t i = 0; i < a.rows; ++i)
-          host_scales[i] = row_scale(blocks_.row(blocks_[block].first + i));
-        const double *scales = load(exec, scratch_, host_scales);
-        exec.for_each(a.rows, a.rows,
-                      [=] GRAFT_HOST_DEVICE(size_t j, size_t i) { lu(j, i) *= scales[i]; });
-        exec.synchronize();
-      }
-      lost_step_ = factor_block(exec, block);
-      if (lost_step_ < size())
+      transpose(exec, block_of(matrix_, block), lu);
+      if (!weights.empty())
+        balance(exec, block);
+      if (const size_t step = factor_block(exec, block); step < size()) {
+        failure_ = singular("column", blocks_.column(step));
         return false;
+      }
     }
     compose_exchanges(exec);
     return true;
-  }
-
-  // Returns the weights that it took: none, unless a regular matrix loses a pivot without them.
-  std::vector<double> factor_somehow(Exec &exec) {
-    if (factor(exec, {}))
-      return {};
-    const size_t column = blocks_.column(lost_step_);
-    const bool has_empty_row = std::count(row_sizes_.begin(), row_sizes_.end(), 0) != 0;
-    if (has_empty_row || !is_uneven(row_sizes_) || is_singular(exec) || !factor(exec, row_sizes_))
-      throw singular("column", column);
-    return row_sizes_;
   }
 
   // I - Q with Q >= 0 has an inverse without negative entries just if all its pivots, taken in
   // order, are positive. Only the diagonal then meets cancellation, so the small entries of the
   // inverse keep their signs and their relative accuracy.
   void factor_transpose(Exec &exec) {
-    for (size_t block = 0; block < blocks_.count(); ++block) {
+    failure_.reset();
+    is_in_order_.assign(blocks_.count(), false);
+    for (size_t block = 0; block < blocks_.count() && !failure_; ++block) {
       const ConstMatrix a = block_of(matrix_, block);
       const Matrix lu = block_of(factors_, block);
       double *other_signs = scratch_.data();
@@ -155,17 +168,96 @@ public:
             factor_lu(exec, lu, nullptr) == 0 &&
             holds_for_rows([=] GRAFT_HOST_DEVICE(size_t k) { return lu(k, k) > 0 ? 1 : 0; });
       }
-      if (!is_in_order_[block])
-        exec.copy(a, lu);
-      if (const size_t k = factor_block(exec, block); k < size())
-        throw singular("row", blocks_.row(k));
+      if (is_in_order_[block])
+        continue;
+      exec.copy(a, lu);
+      if (const size_t step = factor_block(exec, block); step < size())
+        failure_ = singular("row", blocks_.row(step));
     }
   }
 
-  // Noise can also reach a pivot by way of other entries, and then shows only in a poor result.
+  // In exact arithmetic.
+  std::optional<Error> find_singularity(Exec &exec) const {
+    Buffer<Exec> work;
+    for (size_t block = 0; block < blocks_.count(); ++block) {
+      const auto [first, n] = blocks_[block];
+      if (const size_t j = find_dependent_column(exec, block_of(matrix_, block), work.matrix(n, n));
+          j < n)
+        return singular("column", blocks_.column(first + j));
+    }
+    return {};
+  }
+
   void require_regular(Exec &exec) const {
-    if (is_singular(exec))
-      throw Error(GRAFT_SINGULAR, "the matrix is singular: its determinant is exactly 0");
+    if (const std::optional<Error> singularity = find_singularity(exec))
+      throw *singularity;
+  }
+
+  // A as it was given, on the host.
+  Matrix original(Exec &exec, Buffer<Cpu> &storage) const {
+    Cpu cpu;
+    const Matrix a = storage.matrix(size(), size());
+    fill(cpu, a, 0.0);
+    for (size_t block = 0; block < blocks_.count(); ++block) {
+      const std::vector<double> entries = to_host(exec, block_of(matrix_, block));
+      const std::vector<size_t> columns = blocks_.columns_of(block);
+      const double *entry = entries.data();
+      for (const size_t i : blocks_.rows_of(block))
+        for (const size_t j : columns)
+          a(i, j) = row_exponents_.empty() ? *entry++ : std::ldexp(*entry++, -row_exponents_[i]);
+    }
+    return a;
+  }
+
+  // Those that bring the rows of A, as it was given, near 1.
+  std::vector<int> balancing_exponents() const {
+    std::vector<int> exponents = row_exponents_;
+    exponents.resize(size());
+    for (size_t i = 0; i < size(); ++i)
+      exponents[i] += std::ilogb(balancing_scale(row_sizes_[i]));
+    return exponents;
+  }
+
+  // These three are public for the sake of nvcc's lambdas.
+
+  void measure_rows(Exec &exec, ConstMatrix a) {
+    const size_t n = a.rows;
+    const Matrix sums = scratch_.matrix(3, n);
+    exec.for_each(n, [=] GRAFT_HOST_DEVICE(size_t j) { sums(2, j) = probe_entry(j); });
+    exec.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t i) {
+      const int count = static_cast<int>(n);
+      const double size = team.sum(count, [&](int j) { return std::fabs(a(i, j)); });
+      const double product = team.sum(count, [&](int j) { return a(i, j) * sums(2, j); });
+      if (team.is_leader()) {
+        sums(0, i) = size;
+        sums(1, i) = product;
+      }
+    });
+    row_sizes_ = to_host(exec, sums.top(2));
+    probed_.assign(&row_sizes_[n], &row_sizes_[n] + n);
+    row_sizes_.resize(n);
+  }
+
+  void balance(Exec &exec, size_t block) {
+    const Matrix lu = block_of(factors_, block);
+    const size_t n = lu.rows;
+    const std::vector<double> host_rows = pick(row_scales_, blocks_.rows_of(block));
+    const Matrix scales = scratch_.matrix(2, n);
+    exec.copy(as_row(host_rows.data(), n), scales.top(1));
+    sum_square_rows(exec, n, scales.row(1), [=] GRAFT_HOST_DEVICE(size_t j, size_t i) {
+      return std::fabs(lu(j, i)) * scales(0, i);
+    });
+    std::vector<double> host_columns = to_host(exec, as_row(scales.row(1), n));
+    for (size_t j = 0; j < n; ++j)
+      column_scales_[blocks_.column(blocks_[block].first + j)] = host_columns[j] =
+          balancing_scale(host_columns[j]);
+    exec.copy(as_row(host_columns.data(), n), as_row(scales.row(1), n));
+    // The greater scale goes first, so that a subnormal entry loses no bits.
+    exec.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t j, size_t i) {
+      lu(j, i) =
+          lu(j, i) * Greatest()(scales(0, i), scales(1, j)) * Least()(scales(0, i), scales(1, j));
+    });
+    exec.synchronize();
   }
 
   void gather(Exec &exec, ConstMatrix a) {
@@ -193,36 +285,11 @@ private:
     return Error(GRAFT_SINGULAR, "the matrix is singular: no pivot for ", line, ' ', index);
   }
 
-  double total_size() const {
-    double total = 0;
-    for (size_t i = 0; i < row_sizes_.size(); ++i)
-      total += row_scale(i) * row_sizes_[i];
-    return total;
-  }
-
-  bool is_singular(Exec &exec, size_t block) const {
-    Buffer<Exec> work;
-    const ConstMatrix a = block_of(matrix_, block);
-    return is_exactly_singular(exec, a, work.matrix(a.rows, a.rows));
-  }
-
-  bool is_singular(Exec &exec) const {
-    for (size_t block = 0; block < blocks_.count(); ++block)
-      if (is_singular(exec, block))
-        return true;
-    return false;
-  }
-
   // Returns the step that has no pivot, or size().
   size_t factor_block(Exec &exec, size_t block) {
     const size_t first = blocks_[block].first;
-    const Matrix lu = block_of(factors_, block);
-    if (!is_in_order_[block])
-      if (const int zero = factor_lu(exec, lu, pivots_.data() + first); zero != 0)
-        return first + zero - 1;
-    const double total = total_size();
-    const size_t doubtful = find_doubtful_pivot(exec, lu, total, scratch_.data());
-    return doubtful < lu.rows && is_singular(exec, block) ? first + doubtful : size();
+    const int zero = factor_lu(exec, block_of(factors_, block), pivots_.data() + first);
+    return zero != 0 ? first + zero - 1 : size();
   }
 
   // Once, on the host: a GPU takes as long over the exchanges as over the rest of a solve.
@@ -245,12 +312,13 @@ private:
   Blocks blocks_{0};
   ConstMatrix matrix_;
   Matrix factors_;
-  std::vector<double> row_sizes_, weights_;
+  std::vector<double> row_sizes_, probed_, row_scales_, column_scales_;
+  std::vector<int> row_exponents_;
   std::vector<size_t> source_rows_;
   std::vector<bool> is_in_order_;
   int sign_ = 1;
-  size_t lost_step_ = 0;
-  Buffer<Exec> copy_, factor_storage_, scratch_;
+  std::optional<Error> failure_;
+  Buffer<Exec> copy_, scaled_, factor_storage_, scratch_;
   Buffer<Exec, int> pivots_;
   Buffer<Exec, size_t> orders_;
 };

@@ -43,6 +43,7 @@ bool EnvelopeLu::factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<d
          rows_.reserve(padded),
          reach,
          weights.empty() ? nullptr : scales_.data(),
+         probe_.first(padded),
          storage.row(padded),
          storage.row(padded + 1),
          storage.row(padded + 2),
@@ -61,20 +62,20 @@ bool EnvelopeLu::factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<d
   return kernels_.factor(a, lu_);
 }
 
-void EnvelopeLu::divide(Matrix spent, Matrix result) const {
-  for (size_t k = 0; k < spent.rows; ++k) {
+void EnvelopeLu::divide(const Matrix &spent, const Matrix &result) const {
+  for (size_t k = 0; k < spent.rows; ++k)
     for (size_t i = 0; i < scales_.size(); ++i)
       spent(k, i) *= scales_[i];
-    kernels_.divide(lu_, spent.row(k), result.row(k));
-  }
+  kernels_.divide(lu_, spent, result);
 }
 
 void EnvelopeLu::take_residual(const Vectors &vectors) const {
   kernels_.take_residual(a_, spans_.data(), vectors);
 }
 
-void EnvelopeLu::take_product(const Vectors &vectors) const {
-  kernels_.take_product(a_, spans_.data(), vectors);
+void EnvelopeLu::multiply(ConstMatrix vectors, Matrix products) const {
+  for (size_t k = 0; k < vectors.rows; ++k)
+    kernels_.multiply(a_, spans_.data(), vectors.row(k), products.row(k));
 }
 
 } // namespace graft

@@ -1,6 +1,7 @@
 // The CPU's fast path for a small matrix, or one whose nonzeros stay near the diagonal below it.
 #pragma once
 
+#include "dense/refiner.hpp"
 #include "dense/structure.hpp"
 #include "dense/vector/kernels.hpp"
 
@@ -13,18 +14,20 @@ public:
   // Finds the spans of the rows. Returns how much of them lies below the diagonal: the work is at
   // most n times that.
   size_t measure(size_t n, Pattern pattern);
-  // Returns false if a pivot is in doubt. A second try divides the rows by weights, and fails only
-  // if a pivot is missing. a must stay as it is, and so must scratch.
+  // Returns false if a pivot is missing. The rows are first divided by their weights, if any. a
+  // must stay as it is, and so must scratch.
   bool factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<double> &weights = {});
 
-  void divide(Matrix spent, Matrix result) const override;
+  void divide(const Matrix &spent, const Matrix &result) const override;
   void take_residual(const Vectors &vectors) const override;
-  void take_product(const Vectors &vectors) const override;
+  void multiply(ConstMatrix vectors, Matrix products) const override;
+  const double *first_product() const override { return lu_.probed; }
 
 private:
   const VectorKernels &kernels_;
   ConstMatrix a_;
   Envelope lu_{};
+  ProbeEntries probe_;
   std::vector<double> scales_;
   Buffer<Cpu, Span> spans_;
   Buffer<Cpu, EnvelopeRow> rows_;

@@ -53,10 +53,12 @@ bool HostSolver::try_sparse(const System &system, Pattern pattern) {
 bool HostSolver::try_envelope(const System &system) {
   if (!envelope_.factor(system.a, scratch_))
     return false;
-  Refined result = refiner().solve_and_prove(envelope_, system.b);
-  if (result == Refined::unproven && envelope_.factor(system.a, scratch_, refiner().row_weights()))
-    result = refiner().solve_again(envelope_, system.b);
-  return refiner().deliver_if_exact(result, system.x);
+  Verdict verdict = refiner().solve(envelope_, system.b);
+  // Rounding may have swamped a small rate, which weighted rows can keep.
+  if (verdict.state == Refined::exact && !verdict.is_accurate() &&
+      envelope_.factor(system.a, scratch_, refiner().row_weights()))
+    verdict = refiner().solve(envelope_, system.b);
+  return refiner().deliver_if_final(verdict, system.x);
 }
 
 void HostSolver::solve(const System &system, const Blocks &blocks, Place place) {

@@ -27,8 +27,8 @@ public:
 
   virtual void multiply(const DenseProduct<float> &product) = 0;
   virtual void multiply(const DenseProduct<double> &product) = 0;
-  // Returns the rank.
-  virtual size_t pseudo_invert(ConstMatrix a, double cutoff, Matrix inverse, int threads) = 0;
+  virtual void pseudo_invert(ConstMatrix a, double cutoff, Matrix inverse, size_t &rank,
+                             int threads) = 0;
 };
 
 class Cpu;

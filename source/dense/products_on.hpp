@@ -31,8 +31,9 @@ public:
   void multiply(const DenseProduct<float> &product) override { floats_.run(exec_, product); }
   void multiply(const DenseProduct<double> &product) override { doubles_.run(exec_, product); }
 
-  size_t pseudo_invert(ConstMatrix a, double cutoff, Matrix inverse, int threads) override {
-    return graft::pseudo_invert(exec_, a, cutoff, inverse, [&](ConstMatrix from, Matrix to) {
+  void pseudo_invert(ConstMatrix a, double cutoff, Matrix inverse, size_t &rank,
+                     int threads) override {
+    graft::pseudo_invert(exec_, a, cutoff, inverse, rank, [&](ConstMatrix from, Matrix to) {
       copier_.copy(exec_, from, to, threads);
     });
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "dense/refiner.hpp"
 
 #include <graft/linalg.hpp>
 
@@ -23,9 +24,22 @@ void divide_rows(Exec &exec, ConstMatrix from, const double *divisors, Matrix to
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { to(i, j) = from(i, j) / divisors[i]; });
 }
 
-// copy(from, to) moves a matrix between the caller's memory and the executor's. Returns the rank.
+// |A v - lambda v| / |lambda| for the least eigenvalue that is kept. Its term is the largest of the
+// pseudo-inverse, and the least accurate.
+template <class Exec>
+double error_of_term(Exec &exec, ConstMatrix a, ConstMatrix v, double lambda) {
+  Buffer<Exec> storage;
+  const Matrix residual = load(exec, storage, v);
+  multiply(exec, 1 / lambda, v, a, -1, residual);
+  const std::vector<double> entries = to_host(exec, residual);
+  return std::sqrt(std::inner_product(entries.begin(), entries.end(), entries.begin(), 0.0));
+}
+
+// copy(from, to) moves a matrix between the caller's memory and the executor's. The rank and the
+// result are written before any warning is thrown.
 template <class Exec, class Copy>
-size_t pseudo_invert(Exec &exec, ConstMatrix a, double cutoff, Matrix inverse, Copy copy) {
+void pseudo_invert(Exec &exec, ConstMatrix a, double cutoff, Matrix inverse, size_t &rank,
+                   Copy copy) {
   const size_t n = a.rows;
   constexpr size_t lapack_limit = 32766; // of a workspace of 2 n^2 + 6 n + 1 that an int counts
   if (Exec::is_host && n > lapack_limit)
@@ -53,12 +67,20 @@ size_t pseudo_invert(Exec &exec, ConstMatrix a, double cutoff, Matrix inverse, C
   std::replace_if(
       values.begin(), values.end(), [&](double value) { return std::fabs(value) <= least; },
       infinity);
-  const size_t rank = n - std::count(values.begin(), values.end(), infinity);
+  const size_t count = n - std::count(values.begin(), values.end(), infinity);
   // They ascend, so without negative ones the rest lie at the end.
-  const size_t first = values.front() == infinity ? n - std::max<size_t>(rank, 1) : 0;
+  const size_t first = values.front() == infinity ? n - std::max<size_t>(count, 1) : 0;
 
   const ConstMatrix kept = vectors.block(first, 0, n - first, n);
   const Matrix scaled = scaled_storage.matrix(kept.rows, n), result = result_storage.matrix(n, n);
+  const auto is_less = [](double x, double y) { return std::fabs(x) < std::fabs(y); };
+  const size_t weakest = std::min_element(values.begin(), values.end(), is_less) - values.begin();
+  double error = 0;
+  if (count > 0 && std::fabs(values[weakest]) < 1e-6 * largest) {
+    copy(a, result);
+    mirror_lower_triangle(exec, result);
+    error = error_of_term(exec, result, vectors.block(weakest, 0, 1, n), values[weakest]);
+  }
   divide_rows(exec, kept, load(exec, value_storage, values) + first, scaled);
   constexpr size_t band = 1024;
   for (size_t top = 0; top < n; top += band) {
@@ -70,7 +92,8 @@ size_t pseudo_invert(Exec &exec, ConstMatrix a, double cutoff, Matrix inverse, C
   if (!std::isfinite(largest) || find_non_finite(exec, result.data, n * n) < n * n)
     throw Error(GRAFT_NUMERICAL_FAILURE, "the pseudo-inverse overflows; scale a");
   copy(result, inverse);
-  return rank;
+  rank = count;
+  check_error(error, "the pseudo-inverse");
 }
 
 } // namespace graft

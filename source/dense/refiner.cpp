@@ -1,6 +1,6 @@
 #include "dense/refiner.hpp"
 
-#include <cstring>
+#include <limits>
 
 namespace graft {
 namespace {
@@ -13,38 +13,14 @@ size_t last_bad_row(const double *residual, const double *b, size_t n) {
   return n;
 }
 
-template <class Test>
-bool holds_everywhere(ConstMatrix shape, Test test) {
-  size_t failures = 0;
-  for (size_t k = 0; k < shape.rows; ++k)
-    for (size_t i = 0; i < shape.columns; ++i)
-      failures += test(k, i) ? 0 : 1;
-  return failures == 0;
-}
-
-// The bits of magnitudes order them, NaN above all, and as integers their maximum vectorises.
-template <class Term>
-double largest_of(size_t n, Term term) {
-  std::int64_t largest = 0;
-  for (size_t i = 0; i < n; ++i) {
-    const double size = std::abs(term(i));
-    std::int64_t bits = 0;
-    std::memcpy(&bits, &size, sizeof bits);
-    largest = std::max(largest, bits);
-  }
-  double size = 0;
-  std::memcpy(&size, &largest, sizeof size);
-  return size;
-}
-
 Change measure(ConstMatrix correction, ConstMatrix solution) {
   const size_t n = solution.columns;
   Change change{0, 0};
   for (size_t k = 0; k < solution.rows; ++k) {
     const double *x = solution.row(k);
     const double *d = correction.row(k);
-    const double largest = std::max(largest_of(n, [=](size_t i) { return x[i]; }), least_solution);
-    const double overall = largest_of(n, [=](size_t i) { return d[i]; }) / largest;
+    const double largest = std::max(largest_in(x, n), least_solution);
+    const double overall = largest_in(d, n) / largest;
     if (!std::isfinite(overall))
       return {HUGE_VAL, HUGE_VAL};
     const double worst = largest_of(
@@ -56,66 +32,58 @@ Change measure(ConstMatrix correction, ConstMatrix solution) {
 
 } // namespace
 
-Refined Refiner::solve(const Factored &a, ConstMatrix b) {
-  Refined result = Refined::failed;
-  detail::run_vectorised([&] { result = run(a, b); });
-  return is_safe_ || is_best_possible() ? result : Refined::failed;
+Verdict Refiner::solve(const Factored &a, ConstMatrix b, std::optional<double> least_vouched) {
+  Verdict verdict;
+  detail::run_vectorised([&] {
+    prepare(b);
+    verdict = run(a, least_vouched);
+  });
+  if (!is_safe_ && !is_best_possible())
+    verdict.state = Refined::failed;
+  if (!verdict.is_accurate() && is_finite())
+    verdict.error = prober_.estimate(a, vectors_, correction_, strict_probes);
+  return verdict;
 }
 
-Refined Refiner::solve_and_prove(const Factored &a, ConstMatrix b) {
-  Refined result = solve(a, b);
-  if (result == Refined::exact)
-    detail::run_vectorised([&, &v = vectors_] {
-      const bool all_are_close = holds_everywhere(
-          v.x, [&](size_t k, size_t i) { return is_close(v.residual(k, i), v.bound(k, i)); });
-      if (!all_are_close && !recovers_probe(a))
-        result = Refined::unproven;
-    });
-  return result;
+double Refiner::estimate_patiently(const Factored &a) {
+  return is_finite() ? prober_.estimate(a, vectors_, correction_, patient_probes) : HUGE_VAL;
 }
 
-Refined Refiner::solve_again(const Factored &a, ConstMatrix b) {
-  const Matrix earlier = earlier_storage_.matrix(b.columns, b.rows);
-  Cpu().copy(vectors_.x, earlier);
-  const Refined result = solve_and_prove(a, b);
-  if (result != Refined::unproven)
-    return result;
-  for (size_t k = 0; k < earlier.rows; ++k)
-    for (size_t i = 0; i < earlier.columns; ++i)
-      earlier(k, i) -= vectors_.x(k, i);
-  return measure(earlier, vectors_.x).worst <= last_change.worst * last_change.worst
-             ? Refined::exact
-             : result;
+void Refiner::adopt(ConstMatrix a, ConstMatrix b, ConstMatrix solutions) {
+  Cpu cpu;
+  prepare(b);
+  cpu.copy(solutions, vectors_.x);
+  cpu.copy(vectors_.b, vectors_.residual);
+  take_wide_residual(cpu, a, vectors_.x, vectors_.residual, vectors_.bound);
+  is_safe_ = false;
 }
 
-bool Refiner::recovers_probe(const Factored &a) {
-  const size_t n = vectors_.x.columns;
-  const Matrix all = probe_storage_.matrix(5, round_up(n, 8));
-  const auto part = [&](size_t index) { return all.block(index, 0, 1, n); };
-  const Vectors v{part(0), part(1), part(2), part(3), part(4)};
-  while (probe_.size() < n)
-    probe_.push_back(probe_entry(probe_.size()));
-  std::fill_n(v.b.data, all.stride, 0);
-  std::copy_n(probe_.data(), n, v.x.data);
-  a.take_product(v);
-  a.divide(v.residual, v.spare);
-  return largest_of(n, [&](size_t i) { return v.x(0, i) + v.spare(0, i); }) <= recovery_tolerance;
-}
-
-Refined Refiner::run(const Factored &a, ConstMatrix b) {
+// Each array has a further row, for the even probe.
+void Refiner::prepare(ConstMatrix b) {
   const size_t n = b.rows;
   const size_t count = b.columns;
-  const Matrix all = storage_.matrix(6 * count, round_up(n, 8));
-  const auto part = [&](size_t index) { return all.block(index * count, 0, count, n); };
+  const Matrix all = storage_.matrix(6 * (count + 1), round_up(n, 8));
+  const auto part = [&](size_t index) { return all.block(index * (count + 1), 0, count, n); };
   const Vectors &v = vectors_ = {part(0), part(1), part(2), part(3), part(4)};
-  const Matrix correction = part(5);
-
+  correction_ = part(5);
   for (size_t k = 0; k < count; ++k) {
     std::fill_n(v.b.row(k) + all.stride - 8, 8, 0); // vector loops read the padding
     for (size_t i = 0; i < n; ++i)
       v.spare(k, i) = v.b(k, i) = b(i, k);
   }
-  a.divide(v.spare, v.x);
+}
+
+Verdict Refiner::run(const Factored &a, std::optional<double> least_vouched) {
+  const Vectors &v = vectors_;
+  const size_t n = v.b.columns;
+  const size_t count = v.b.rows;
+  if (least_vouched) {
+    a.divide(v.spare, v.x);
+  } else {
+    prober_.start_even(a, v.spare.block(count, 0, 1, n));
+    a.divide(v.spare.top(count + 1), v.x.top(count + 1));
+    least_vouched = prober_.finish_even(v.x.block(count, 0, 1, n));
+  }
 
   const auto take_residual = [&] {
     a.take_residual(v);
@@ -128,21 +96,39 @@ Refined Refiner::run(const Factored &a, ConstMatrix b) {
       return is_within(rounding_share, v.residual(k, i), v.bound(k, i), v.b(k, i));
     });
   };
+  Change change{};
   const auto find_correction = [&] {
-    std::copy_n(v.residual.data, count * all.stride, v.spare.data);
-    a.divide(v.spare, correction);
-    return measure(correction, v.x);
+    std::copy_n(v.residual.data, count * v.residual.stride, v.spare.data);
+    a.divide(v.spare, correction_);
+    return change = measure(correction_, v.x);
   };
-  return refine(take_residual, is_exact, find_correction, [&] {
+  const Refined state = refine(take_residual, is_exact, find_correction, [&] {
     for (size_t k = 0; k < count; ++k)
       for (size_t i = 0; i < n; ++i)
-        v.x(k, i) += correction(k, i);
+        v.x(k, i) += correction_(k, i);
   });
+
+  for (size_t k = 0; k < count; ++k)
+    if (!(largest_in(v.x.row(k), n) >= *least_vouched) &&
+        (*least_vouched == HUGE_VAL || largest_in(v.b.row(k), n) > 0))
+      return {state, HUGE_VAL};
+  return {state, change.overall};
 }
 
 bool Refiner::is_finite() const {
   return holds_everywhere(vectors_.x,
                           [&](size_t k, size_t i) { return std::isfinite(vectors_.x(k, i)); });
+}
+
+bool Refiner::leaves_no_residual() const {
+  constexpr double most_cancellation = 1e6;
+  const Vectors &v = vectors_;
+  for (size_t k = 0; k < v.b.rows; ++k) {
+    const auto largest = [&](ConstMatrix part) { return largest_in(part.row(k), part.columns); };
+    if (largest(v.residual) != 0 || !(largest(v.bound) < most_cancellation * largest(v.b)))
+      return false;
+  }
+  return true;
 }
 
 std::vector<double> Refiner::row_weights() const {
@@ -156,6 +142,25 @@ std::vector<double> Refiner::row_weights() const {
     least = weight > 0 ? std::min(least, weight) : least;
   std::replace(weights.begin(), weights.end(), 0.0, least);
   return weights;
+}
+
+double Refiner::unscale(const std::vector<int> &rows, const std::vector<int> &sides) {
+  const Vectors &v = vectors_;
+  const size_t n = v.b.columns;
+  double error = 0;
+  for (size_t k = 0; k < v.b.rows; ++k) {
+    if (const double largest = largest_in(v.x.row(k), n); largest > 0)
+      error = std::max(error,
+                       std::numeric_limits<double>::denorm_min() / std::ldexp(largest, -sides[k]));
+    for (size_t i = 0; i < n; ++i) {
+      const int exponent = sides[k] + (rows.empty() ? 0 : rows[i]);
+      v.x(k, i) = std::ldexp(v.x(k, i), -sides[k]);
+      v.b(k, i) = std::ldexp(v.b(k, i), -exponent);
+      v.residual(k, i) = std::ldexp(v.residual(k, i), -exponent);
+    }
+  }
+  is_safe_ = false;
+  return error;
 }
 
 bool Refiner::is_best_possible() const {
@@ -185,12 +190,21 @@ void Refiner::check() const {
                      v.b.rows > 1 ? detail::join(", column ", k) : "");
 }
 
-bool Refiner::deliver_if_exact(Refined result, Matrix x) const {
-  if (result != Refined::exact)
+bool Refiner::deliver_if_final(const Verdict &verdict, Matrix x) const {
+  if (!verdict.is_final())
     return false;
   write(x);
   check();
   return true;
+}
+
+void check_error(double error, const char *result) {
+  if (!(error < 1))
+    throw Error(GRAFT_INACCURATE, result,
+                " may have no right digit: the matrix is singular but for rounding");
+  if (error > error_tolerance)
+    throw Error(GRAFT_INACCURATE, "the estimated error of ", result, " is ", error,
+                " of its largest entry, above ", error_tolerance);
 }
 
 void check_residual(const double *residual, const double *b, size_t n, const std::string &where) {
@@ -205,7 +219,7 @@ void check_residual(const double *residual, const double *b, size_t n, const std
 
 bool passes_probe(const double *product, size_t n) {
   return holds_everywhere(as_row(product, n), [&](size_t /*row*/, size_t i) {
-    return std::abs(product[i] - probe_entry(i)) <= allowed_residual(probe_entry(i));
+    return std::abs(product[i] - probe_entry(i)) <= inverse_tolerance;
   });
 }
 

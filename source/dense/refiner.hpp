@@ -1,60 +1,61 @@
-// Solves with a factored matrix, refines, and tests the result. The vectors lie on the host.
+// Solves with a factored matrix, refines, estimates the error and tests the residual.
 #pragma once
 
-#include "dense/accuracy.hpp"
-#include "dense/system.hpp"
+#include "dense/prober.hpp"
 
-#include <graft/buffer.hpp>
-#include <graft/cpu.hpp>
+#include <optional>
+#include <string>
+#include <tuple>
 
 namespace graft {
 
-// One row per right-hand side, with room up to a multiple of 8 columns.
-struct Vectors {
-  Matrix b, x;
-  Matrix residual, bound; // b - A x, and |A| |x|
-  Matrix spare;
-};
+struct Verdict {
+  Refined state = Refined::failed;
+  double error = HUGE_VAL; // as a share of the largest component; infinite if there is no bound
 
-class Factored {
-public:
-  virtual ~Factored() = default;
-  // Solves for each row of spent, which it may overwrite.
-  virtual void divide(Matrix spent, Matrix result) const = 0;
-  // In twice the working precision.
-  virtual void take_residual(const Vectors &vectors) const = 0;
-  // residual = -A x for one x, in any precision. b is 0.
-  virtual void take_product(const Vectors &vectors) const { take_residual(vectors); }
+  bool is_accurate() const { return error <= error_tolerance; }
+  bool is_final() const { return is_accurate() && state == Refined::exact; }
+  bool beats(const Verdict &other) const {
+    return std::tuple(is_accurate(), state) > std::tuple(other.is_accurate(), other.state);
+  }
 };
 
 class Refiner {
 public:
-  // Has also failed if a row does not pass, unless by the rounding of x alone.
-  Refined solve(const Factored &a, ConstMatrix b);
-  // The same, but tells an unproven solution from an exact one.
-  Refined solve_and_prove(const Factored &a, ConstMatrix b);
-  // With factors that row_weights() have weighted. The same solution again counts as a proof.
-  Refined solve_again(const Factored &a, ConstMatrix b);
+  // The state is also `failed` if a row does not pass, unless by the rounding of x alone. Whoever
+  // keeps factors passes what the prober's least_vouched() said of them, which spares a probe.
+  Verdict solve(const Factored &a, ConstMatrix b, std::optional<double> least_vouched = {});
+  // The error of that solution, for factors that are too poor for the strict probes.
+  double estimate_patiently(const Factored &a);
+  // Takes solutions that were found in another way, one to a row. a lies on the host.
+  void adopt(ConstMatrix a, ConstMatrix b, ConstMatrix solutions);
 
+  Prober &prober() { return prober_; }
   bool is_finite() const;
+  // Whether each x meets every equation exactly, and with terms that do not cancel.
+  bool leaves_no_residual() const;
   // |A| |x| + |b|, summed over the right-hand sides. A row of zeros gets the least of the others.
   std::vector<double> row_weights() const;
+  // Undoes a scaling of the equations and of the right-hand sides by these powers of 2. rows may
+  // be empty. Returns the error that rounding a subnormal x adds.
+  double unscale(const std::vector<int> &rows, const std::vector<int> &sides);
   void write(Matrix x) const;
-  // Throws the warning of the first right-hand side that does not pass.
+  // Throws the warning of the first right-hand side whose residual does not pass.
   void check() const;
 
   // For a fast path: returns false, and writes nothing, if another path might do better.
-  bool deliver_if_exact(Refined result, Matrix x) const;
+  bool deliver_if_final(const Verdict &verdict, Matrix x) const;
 
 private:
-  Refined run(const Factored &a, ConstMatrix b);
-  bool recovers_probe(const Factored &a);
+  void prepare(ConstMatrix b);
+  Verdict run(const Factored &a, std::optional<double> least_vouched);
   bool is_best_possible() const;
   bool passes() const;
 
-  Buffer<Cpu> storage_, probe_storage_, earlier_storage_;
-  std::vector<double> probe_;
+  Prober prober_;
+  Buffer<Cpu> storage_;
   Vectors vectors_;
+  Matrix correction_;
   bool is_safe_ = false;
 };
 
@@ -63,13 +64,17 @@ inline double balancing_scale(double weight) {
   return std::ldexp(1.0, -std::clamp(std::ilogb(weight), -1000, 1000));
 }
 
+// Throws a warning if the estimated error of a result is above the tolerance.
+void check_error(double error, const char *result);
+
 // Throws a warning unless every row passes. The last bad row decides the code, as it did in the
 // routine that callers know.
 void check_residual(const double *residual, const double *b, size_t n,
                     const std::string &where = {});
 
 // The same for an inverse, given p^T A^-1 A.
-bool passes_probe(const double *product, size_t n);
 void check_probe(const double *product, size_t n);
+// Whether that product also vouches for the inverse's accuracy.
+bool passes_probe(const double *product, size_t n);
 
 } // namespace graft

@@ -3,26 +3,8 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "dense/accuracy.hpp"
 
 namespace graft {
-
-// The first pivot that cancellation has all but wiped out, or n. factors is L and U, transposed,
-// and size is the sum of the matrix's magnitudes, which clears most pivots at a glance.
-template <class Exec>
-size_t find_doubtful_pivot(Exec &exec, ConstMatrix factors, double size, double *scratch) {
-  const size_t n = factors.rows;
-  exec.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t k) {
-    const int terms = std::fabs(factors(k, k)) <= doubtful_share * size ? static_cast<int>(k) : 0;
-    const double subtracted =
-        team.sum(terms, [&](int j) { return std::fabs(factors(j, k) * factors(k, j)); });
-    if (team.is_leader())
-      scratch[k] = subtracted;
-  });
-  return exec.reduce(n, n, Least{}, [=] GRAFT_HOST_DEVICE(size_t k) {
-    return std::fabs(factors(k, k)) <= doubtful_share * scratch[k] ? k : n;
-  });
-}
 
 // Integers modulo a prime below 2^26, so that a double holds their products exactly.
 constexpr double prime = 67108859;
@@ -44,10 +26,10 @@ GRAFT_HOST_DEVICE inline double residue_of(double value) {
   return residue;
 }
 
-// Whether the determinant is 0 modulo the prime, by elimination without division. That holds for
-// every singular matrix, and for one regular matrix in 67 million. Costs several times the LU.
+// The first column without a pivot modulo the prime, or n, by elimination without division. Every
+// singular matrix has one, and one regular matrix in 67 million. Costs several times the LU.
 template <class Exec>
-bool is_exactly_singular(Exec &exec, ConstMatrix a, Matrix work) {
+size_t find_dependent_column(Exec &exec, ConstMatrix a, Matrix work) {
   exec.for_each(a.rows, a.rows,
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { work(i, j) = residue_of(a(i, j)); });
   for (size_t n = a.rows; n > 0; --n) {
@@ -55,7 +37,7 @@ bool is_exactly_singular(Exec &exec, ConstMatrix a, Matrix work) {
     const size_t pivot = exec.reduce(
         n, n, Least{}, [=] GRAFT_HOST_DEVICE(size_t i) { return w(i, 0) != 0 ? i : n; });
     if (pivot == n)
-      return true;
+      return a.rows - n;
     if (pivot != 0)
       exec.for_each(
           n, [=] GRAFT_HOST_DEVICE(size_t j) { w(0, j) = modulo_prime(w(0, j) + w(pivot, j)); });
@@ -63,7 +45,7 @@ bool is_exactly_singular(Exec &exec, ConstMatrix a, Matrix work) {
       w(i + 1, j + 1) = modulo_prime(w(0, 0) * w(i + 1, j + 1) - w(i + 1, 0) * w(0, j + 1));
     });
   }
-  return false;
+  return a.rows;
 }
 
 } // namespace graft

@@ -26,6 +26,7 @@ struct KeptFactors {
   Method method = Method::lu;
   double log_determinant = 0;
   int sign = 1;
+  bool has_sound_pivots = true; // or else the determinant is rounding noise
 };
 
 struct CellRequest {
@@ -43,7 +44,7 @@ struct CellRequest {
 // Solves a batch in an executor's memory, into statuses that lie there too.
 using BatchSolve = std::function<void(const Batch &, graft_status *)>;
 
-// A result is written only if it is finite, and before its residual's warning is thrown.
+// A result is written only if it is finite, and before any warning is thrown.
 class DenseSolver {
 public:
   virtual ~DenseSolver() = default;

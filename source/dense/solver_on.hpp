@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/lapack.hpp"
-#include "dense/block_solve.hpp"
+#include "dense/careful_solver.hpp"
 #include "dense/cell_iteration.hpp"
 
 namespace graft {
@@ -15,25 +15,45 @@ struct KeptFactorsOn final : KeptFactors {
     const std::vector<double> diagonal =
         to_host(exec, ConstMatrix(factors.data, size, 1, factors.stride + 1));
     sign = matrix.sign();
-    for (size_t i = 0; i < size; ++i) {
-      log_determinant += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(diagonal[i])) -
-                         std::log(matrix.row_scale(i));
-      sign *= diagonal[i] < 0 ? -1 : 1;
+    for (const double pivot : diagonal) {
+      log_determinant += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(pivot));
+      sign *= pivot < 0 ? -1 : 1;
     }
+    for (const std::vector<double> *scales : {&matrix.row_scales(), &matrix.column_scales()})
+      for (const double scale : *scales)
+        log_determinant -= std::log(scale);
+    for (const int exponent : matrix.row_exponents())
+      log_determinant -= exponent * std::log(2.0);
+  }
+
+  // What the rows lack of being scaled alike.
+  std::vector<double> relative_scales() const {
+    const std::vector<int> &exponents = matrix.row_exponents();
+    std::vector<double> scales(size, 1);
+    const auto least = std::min_element(exponents.begin(), exponents.end());
+    for (size_t i = 0; i < exponents.size(); ++i)
+      scales[i] = std::ldexp(1, *least - exponents[i]);
+    return scales;
   }
 
   double one_norm(Exec &exec) const {
-    Buffer<Exec> buffer;
+    Buffer<Exec> buffer, scale_buffer;
     double *sums = buffer.reserve(size);
+    const std::vector<double> host_scales = relative_scales();
     for (size_t block = 0; block < matrix.blocks().count(); ++block) {
       const ConstMatrix a = matrix.block_of(matrix.matrix(), block);
-      exec.sum_columns(a.rows, a.rows, sums + matrix.blocks()[block].first,
-                       [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
+      const std::vector<double> own = pick(host_scales, matrix.blocks().rows_of(block));
+      const double *scales = load(exec, scale_buffer, own);
+      exec.sum_columns(
+          a.rows, a.rows, sums + matrix.blocks()[block].first,
+          [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return scales[i] * std::fabs(a(i, j)); });
+      exec.synchronize();
     }
     return exec.reduce(size, 0.0, Greatest{}, [=] GRAFT_HOST_DEVICE(size_t j) { return sums[j]; });
   }
 
   BlockMatrix<Exec> matrix;
+  Soundness soundness;
 };
 
 template <class Exec>
@@ -48,17 +68,13 @@ public:
   void solve(const System &system, const Blocks &blocks, Place place) override {
     const size_t n = system.size();
     const Tidy tidy(*this, bytes_of<double>(n, 4 * n + 8 * system.b.columns));
-    work_.matrix.assign(exec_, fetch(system.a, place), worth_splitting(blocks), false);
-    if (system.is_inverse()) {
-      work_.matrix.factor_transpose(exec_);
-      std::vector<double> product(n);
-      transfer(invert_blocks(exec_, work_.ferry, work_.matrix, work_.inverse, product.data()),
-               system.x);
-      check_probe(product.data(), n);
-    } else {
-      factor_and_solve(work_.matrix, finite_on_host(system.b, place));
-      deliver(system.x, place);
-    }
+    const ConstMatrix a = fetch(system.a, place);
+    work_.matrix.assign(exec_, a, worth_splitting(blocks), false);
+    if (system.is_inverse())
+      return work_.careful.invert(exec_, work_.matrix, a,
+                                  [&](ConstMatrix inverse) { transfer(inverse, system.x); });
+    work_.careful.solve(exec_, work_.matrix, finite_on_host(system.b, place));
+    deliver(system.x, place);
   }
 
   std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
@@ -67,29 +83,41 @@ public:
     auto kept = std::make_unique<KeptFactorsOn<Exec>>();
     kept->size = a.rows;
     kept->method = method;
-    if (method == Method::cholesky) {
+    if (method == Method::cholesky)
       kept->matrix.assign_and_factor_symmetric(exec_, fetch(a, place));
-    } else {
+    else
       kept->matrix.assign(exec_, fetch(a, place), worth_splitting(blocks), true);
-      std::vector<double> trial = kept->matrix.row_sizes();
-      for (size_t i = 0; i < a.rows; ++i)
-        trial[i] *= probe_entry(i) / 2;
-      factor_and_solve(kept->matrix, as_column(trial.data(), a.rows));
-    }
-    kept->find_determinant(exec_);
+    kept->soundness = work_.careful.factor(exec_, kept->matrix, method);
+    kept->has_sound_pivots = kept->soundness.solves_trial;
+    if (kept->matrix.failure())
+      kept->log_determinant = -infinity;
+    else
+      kept->find_determinant(exec_);
     return kept;
   }
 
   void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) override {
+    const KeptFactorsOn<Exec> &kept = own(factors);
     const Tidy tidy(*this, bytes_of<double>(b.rows, 8 * b.columns));
-    work_.refiner.solve(BlockSolve<Exec>(exec_, work_.ferry, own(factors).matrix, factors.method),
-                        finite_on_host(b, place));
+    const ConstMatrix host_b = finite_on_host(b, place);
+    if (!work_.careful.solve_kept(exec_, kept.matrix, kept.method, kept.soundness, host_b)) {
+      Buffer<Cpu> storage;
+      Buffer<Exec> copy;
+      BlockMatrix<Exec> matrix;
+      matrix.assign(exec_, load(exec_, copy, kept.matrix.original(exec_, storage)),
+                    kept.matrix.blocks(), false);
+      work_.careful.solve(exec_, matrix, host_b);
+    }
     deliver(x, place);
   }
 
   // Hager's method, as Higham refined it. LAPACK asks for products with A^-1 and its transpose.
   double estimate_condition(const KeptFactors &factors) override {
-    const BlockSolve<Exec> solver(exec_, work_.ferry, own(factors).matrix, factors.method);
+    if (own(factors).matrix.failure())
+      return infinity;
+    Ferry<Exec> ferry;
+    const BlockSolve<Exec> solver(exec_, ferry, own(factors).matrix, factors.method);
+    const std::vector<double> scales = own(factors).relative_scales();
     const int n = static_cast<int>(factors.size);
     std::vector<double> x(n);
     std::vector<double> work(n);
@@ -100,7 +128,11 @@ public:
       dlacn2_(&n, work.data(), x.data(), signs.data(), &inverse_norm, &request, state.data());
       if (request == 0)
         return own(factors).one_norm(exec_) * inverse_norm;
+      if (request == 1)
+        std::transform(x.begin(), x.end(), scales.begin(), x.begin(), std::divides());
       solver.apply_inverse(as_row(x.data(), n), as_row(x.data(), n), request == 2);
+      if (request == 2)
+        std::transform(x.begin(), x.end(), scales.begin(), x.begin(), std::divides());
       if (!std::all_of(x.begin(), x.end(), [](double entry) { return std::isfinite(entry); }))
         return infinity;
     }
@@ -108,8 +140,11 @@ public:
 
   void copy_lower(const KeptFactors &factors, Matrix host_lower) override {
     transfer(own(factors).matrix.factors(), host_lower);
+    const std::vector<int> &exponents = own(factors).matrix.row_exponents();
+    const double scale = exponents.empty() ? 1 : std::ldexp(1, -exponents[0] / 2);
     for (size_t i = 0; i < factors.size; ++i)
-      std::fill(host_lower.row(i) + i + 1, host_lower.row(i) + factors.size, 0);
+      for (size_t j = 0; j < factors.size; ++j)
+        host_lower(i, j) = j <= i ? scale * host_lower(i, j) : 0;
   }
 
   void iterate(const CellRequest &request, const BatchSolve &solve) override {
@@ -131,15 +166,14 @@ protected:
 
   Exec &exec() const { return exec_; }
   const Allowance &allowance() const { return allowance_; }
-  Refiner &refiner() { return work_.refiner; }
+  Refiner &refiner() { return work_.careful.refiner(); }
 
 private:
   struct Workspace {
     BlockMatrix<Exec> matrix;
-    Buffer<Exec> fetched, inverse;
+    Buffer<Exec> fetched;
     Buffer<Cpu> b;
-    Ferry<Exec> ferry;
-    Refiner refiner;
+    CarefulSolver<Exec> careful;
   };
 
   // Frees the workspace after a call that took more than may be kept.
@@ -188,48 +222,15 @@ private:
     return copy;
   }
 
-  // Weighted rows are a second resort, since they spoil the pivots of some rate matrices. Their
-  // sizes come first, and then |A| |x| + |b|, which also allows for uneven columns (Skeel 1979).
-  void factor_and_solve(BlockMatrix<Exec> &matrix, ConstMatrix b) {
-    constexpr int most_tries = 4;
-    Refiner &refiner = work_.refiner;
-    const BlockSolve<Exec> factored(exec_, work_.ferry, matrix, Method::lu);
-    std::vector<double> best_weights = matrix.factor_somehow(exec_);
-    Refined best = refiner.solve_and_prove(factored, b);
-    bool holds_best = true;
-    for (int tries = best_weights.empty() ? 0 : 1; best != Refined::exact && tries < most_tries;
-         ++tries) {
-      const std::vector<double> weights = tries == 0 ? matrix.row_sizes() : refiner.row_weights();
-      if (!is_uneven(weights) || (tries > 0 && !refiner.is_finite()))
-        continue;
-      holds_best = false;
-      if (!matrix.factor(exec_, weights))
-        continue;
-      const Refined result =
-          tries == 0 ? refiner.solve_and_prove(factored, b) : refiner.solve_again(factored, b);
-      holds_best = result > best || result == Refined::unproven;
-      if (holds_best) {
-        best = result;
-        best_weights = weights;
-      }
-    }
-    if (!holds_best) {
-      matrix.factor(exec_, best_weights);
-      refiner.solve(factored, b);
-    }
-    if (best == Refined::failed)
-      matrix.require_regular(exec_);
-  }
-
   void deliver(Matrix x, Place place) {
-    const Refiner &refiner = work_.refiner;
+    const Refiner &refiner = work_.careful.refiner();
     if (!refiner.is_finite())
       throw overflow();
     const Matrix host_x = place == Place::host ? x : host_copy(x.rows, x.columns);
     refiner.write(host_x);
     if (place == Place::device)
       transfer(host_x, x);
-    refiner.check();
+    work_.careful.check();
   }
 
   Exec &exec_;

@@ -92,7 +92,7 @@ bool SparseLu::eliminate(double budget) {
   turn_.resize(n_);
   std::iota(turn_.begin(), turn_.end(), waiting_);
   touched_.assign(2 * pattern_words(n_), 0);
-  column_.assign(n_, {0, 0});
+  column_.assign(n_, 0);
   steps_[0].lower = steps_[0].upper = 0;
 
   double spent = 0;
@@ -113,13 +113,13 @@ bool SparseLu::eliminate(double budget) {
 
 // Applies to column k the earlier steps that reach it, in their order. Returns their cost.
 size_t SparseLu::update_column(size_t k) {
-  Slot *const column = column_.data();
+  double *const column = column_.data();
   std::uint64_t *const touched = touched_.data();
   const auto touch = [&, turn = turn_.data()](int row) {
     touched[turn[row] / 64] |= std::uint64_t{1} << turn[row] % 64;
   };
   for (size_t e = steps_[k].entries, end = steps_[k + 1].entries; e < end; ++e) {
-    column[entries_[e].row].value = entries_[e].value;
+    column[entries_[e].row] = entries_[e].value;
     touch(entries_[e].row);
   }
 
@@ -129,13 +129,11 @@ size_t SparseLu::update_column(size_t k) {
     while (touched[word] != 0) {
       const Step *step = &steps_[64 * word + __builtin_ctzll(touched[word])];
       touched[word] &= touched[word] - 1;
-      const double entry = std::exchange(column[step->pivot_row], {0, 0}).value;
+      const double entry = std::exchange(column[step->pivot_row], 0);
       *upper++ = {step->pivot_row, 0, entry};
       const Elimination *const end = &lower_[step[1].lower];
       for (const Elimination *lower = &lower_[step->lower]; lower != end; ++lower) {
-        const double product = lower->factor * entry;
-        column[lower->target].value -= product;
-        column[lower->target].subtracted += std::abs(product);
+        column[lower->target] -= lower->factor * entry;
         touch(lower->target);
       }
       cost += 1 + step[1].lower - step->lower;
@@ -152,7 +150,7 @@ bool SparseLu::choose_pivot(size_t k) {
   double best = 0;
   std::uint64_t *const waiting_rows = &touched_[waiting_ / 64];
   for_each_bit(waiting_rows, waiting_ / 64, [&](int row) {
-    const double value = column_[row].value;
+    const double value = column_[row];
     const double size = !in_order_ ? std::abs(value) : row == step.column ? value : 0;
     pivot = size > best ? last : pivot;
     best = std::max(best, size);
@@ -164,13 +162,12 @@ bool SparseLu::choose_pivot(size_t k) {
 
   const int row = step.pivot_row = pivot->target;
   const double reciprocal = step.reciprocal = 1 / pivot->factor;
-  if (best <= doubtful_share * std::exchange(column_[row], {0, 0}).subtracted)
-    return false;
+  column_[row] = 0;
   turn_[row] = k;
   *pivot = *--last;
   steps_[k + 1].lower = last - lower_.data();
   for (Elimination *lower = first; lower != last; ++lower) {
-    column_[lower->target] = {0, 0};
+    column_[lower->target] = 0;
     *lower = {lower->target, row, lower->factor * reciprocal};
   }
   for (Elimination *upper = &upper_[step.upper], *end = &upper_[steps_[k + 1].upper]; upper != end;

@@ -5,16 +5,20 @@
 #include "dense/structure.hpp"
 #include "dense/vector/kernels.hpp"
 
+#include <graft/buffer.hpp>
+#include <graft/cpu.hpp>
+
 namespace graft {
 
 class SparseLu final : public Factored {
 public:
   // Factors A, or A^T for an inverse. Returns false if that takes too long to pay, or meets an
-  // entry that is not finite or a pivot that may be 0.
+  // entry that is not finite or a column without a pivot.
   bool factor(ConstMatrix a, Pattern pattern, bool for_inverse);
 
-  void divide(Matrix spent, Matrix result) const override;
+  void divide(const Matrix &spent, const Matrix &result) const override;
   void take_residual(const Vectors &vectors) const override;
+  void multiply(ConstMatrix vectors, Matrix products) const override;
 
   // Returns false, and writes nothing, if the inverse is in doubt. Throws a residual's warning.
   bool invert(const VectorKernels &kernels, Buffer<Cpu> &scratch, Matrix inverse) const;
@@ -23,10 +27,6 @@ private:
   struct Entry {
     int row, column;
     double value;
-  };
-  // An entry of the column in hand.
-  struct Slot {
-    double value, subtracted;
   };
   // A step of the factorisation. Its parts of entries_, lower_ and upper_ end where the next one's
   // start.
@@ -57,7 +57,7 @@ private:
   // Workspace of factor.
   std::vector<Entry> by_rows_;
   std::vector<size_t> places_;
-  std::vector<Slot> column_;
+  std::vector<double> column_;         // the one in hand
   std::vector<unsigned> turn_;         // of each row: its step, or waiting_ + row until it has one
   std::vector<std::uint64_t> touched_; // a bit for each turn
   unsigned waiting_ = 0;

@@ -1,9 +1,10 @@
 // What is done with a SparseLu once it is factored.
+#include "dense/refiner.hpp"
 #include "dense/sparse_lu.hpp"
 
 namespace graft {
 
-void SparseLu::divide(Matrix spent, Matrix result) const {
+void SparseLu::divide(const Matrix &spent, const Matrix &result) const {
   detail::run_vectorised([&] {
     for (size_t side = 0; side < spent.rows; ++side) {
       double *x = spent.row(side);
@@ -37,6 +38,14 @@ void SparseLu::take_residual(const Vectors &vectors) const {
         high[i] = vectors.b(k, i) - high[i] - low[i];
     }
   });
+}
+
+void SparseLu::multiply(ConstMatrix vectors, Matrix products) const {
+  for (size_t k = 0; k < vectors.rows; ++k) {
+    std::fill_n(products.row(k), n_, 0);
+    for (const auto [i, j, value] : entries_)
+      products(k, i) += value * vectors(k, j);
+  }
 }
 
 // The test of an inverse, on the factors alone, so that nothing is written before it.

@@ -66,6 +66,26 @@ int sign_of(std::vector<size_t> order) {
   return sign;
 }
 
+// Such as a sum rule, which ties all the columns.
+bool has_full_row(Pattern pattern) {
+  const size_t n = pattern.rows;
+  const std::uint64_t last = ~std::uint64_t{0} >> (64 * pattern.columns - n);
+  for (size_t i = 0; i < n; ++i)
+    if (const std::uint64_t *end = &pattern(i, pattern.columns - 1);
+        *end == last && std::all_of(pattern.row(i), end, [](auto word) { return ~word == 0; }))
+      return true;
+  return false;
+}
+
+std::vector<std::uint64_t> pattern_of(ConstMatrix a) {
+  const size_t words = pattern_words(a.rows);
+  std::vector<std::uint64_t> bits(a.rows * words);
+  for (size_t i = 0; i < a.rows; ++i)
+    for (size_t j = 0; j < a.rows; ++j)
+      bits[i * words + j / 64] |= std::uint64_t{a(i, j) != 0} << j % 64;
+  return bits;
+}
+
 } // namespace
 
 size_t count_nonzeros(const double *row, size_t n) {
@@ -75,7 +95,7 @@ size_t count_nonzeros(const double *row, size_t n) {
 }
 
 Blocks::Blocks(size_t n, Pattern pattern) : n_(n) {
-  if (pattern.rows == 0)
+  if (pattern.rows == 0 || has_full_row(pattern))
     return;
   ColumnSets sets(n);
   std::vector<size_t> row_sets(n);
@@ -102,9 +122,17 @@ Blocks::Blocks(size_t n, Pattern pattern) : n_(n) {
   columns_ = std::move(columns);
 }
 
+Blocks::Blocks(ConstMatrix a)
+    : Blocks(a.rows, Pattern(pattern_of(a).data(), a.rows, pattern_words(a.rows))) {}
+
 Blocks::Range Blocks::operator[](size_t block) const {
   const size_t first = block == 0 ? 0 : ends_[block - 1];
   return {first, (ends_.empty() ? n_ : ends_[block]) - first};
+}
+
+std::vector<size_t> Blocks::part_of(const std::vector<size_t> &order, size_t block) const {
+  const std::vector<size_t> places = consecutive((*this)[block].size, (*this)[block].first);
+  return ends_.empty() ? places : pick(order, places);
 }
 
 int Blocks::sign() const { return sign_of(rows_) * sign_of(columns_); }

@@ -38,6 +38,7 @@ public:
   explicit Blocks(size_t n) : n_(n) {}
   // Also one block if the pattern alone makes the matrix singular: LU will say where.
   Blocks(size_t n, Pattern pattern);
+  explicit Blocks(ConstMatrix a); // on the host
 
   size_t count() const { return ends_.empty() ? 1 : ends_.size(); }
   Range operator[](size_t block) const;
@@ -45,6 +46,9 @@ public:
   // Where row or column i of the block diagonal matrix lies in the original.
   size_t row(size_t i) const { return ends_.empty() ? i : rows_[i]; }
   size_t column(size_t j) const { return ends_.empty() ? j : columns_[j]; }
+  // The same for all of a block.
+  std::vector<size_t> rows_of(size_t block) const { return part_of(rows_, block); }
+  std::vector<size_t> columns_of(size_t block) const { return part_of(columns_, block); }
   // Of the two permutations together.
   int sign() const;
 
@@ -54,6 +58,8 @@ public:
   Blocks joined(size_t least) const;
 
 private:
+  std::vector<size_t> part_of(const std::vector<size_t> &order, size_t block) const;
+
   size_t n_;
   std::vector<size_t> rows_, columns_, ends_;
 };

@@ -43,7 +43,7 @@ constexpr graft_status undecided = GRAFT_INCOMPLETE;
 
 GRAFT_HOST_DEVICE inline bool has_result(graft_status status) {
   return status == GRAFT_SUCCESS || status == GRAFT_RELATIVE_RESIDUAL ||
-         status == GRAFT_ABSOLUTE_RESIDUAL;
+         status == GRAFT_ABSOLUTE_RESIDUAL || status == GRAFT_INACCURATE;
 }
 
 // Returns what is wrong with the member itself. Any other failure ends the batch.

@@ -52,7 +52,8 @@ contains
 
   elemental logical function has_result(status)
     integer, intent(in) :: status
-    has_result = any(status == [GRAFT_SUCCESS, GRAFT_RELATIVE_RESIDUAL, GRAFT_ABSOLUTE_RESIDUAL])
+    has_result = any(status == [GRAFT_SUCCESS, GRAFT_RELATIVE_RESIDUAL, GRAFT_ABSOLUTE_RESIDUAL, &
+      GRAFT_INACCURATE])
   end function
 
   ! The status of the C call that has just returned. Its message then counts from 1.

@@ -68,6 +68,28 @@ __device__ double row_residual(Team &team, ConstMatrix a, const double *x, doubl
   return b - high - low;
 }
 
+// Whether they vouch for a solution with this largest component. size is the thread's own.
+template <class Team, class Lu>
+__device__ bool passes_graded_probes(Team &team, Lu &lu, ConstMatrix a, double *vector, double size,
+                                     double largest) {
+  const bool has_row = team.rank < a.rows;
+  const double first_size = size;
+  double missed = 0;
+  const auto probe = [&](int number) {
+    const double entry = has_row ? size * probe_entry(number * a.rows + team.rank) : 0;
+    share(team, team.rank, entry, vector);
+    double bound = 0;
+    missed = fabs(entry + lu.divide(row_residual(team, a, vector, 0, bound)));
+    return !team.any(!(missed < strict_probes.tolerance * size));
+  };
+  const auto widen = [&] {
+    size = fmax(fmax(size, strict_probes.widening * missed), strict_probes.floor * largest);
+    return !team.any(!(missed < largest));
+  };
+  return recovers_probes(strict_probes, probe, widen) &&
+         !team.any(!(first_size + missed <= error_tolerance * largest));
+}
+
 template <class Team, class Lu>
 __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, double *vector) {
   const int n = system.size();
@@ -86,16 +108,18 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
       sum += values[c] * probe_entry(c);
     probed += sum * probe_entry(first);
   };
-  const auto recovers_probe = [&] {
-    const int c = team.rank % width;
-    const double error = lu.divide(probed) - probe_entry(c) * probe_entry(team.rank - c);
-    return !team.any(has_row && !(fabs(error) <= recovery_tolerance));
-  };
-  // Weighted rows may yet find a pivot that is 0 here.
   if (const graft_status status = lu.factor(load, false); status != GRAFT_SUCCESS)
-    return status == GRAFT_SINGULAR ? undecided : status;
+    return status;
 
-  double x = lu.divide(b);
+  double sides[] = {b, probed};
+  lu.divide_vectors(sides);
+  double x = sides[0];
+  const int place = team.rank % width;
+  const double probe = probe_entry(place) * probe_entry(team.rank - place);
+  // What the even probe says of this row: how large a solution must be, if any will do.
+  const double least_product =
+      fabs(sides[1] - probe) < strict_probes.tolerance ? fmin(fabs(probed), 1.0) : 0;
+  double largest = 0;
   double residual = 0;
   double bound = 0;
   double correction = 0;
@@ -107,7 +131,7 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   const auto is_exact = [&] { return !team.any(!is_within(rounding_share, residual, bound, b)); };
   const auto find_correction = [&] {
     correction = lu.divide(residual);
-    const double largest = fmax(team.largest(x), least_solution);
+    largest = fmax(team.largest(x), least_solution);
     return Change{
         team.largest(correction) / largest,
         team.largest(correction * quick_reciprocal(fmax(fabs(x), least_component * largest)))};
@@ -116,7 +140,9 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
           Refined::exact ||
       team.any(!is_acceptable(residual, bound, b)))
     return undecided;
-  if (team.any(!is_close(residual, bound)) && !recovers_probe())
+  if (team.any(has_row && !(least_product * largest >= least_term)) &&
+      !passes_graded_probes(team, lu, system.a, vector, graded_size(strict_probes, x, correction),
+                            team.any(b != 0) ? largest : 1))
     return undecided;
   if (has_row)
     system.x(team.rank, 0) = x;
@@ -168,7 +194,7 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
 #pragma unroll 8
   for (int i = 0; i < rows; ++i)
     product += vector[i] * a(i, rank);
-  if (test_residual(team, probe - product, probe) != GRAFT_SUCCESS)
+  if (team.any(!(fabs(probe - product) <= inverse_tolerance)))
     return undecided;
 #pragma unroll 8
   for (int i = 0; i < rows; ++i)
@@ -211,9 +237,9 @@ __global__ void __launch_bounds__(MostRows < 32 ? 32 : MostRows, least_blocks<Mo
     MemberLu<MostRows> lu(team, memory.lu, system.size(), factors, stride);
     graft_status status = undecided;
     if constexpr (IsInverse)
-      status = invert_member(team, lu, system, memory.lu.vector, inverse);
+      status = invert_member(team, lu, system, memory.lu.vectors[0], inverse);
     else
-      status = solve_member(team, lu, system, memory.lu.vector);
+      status = solve_member(team, lu, system, memory.lu.vectors[0]);
     if (team.rank == 0) {
       launch.status[k] = status;
       if (status != GRAFT_SUCCESS && launch.is_troubled != nullptr)

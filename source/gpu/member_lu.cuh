@@ -26,7 +26,7 @@ public:
   static constexpr int width = Team::width;
 
   struct Shared {
-    alignas(16) double vector[MostRows];
+    alignas(16) double vectors[2][MostRows];
     short pivot_rows[MostRows];
   };
 
@@ -40,28 +40,24 @@ public:
   __device__ int step() const { return step_; }
 
   // load(first, values) gives the thread's part of a panel. in_order takes the pivots from the
-  // diagonal, where they must then be positive.
+  // diagonal, where they must then be positive. A missing pivot leaves the member undecided.
   template <class Load>
   __device__ graft_status factor(Load load, bool in_order) {
     unsigned largest_entry = 0;
-    unsigned largest_factor = 0;
     for (int first = 0; first < (MostRows > width ? n_ : 1); first += width) {
       double values[width];
       load(first, values);
       largest_entry = max(largest_entry, largest_of(values));
       sweep_forward(values, first);
       eliminate_panel(values, first, in_order);
-      largest_factor = max(largest_factor, largest_of(values));
     }
     if (team_.any(largest_entry >= Team::magnitude(HUGE_VAL)))
       return GRAFT_NOT_FINITE;
     if (team_.any(in_order ? !(pivot_ > 0) : pivot_ == 0))
-      return in_order ? undecided : GRAFT_SINGULAR;
+      return undecided;
     shared_.pivot_rows[step_] = team_.rank;
     team_.sync();
-    const double largest = team_.largest(__hiloint2double(largest_factor, 0));
-    const bool is_sound = n_ * largest * largest < 1 / doubtful_share || !team_.any(is_doubtful());
-    return is_sound ? GRAFT_SUCCESS : undecided;
+    return GRAFT_SUCCESS;
   }
 
   // Takes row `rank` of some right-hand sides, and leaves row step() of their solutions.
@@ -74,21 +70,34 @@ public:
       values[c] *= reciprocal;
   }
 
-  // Takes component `rank` of a right-hand side, and returns that of its solution. For this a
+  // Takes component `rank` of some right-hand sides, and leaves that of their solutions. For this a
   // thread works on the row that was pivot number `rank`, so that most steps stay within a warp.
-  __device__ double divide(double value) {
+  template <int Sides>
+  __device__ void divide_vectors(double (&values)[Sides]) {
     const int rank = team_.rank;
     const int row = shared_.pivot_rows[rank];
     team_.sync();
-    shared_.vector[rank] = value;
+#pragma unroll
+    for (int side = 0; side < Sides; ++side)
+      shared_.vectors[side][rank] = values[side];
     team_.sync();
-    value = shared_.vector[row];
+#pragma unroll
+    for (int side = 0; side < Sides; ++side)
+      values[side] = shared_.vectors[side][row];
     team_.sync();
     for (int first = 0; first < n_; first += width)
-      substitute<true>(value, row, first);
+      substitute<true>(values, row, first);
     for (int first = (n_ - 1) / width * width; first >= 0; first -= width)
-      substitute<false>(value, row, first);
-    return rank < n_ ? value * factors_[rank * stride_ + row] : 0;
+      substitute<false>(values, row, first);
+#pragma unroll
+    for (int side = 0; side < Sides; ++side)
+      values[side] = rank < n_ ? values[side] * factors_[rank * stride_ + row] : 0;
+  }
+
+  __device__ double divide(double value) {
+    double values[] = {value};
+    divide_vectors(values);
+    return values[0];
   }
 
 private:
@@ -116,7 +125,7 @@ private:
       }
   }
 
-  // Stores the factors, and leaves them in values, with 0 for the reciprocal.
+  // Stores the factors.
   __device__ void eliminate_panel(double (&values)[width], int first, bool in_order) {
     // The pivot is the largest candidate to nine bits, which leaves its key room for the row.
     const unsigned tag = 1U << 31 | (1023 - team_.rank);
@@ -186,9 +195,9 @@ private:
     }
   }
 
-  // A panel's steps of L, or of U, on one vector. The warp that has their rows goes first.
-  template <bool IsForward>
-  __device__ void substitute(double &value, int row, int first) {
+  // A panel's steps of L, or of U, on some vectors. The warp that has their rows goes first.
+  template <bool IsForward, int Sides>
+  __device__ void substitute(double (&values)[Sides], int row, int first) {
     const int top = team_.rank - team_.lane();
     const bool is_own = !Team::is_block || first / 32 * 32 == top;
     const bool follows = !is_own && (IsForward ? first < top : first > top);
@@ -204,34 +213,33 @@ private:
 #pragma unroll
       for (int turn = 0; turn < width; ++turn) {
         const int c = IsForward ? turn : width - 1 - turn;
-        const double known = team_.from_lane(value, first - top + c);
-        if (IsForward ? place > c : place < c)
-          value -= factors[c] * known;
+#pragma unroll
+        for (double &value : values) {
+          const double known = team_.from_lane(value, first - top + c);
+          if (IsForward ? place > c : place < c)
+            value -= factors[c] * known;
+        }
       }
     }
     if constexpr (Team::is_block) {
-      if (team_.rank >= first && team_.rank < first + width)
-        shared_.vector[team_.rank] = value;
-      team_.sync();
-      if (follows) {
-        double odd = 0;
 #pragma unroll
-        for (int pair = 0; pair < width / 2; ++pair) {
-          const double2 known = reinterpret_cast<const double2 *>(shared_.vector + first)[pair];
-          value -= factors[2 * pair] * known.x;
-          odd -= factors[2 * pair + 1] * known.y;
+      for (int side = 0; side < Sides; ++side)
+        if (team_.rank >= first && team_.rank < first + width)
+          shared_.vectors[side][team_.rank] = values[side];
+      team_.sync();
+#pragma unroll
+      for (int side = 0; side < Sides; ++side)
+        if (follows) {
+          const auto *known = reinterpret_cast<const double2 *>(shared_.vectors[side] + first);
+          double odd = 0;
+#pragma unroll
+          for (int pair = 0; pair < width / 2; ++pair) {
+            values[side] -= factors[2 * pair] * known[pair].x;
+            odd -= factors[2 * pair + 1] * known[pair].y;
+          }
+          values[side] += odd;
         }
-        value += odd;
-      }
     }
-  }
-
-  __device__ bool is_doubtful() const {
-    double subtracted = 0; // over the pivot
-    for (int k = 0; k < step_ && step_ < n_; ++k)
-      if (const double multiplier = factors_[k * stride_ + team_.rank]; multiplier != 0)
-        subtracted += fabs(multiplier * factors_[step_ * stride_ + shared_.pivot_rows[k]]);
-    return !(subtracted < 1 / doubtful_share);
   }
 
   Team &team_;

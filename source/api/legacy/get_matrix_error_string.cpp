@@ -5,8 +5,7 @@
 using namespace graft;
 
 const char *get_matrix_error_string(int code) {
-  if (code != GRAFT_SINGULAR)
-    return graft_status_string(code);
-  return calls_for_nan(graft_last_status()) ? graft_status_string(graft_last_status())
-                                            : graft_status_string(GRAFT_SINGULAR);
+  // Two codes stand for several statuses.
+  const graft_status last = graft_last_status();
+  return graft_status_string(legacy_code(last) == code ? last : code);
 }

@@ -21,18 +21,19 @@ inline void widen(EnvelopeRow &row, Span span) {
     clear_panel(row.data + row.span.last);
 }
 
-inline void copy_row(const double *from, int n, const EnvelopeRow &row) {
+// Returns the terms of the row's product with the probe.
+inline Pack copy_row(const double *from, int n, const EnvelopeRow &row, const double *probe) {
   const auto [first, last] = row.span;
   double *to = row.data;
   if (last > n)
     clear_panel(to + last - panel);
+  Pack terms{};
   int j = first;
-  for (; j + lanes <= std::min(last, n); j += lanes) {
-    *packs(to + j) = read(from + j);
-    asm(""); // the same for memcpy
-  }
+  for (; j + lanes <= std::min(last, n); j += lanes)
+    terms += (*packs(to + j) = read(from + j)) * read(probe + j);
   if (j < std::min(last, n))
-    *packs(to + j) = read_first(from + j, n - j);
+    terms += (*packs(to + j) = read_first(from + j, n - j)) * read(probe + j);
+  return terms;
 }
 
 // Orders candidates by magnitude, to 36 bits, and then by the earlier row.
@@ -47,7 +48,7 @@ public:
   // Lists the 8 rows that will hold the pivots, and those below with anything to eliminate.
   Panel(const Envelope &lu, int first)
       : rows_(lu.rows), places_(lu.places), parts_(lu.parts), first_(first),
-        steps_(std::min(panel, lu.n - first)), is_weighted_(lu.scales != nullptr) {
+        steps_(std::min(panel, lu.n - first)) {
     const auto list = [&](int i) {
       places_[count_] = i;
       parts_[count_] = rows_[i].data + first;
@@ -67,8 +68,8 @@ public:
     std::fill_n(parts_ + count_, tile_rows - 1, lu.spare_row);
   }
 
-  // above holds the sums of the magnitudes in U's columns. Returns false if a pivot is in doubt.
-  bool factor(double *reciprocals, double *above) {
+  // Returns false if a pivot is missing.
+  bool factor(double *reciprocals) {
     double **const parts = parts_;
     const int count = steps_ < panel ? steps_ : count_;
     std::uint64_t best = 0;
@@ -81,7 +82,7 @@ public:
         std::swap(parts[c], parts[chosen]);
         std::swap(rows_[first_ + c], rows_[places_[chosen]]);
       }
-      if (!(std::abs(parts[c][c]) > doubtful_share * above[first_ + c]) && !vet_pivot(first_ + c))
+      if (!(std::abs(parts[c][c]) > 0))
         return false;
       const double reciprocal = reciprocals[first_ + c] = 1 / parts[c][c];
 
@@ -91,7 +92,6 @@ public:
         const Pack column = read(columns + std::ptrdiff_t{p} * lanes);
         upper[p] = column > c ? packs(parts[c])[p] : Pack{};
         is_own[p] = column == c;
-        packs(above + first_)[p] += magnitude(upper[p]);
       }
       best = 0;
       const int next = std::min(c + 1, panel - 1);
@@ -109,7 +109,7 @@ public:
   }
 
   // U12 = L11^-1 A12, and A22 -= L21 U12
-  void update(double *above) {
+  void update() {
     Span span = rows_[first_].span;
     for (int r = 1; r < panel; ++r)
       span = {std::min(span.first, rows_[first_ + r].span.first),
@@ -119,37 +119,22 @@ public:
 
     const int width = span.last - first_;
     for (int j = panel; j < width; j += lanes)
-      *packs(above + first_ + j) += solve_top(j);
-    constexpr int wide = lanes == 8 ? 4 : 3; // with 32 registers, or 16
+      solve_top(j);
     for (int r = panel; r < count_; r += tile_rows) {
       int j = panel;
       for (; j + wide * lanes <= width; j += wide * lanes)
-        update_tile<wide>(parts_ + r, j);
+        update_wide_tile(parts_ + r, j);
       for (; j < width; j += lanes)
         update_tile<1>(parts_ + r, j);
     }
   }
 
 private:
+  static constexpr int wide = lanes == 8 ? 4 : 3; // with 32 registers, or 16
   static constexpr double columns[panel] = {0, 1, 2, 3, 4, 5, 6, 7};
 
-  // Weighted factors only confirm or replace a solution whose pivots were sound. Noise will do as
-  // their pivot, so a cancellation that happens to be exact is given some.
-  bool vet_pivot(int k) {
-    double subtracted = 0;
-    for (int j = rows_[k].span.first; j < k; ++j)
-      if (k < rows_[j].span.last)
-        subtracted += std::abs(rows_[k].data[j] * rows_[j].data[k]);
-    double &pivot = rows_[k].data[k];
-    if (is_weighted_ && pivot == 0)
-      pivot = rounding_share * subtracted;
-    return std::abs(pivot) > (is_weighted_ ? 0 : doubtful_share * subtracted);
-  }
-
-  // Returns the sum of the magnitudes.
-  Pack solve_top(int j) const {
+  void solve_top(int j) const {
     Pack rows[panel];
-    Pack size{};
 #pragma GCC unroll 8
     for (int i = 0; i < panel; ++i) {
       double *part = parts_[i];
@@ -157,9 +142,8 @@ private:
 #pragma GCC unroll 8
       for (int k = 0; k < i; ++k)
         rows[i] -= part[k] * rows[k];
-      size += magnitude(*packs(part + j) = rows[i]);
+      *packs(part + j) = rows[i];
     }
-    return size;
   }
 
   template <int Packs>
@@ -181,30 +165,39 @@ private:
         packs(parts[i] + j)[p] = sums[i][p];
   }
 
+  // Inlined, it would leave the narrow loops short of registers.
+  __attribute__((noinline)) void update_wide_tile(double *const *below, int j) const {
+    update_tile<wide>(below, j);
+  }
+
   EnvelopeRow *rows_;
   int *places_;    // of the listed rows
   double **parts_; // where their entries in the panel start
   int first_, steps_;
-  bool is_weighted_;
   int count_ = 0;
 };
 
 inline bool factor_envelope(ConstMatrix a, const Envelope &lu) {
   const int n = lu.n;
   const int padded = static_cast<int>(round_up(n, panel));
-  for (int i = 0; i < n; ++i)
-    copy_row(a.row(i), n, lu.rows[i]);
+  for (int first = 0; first < n; first += lanes) {
+    Pack terms[lanes];
+#pragma GCC unroll 8
+    for (int i = first; i < first + lanes; ++i)
+      terms[i - first] = i < n ? copy_row(a.row(i), n, lu.rows[i], lu.probe) : Pack{};
+    *packs(lu.probed + first) = sum_each(terms);
+  }
   for (int i = 0; i < n && lu.scales != nullptr; ++i)
     for (int j = lu.rows[i].span.first; j < lu.rows[i].span.last; j += lanes)
       *packs(lu.rows[i].data + j) *= lu.scales[i];
-  for (double *values : {lu.reciprocals, lu.above, lu.spare_row})
+  for (double *values : {lu.reciprocals, lu.spare_row})
     for (int j = 0; j < padded; j += panel)
       clear_panel(values + j);
   for (int first = 0; first < n; first += panel) {
     Panel columns(lu, first);
-    if (!columns.factor(lu.reciprocals, lu.above))
+    if (!columns.factor(lu.reciprocals))
       return false;
-    columns.update(lu.above);
+    columns.update();
   }
   return true;
 }

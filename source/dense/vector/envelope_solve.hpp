@@ -1,54 +1,94 @@
 // The substitutions and residuals that go with envelope_lu.hpp.
 #pragma once
 
-// part = x[first, first + 8) less the products of those rows with x in the span
-inline void subtract_known(const EnvelopeRow *rows, int first, Span span, double *x,
-                           double (&part)[panel]) {
-#pragma GCC unroll 8
-  for (int i = 0; i < panel; ++i)
-    part[i] = x[first + i];
-  if (span.first == span.last)
-    return;
+// The steps for one right-hand side wait for each other, so a second one costs little.
+using Duo = double __attribute__((vector_size(16)));
+
+// Lane i of totals gets the product of row i with x, within the span
+inline void multiply_known(const EnvelopeRow *rows, Span span, double *x, Pack *totals) {
   Pack sums[panel] = {};
   for (int j = span.first; j < span.last; j += lanes)
     for (int i = 0; i < panel; ++i)
       sums[i] += *packs(rows[i].data + j) * *packs(x + j);
-  Pack totals[panel_packs];
   for (int p = 0; p < panel_packs; ++p)
     totals[p] = sum_each(sums + std::ptrdiff_t{p} * lanes);
-#pragma GCC unroll 8
-  for (int i = 0; i < panel; ++i)
-    part[i] -= totals[i / lanes][i % lanes];
 }
 
-// The 8 rows of a panel have the same span.
-inline void divide_envelope(const Envelope &lu, const double *b, double *x) {
-  const int padded = static_cast<int>(round_up(lu.n, panel));
-  double part[panel];
-  for (int first = 0; first < padded; first += panel) {
-    const EnvelopeRow *rows = lu.rows + first;
+// For two right-hand sides, or for one that fills both halves of a Duo.
+template <bool HasTwo>
+class Substitution {
+public:
+  Substitution(const Envelope &lu, double *x, double *other_x) : lu_(lu), x_{x, other_x} {}
+
+  // The 8 rows of a panel have the same span.
+  void forward(int first, const double *b, const double *other_b) {
+    const EnvelopeRow *rows = lu_.rows + first;
+#pragma GCC unroll 8
     for (int i = 0; i < panel; ++i)
-      x[first + i] = first + i < lu.n ? b[rows[i].origin] : 0;
-    subtract_known(rows, first, {rows->span.first, first}, x, part);
+      part_[i] = first + i < lu_.n ? Duo{b[rows[i].origin], other_b[rows[i].origin]} : Duo{};
+    subtract_known(rows, {rows->span.first, first});
 #pragma GCC unroll 8
     for (int i = 0; i < panel; ++i) {
 #pragma GCC unroll 8
       for (int k = 0; k < i; ++k)
-        part[i] -= rows[i].data[first + k] * part[k];
-      x[first + i] = part[i];
+        part_[i] -= rows[i].data[first + k] * part_[k];
+      store(first, i);
     }
   }
-  for (int first = padded - panel; first >= 0; first -= panel) {
-    const EnvelopeRow *rows = lu.rows + first;
-    subtract_known(rows, first, {first + panel, rows->span.last}, x, part);
+
+  void backward(int first) {
+    const EnvelopeRow *rows = lu_.rows + first;
+#pragma GCC unroll 8
+    for (int i = 0; i < panel; ++i)
+      part_[i] = Duo{x_[0][first + i], x_[HasTwo][first + i]};
+    subtract_known(rows, {first + panel, rows->span.last});
 #pragma GCC unroll 8
     for (int i = panel - 1; i >= 0; --i) {
 #pragma GCC unroll 8
       for (int k = panel - 1; k > i; --k)
-        part[i] -= rows[i].data[first + k] * part[k];
-      x[first + i] = part[i] *= lu.reciprocals[first + i];
+        part_[i] -= rows[i].data[first + k] * part_[k];
+      part_[i] *= lu_.reciprocals[first + i];
+      store(first, i);
     }
   }
+
+private:
+  void subtract_known(const EnvelopeRow *rows, Span span) {
+    if (span.first == span.last)
+      return;
+    Pack totals[2][panel_packs];
+    for (int side = 0; side <= HasTwo; ++side)
+      multiply_known(rows, span, x_[side], totals[side]);
+#pragma GCC unroll 8
+    for (int i = 0; i < panel; ++i)
+      part_[i] -= Duo{totals[0][i / lanes][i % lanes], totals[HasTwo][i / lanes][i % lanes]};
+  }
+
+  void store(int first, int i) {
+    for (int side = 0; side <= HasTwo; ++side)
+      x_[side][first + i] = part_[i][side];
+  }
+
+  const Envelope &lu_;
+  double *x_[2];
+  Duo part_[panel];
+};
+
+template <bool HasTwo>
+__attribute__((flatten)) void divide_sides(const Envelope &lu, const double *b, double *x,
+                                           size_t b_stride, size_t x_stride) {
+  const int padded = static_cast<int>(round_up(lu.n, panel));
+  Substitution<HasTwo> steps(lu, x, x + HasTwo * x_stride);
+  for (int first = 0; first < padded; first += panel)
+    steps.forward(first, b, b + HasTwo * b_stride);
+  for (int first = padded - panel; first >= 0; first -= panel)
+    steps.backward(first);
+}
+
+inline void divide_envelope(const Envelope &lu, const Matrix &b, const Matrix &x) {
+  for (size_t k = 0; k < b.rows; k += 2)
+    (k + 1 < b.rows ? divide_sides<true> : divide_sides<false>)(lu, b.row(k), x.row(k), b.stride,
+                                                                x.stride);
 }
 
 // As many rows of A as there are lanes, so that their sums fill one vector.
@@ -105,12 +145,12 @@ inline void take_envelope_residual(ConstMatrix a, const Span *spans, const Vecto
   }
 }
 
-inline void take_envelope_product(ConstMatrix a, const Span *spans, const Vectors &vectors) {
+inline void multiply_envelope(ConstMatrix a, const Span *spans, const double *x, double *product) {
   for (int first = 0; first < static_cast<int>(a.rows); first += lanes) {
-    Pack products[lanes] = {};
-    RowGroup(a, spans, first).for_each_pack(vectors.x.data, [&](int i, Pack row, Pack part) {
-      products[i] -= row * part;
+    Pack sums[lanes] = {};
+    RowGroup(a, spans, first).for_each_pack(x, [&](int i, Pack row, Pack part) {
+      sums[i] += row * part;
     });
-    *packs(vectors.residual.data + first) = sum_each(products);
+    *packs(product + first) = sum_each(sums);
   }
 }

@@ -2,8 +2,7 @@
 // includes, and compiled for each instruction set.
 #pragma once
 
-#include "dense/accuracy.hpp"
-#include "dense/refiner.hpp"
+#include "dense/factored.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -29,9 +28,10 @@ struct Envelope {
   EnvelopeRow *rows;
   const int *reach;     // for each 8 columns, the row from which all spans start later
   const double *scales; // of A's rows, or null
-  double *reciprocals;
+  const double *probe;  // p, which gives A p on the way
+  double *probed, *reciprocals;
   // Workspace.
-  double *above, *spare_row;
+  double *spare_row;
   int *places;
   double **parts;
 };
@@ -54,11 +54,11 @@ struct VectorKernels {
   // Sets bit j of row i where a(i, j) is not 0. There are at least 8 columns.
   void (*scan)(ConstMatrix a, MatrixView<std::uint64_t> pattern);
 
-  // Returns false if a pivot is in doubt.
+  // Returns false if a pivot is missing.
   bool (*factor)(ConstMatrix a, const Envelope &lu);
-  void (*divide)(const Envelope &lu, const double *b, double *x);
+  void (*divide)(const Envelope &lu, const Matrix &b, const Matrix &x);
   void (*take_residual)(ConstMatrix a, const Span *spans, const Vectors &vectors);
-  void (*take_product)(ConstMatrix a, const Span *spans, const Vectors &vectors);
+  void (*multiply)(ConstMatrix a, const Span *spans, const double *x, double *product);
 
   // Row `row` of a panel -= factor * row `target`, for each of the eliminations.
   void (*subtract_rows)(const Elimination *first, const Elimination *last, int row, double *panel);

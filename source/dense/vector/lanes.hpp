@@ -5,7 +5,9 @@ class Lanes {
 public:
   Lanes(const System *members, size_t count, double *work)
       : members_(members), count_(count), n_(members->size()), a_(packs(work)), lu_(a_ + n_ * n_),
-        free_(lu_ + n_ * (n_ + 1)) {
+        width_(members->is_inverse() ? n_ : n_ + 2), free_(lu_ + n_ * (width_ + 1)) {
+    for (size_t j = 0; j < n_; ++j)
+      probe_[j] = probe_entry(j);
     for (int lane = 0; lane < lanes; ++lane) {
       const ConstMatrix a = member(lane).a;
       for (size_t i = 0; i < n_; ++i)
@@ -16,11 +18,6 @@ public:
 
   // One step of refinement, which is enough for all but a few members.
   unsigned solve() {
-    for (size_t i = 0; i < n_; ++i)
-      for (size_t j = 0; j < n_; ++j)
-        lu(i, j) = a(i, j);
-    factor(Mask{});
-
     Pack *b = free_;
     Pack *x = b + n_;
     Pack *residual = x + n_;
@@ -28,10 +25,27 @@ public:
     for (int lane = 0; lane < lanes; ++lane)
       for (size_t i = 0; i < n_; ++i)
         b[i][lane] = member(lane).b(i, 0);
-    divide(permute(b, x));
+
+    // b and A p, for the even probe p, take part in the elimination as further columns.
+    Pack least_product = splat(1);
+    for (size_t i = 0; i < n_; ++i) {
+      Pack product{};
+      for (size_t j = 0; j < n_; ++j)
+        product += (lu(i, j) = a(i, j)) * probe_[j];
+      lu(i, n_) = b[i];
+      lu(i, n_ + 1) = product;
+      least_product = magnitude(product) < least_product ? magnitude(product) : least_product;
+    }
+    factor(Mask{});
+    Pack *recovered = residual;
+    Mask is_vouched = ~Mask{};
+    for (size_t i = n_; i-- > 0;) {
+      x[i] = substitute_back(i, lu(i, n_), x);
+      recovered[i] = substitute_back(i, lu(i, n_ + 1), recovered);
+      is_vouched &= magnitude(recovered[i] - probe_[i]) < strict_probes.tolerance;
+    }
 
     Pack largest{};
-    Mask all_are_close = ~Mask{};
     for (size_t i = 0; i < n_; ++i) {
       Pack bound{};
       for (size_t j = 0; j < n_; ++j)
@@ -42,9 +56,7 @@ public:
         add_wide(a(i, j), x[j], grid_per_bound * bound, high, low);
       residual[i] = b[i] - high - low;
       require_passing(magnitude(residual[i]) + rounding_share * bound, b[i]);
-      const Mask is_close = magnitude(residual[i]) <= close_share * bound;
-      is_sound_ &= (b[i] == 0) | is_close;
-      all_are_close &= is_close;
+      is_sound_ &= (b[i] == 0) | (magnitude(residual[i]) <= close_share * bound);
       largest = magnitude(x[i]) > largest ? magnitude(x[i]) : largest;
     }
     divide(permute(residual, correction));
@@ -54,8 +66,15 @@ public:
       is_sound_ &= moved <= last_change.worst * (magnitude(x[i]) + least_component * largest);
       x[i] += correction[i];
     }
-    if (bits_of(is_sound_ & ~all_are_close) != 0)
-      is_sound_ &= all_are_close | recovers_probe(b, residual);
+
+    is_vouched &= least_product * largest >= least_term;
+    if (bits_of(is_sound_ & ~is_vouched) != 0) {
+      Pack *sizes = b;
+      for (size_t i = 0; i < n_; ++i)
+        sizes[i] = 0x1p-53 * magnitude(x[i]) + magnitude(correction[i]) + least_term;
+      is_sound_ &= is_vouched | (recovers_graded_probe(sizes, residual, correction) &
+                                 (last_change.overall * largest >= least_term));
+    }
     return deliver(x, 1);
   }
 
@@ -77,16 +96,15 @@ public:
       for (size_t j = 0; j < n_; ++j)
         row[j] = origin(j) == static_cast<double>(i) ? splat(1) : Pack{};
       divide(row);
-      const double weight = probe_entry(i);
       for (size_t j = 0; j < n_; ++j)
-        probed[j] += weight * row[j];
+        probed[j] += probe_[i] * row[j];
     }
     for (size_t j = 0; j < n_; ++j) {
-      const Pack probe = splat(probe_entry(j));
+      const Pack probe = splat(probe_[j]);
       Pack product{}; // apart from the probe, which huge terms would absorb
       for (size_t i = 0; i < n_; ++i)
         product += probed[i] * a(i, j);
-      require_passing(magnitude(probe - product), probe);
+      is_sound_ &= magnitude(probe - product) <= inverse_tolerance;
     }
     return deliver(inverse, n_);
   }
@@ -96,8 +114,8 @@ private:
   const System &member(size_t lane) const { return members_[std::min(lane, count_ - 1)]; }
   Pack &a(size_t i, size_t j) const { return a_[i * n_ + j]; }
   // The diagonal ends up with the pivots' reciprocals.
-  Pack &lu(size_t i, size_t j) const { return lu_[i * (n_ + 1) + j]; }
-  Pack &origin(size_t i) const { return lu(i, n_); }
+  Pack &lu(size_t i, size_t j) const { return lu_[i * (width_ + 1) + j]; }
+  Pack &origin(size_t i) const { return lu(i, width_); }
 
   static unsigned bits_of(Mask mask) { return nonzero_lanes(Pack(mask)); }
 
@@ -117,7 +135,7 @@ private:
       const Mask swaps = chosen == i;
       Pack *top = &lu(k, 0);
       Pack *other = &lu(i, 0);
-      for (size_t j = 0, n = n_; j <= n; ++j) {
+      for (size_t j = 0, width = width_; j <= width; ++j) {
         const Pack entry = top[j];
         top[j] = swaps ? other[j] : entry;
         other[j] = swaps ? entry : other[j];
@@ -127,20 +145,18 @@ private:
 
   void factor(Mask in_order) {
     const size_t n = n_;
+    const size_t width = width_;
     for (size_t i = 0; i < n; ++i)
       origin(i) = splat(static_cast<double>(i));
     for (size_t k = 0; k < n; ++k) {
       bring_up_pivots(k, in_order);
       Pack *top = &lu(k, 0);
-      Pack subtracted{};
-      for (size_t j = 0; j < k; ++j)
-        subtracted += magnitude(top[j] * lu(j, k));
-      is_sound_ &= (in_order ? top[k] : magnitude(top[k])) > doubtful_share * subtracted;
+      is_sound_ &= (in_order ? top[k] : magnitude(top[k])) > 0;
       const Pack reciprocal = top[k] = 1 / top[k];
       for (size_t i = k + 1; i < n; ++i) {
-        Pack *row = top + (i - k) * (n + 1);
+        Pack *row = top + (i - k) * (width + 1);
         const Pack multiplier = row[k] *= reciprocal;
-        for (size_t j = k + 1; j < n; ++j)
+        for (size_t j = k + 1; j < width; ++j)
           row[j] -= multiplier * top[j];
       }
     }
@@ -162,27 +178,28 @@ private:
         value -= row[j] * x[j];
       x[i] = value;
     }
-    for (size_t i = n; i-- > 0;) {
-      const Pack *row = &lu(i, 0);
-      Pack value = x[i];
-      for (size_t j = n - 1; j > i; --j)
-        value -= row[j] * x[j];
-      x[i] = value * row[i];
-    }
+    for (size_t i = n; i-- > 0;)
+      x[i] = substitute_back(i, x[i], x);
   }
 
-  Mask recovers_probe(Pack *product, Pack *recovered) const {
-    for (size_t j = 0; j < n_; ++j)
-      recovered[j] = splat(probe_entry(j));
+  Pack substitute_back(size_t i, Pack value, const Pack *x) const {
+    const Pack *row = &lu(i, 0);
+    for (size_t j = n_ - 1; j > i; --j)
+      value -= row[j] * x[j];
+    return value * row[i];
+  }
+
+  Mask recovers_graded_probe(const Pack *sizes, Pack *product, Pack *recovered) const {
     for (size_t i = 0; i < n_; ++i) {
       product[i] = Pack{};
       for (size_t j = 0; j < n_; ++j)
-        product[i] += a(i, j) * recovered[j];
+        product[i] += a(i, j) * (sizes[j] * probe_[j]);
     }
     divide(permute(product, recovered));
     Mask recovers = ~Mask{};
     for (size_t j = 0; j < n_; ++j)
-      recovers &= magnitude(recovered[j] - probe_entry(j)) <= recovery_tolerance;
+      recovers &=
+          magnitude(recovered[j] - sizes[j] * probe_[j]) < strict_probes.tolerance * sizes[j];
     return recovers;
   }
 
@@ -205,7 +222,10 @@ private:
 
   const System *members_;
   size_t count_, n_;
-  Pack *a_, *lu_, *free_;
+  Pack *a_, *lu_;
+  size_t width_; // of lu, before the column of origins
+  Pack *free_;
+  double probe_[most_lane_rows];
   Mask is_sound_ = ~Mask{};
 };
 

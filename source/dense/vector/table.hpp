@@ -46,6 +46,6 @@ constexpr VectorKernels table = {name,
                                  factor_envelope,
                                  divide_envelope,
                                  take_envelope_residual,
-                                 take_envelope_product,
+                                 multiply_envelope,
                                  subtract_rows,
                                  solve_lanes};

@@ -1,0 +1,134 @@
+#include "dense/rate_system.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace graft {
+namespace {
+
+using Indices = std::vector<size_t>;
+
+// A sum that keeps its rounding errors (Knuth's two-sum).
+class CarefulSum {
+public:
+  void add(double term) {
+    if (term == 0)
+      return;
+    is_exact_ &= add_to(low_, add_to(high_, term)) == 0;
+    size_ += std::abs(term);
+    ++terms_;
+  }
+
+  double value() const { return high_ + low_; }
+  bool is_zero() const { return is_exact_ && value() == 0; }
+  // The most that is left of a 0 if one term is the rounded sum of the others.
+  double noise() const { return terms_ * (DBL_EPSILON / 2) * size_; }
+
+private:
+  static double add_to(double &sum, double term) {
+    const double before = sum;
+    sum += term;
+    const double taken = sum - before;
+    return (before - (sum - taken)) + (term - taken);
+  }
+
+  double high_ = 0, low_ = 0, size_ = 0, terms_ = 0;
+  bool is_exact_ = true;
+};
+
+// The columns in the order of their balances, and last the state without one. In its balance a
+// state has the one negative entry, or none if nothing leaves it.
+std::optional<Indices> match_states(ConstMatrix a, double sign, const Indices &balances,
+                                    const Indices &columns) {
+  const size_t none = a.rows;
+  Indices states(columns.size(), none);
+  std::vector<bool> is_matched(a.rows), has_entries(a.rows);
+  for (size_t i = 0; i < balances.size(); ++i)
+    for (const size_t j : columns) {
+      const double entry = sign * a(balances[i], j);
+      if (entry < 0 && (states[i] != none || is_matched[j]))
+        return {};
+      if (entry < 0)
+        states[i] = j, is_matched[j] = true;
+      if (entry != 0)
+        has_entries[j] = true;
+    }
+  auto vacancy = states.begin();
+  for (const bool takes_entries : {false, true})
+    for (const size_t j : columns)
+      if (!is_matched[j] && has_entries[j] == takes_entries)
+        *(vacancy = std::find(vacancy, states.end(), none)) = j;
+  return states;
+}
+
+// What a column lacks of a sum of 0 is its rate into the last state.
+bool read_rates(ConstMatrix a, double sign, const Indices &balances, RateSystem &system) {
+  const size_t n = system.columns.size();
+  system.rates.assign(n * n, 0);
+  const Matrix rates(system.rates.data(), n, n);
+  std::vector<CarefulSum> sums(n);
+  for (size_t i = 0; i + 1 < n; ++i)
+    for (size_t j = 0; j < n; ++j)
+      sums[j].add(rates(i, j) = sign * a(balances[i], system.columns[j]));
+
+  system.is_exact = true;
+  for (size_t j = 0; j + 1 < n; ++j) {
+    const double outflow = -rates(j, j);
+    rates(j, j) = 0;
+    const double rest = -sums[j].value();
+    if (!(rest >= -sums[j].noise()))
+      return false;
+    // A rest that looks like noise is a rate if adding up the column needs no rounding.
+    const auto needs_no_rounding = [&, last_bit = outflow - std::nextafter(outflow, 0)] {
+      for (size_t i = 0; i + 1 < n; ++i)
+        if (std::fmod(rates(i, j), last_bit) != 0)
+          return false;
+      return true;
+    };
+    if (rest > sums[j].noise() || (rest > 0 && needs_no_rounding()))
+      rates(n - 1, j) = rest;
+    else if (!sums[j].is_zero())
+      system.is_exact = false;
+  }
+  return true;
+}
+
+} // namespace
+
+std::optional<RateSystem> recognise_rates(ConstMatrix a, ConstMatrix b, const Blocks &blocks,
+                                          size_t block) {
+  Indices balances = blocks.rows_of(block);
+  const auto rules = std::stable_partition(balances.begin(), balances.end(), [&](size_t i) {
+    return count_nonzeros(b.row(i), b.columns) == 0;
+  });
+  if (balances.size() < 2 || balances.end() - rules != 1)
+    return {};
+  const size_t rule = balances.back();
+  balances.pop_back();
+  for (const double sign : {1, -1})
+    if (const auto states = match_states(a, sign, balances, blocks.columns_of(block)))
+      if (RateSystem system{rule, *states, {}, false}; read_rates(a, sign, balances, system))
+        return system;
+  return {};
+}
+
+bool has_zero_sums(ConstMatrix a) {
+  std::vector<CarefulSum> rows(a.rows), columns(a.rows);
+  for (size_t i = 0; i < a.rows; ++i)
+    for (size_t j = 0; j < a.rows; ++j) {
+      rows[i].add(a(i, j));
+      columns[j].add(a(i, j));
+    }
+  const auto are_noise = [](const std::vector<CarefulSum> &sums, const Indices &lines) {
+    return std::all_of(lines.begin(), lines.end(),
+                       [&](size_t k) { return std::abs(sums[k].value()) <= sums[k].noise(); });
+  };
+  const Blocks blocks(a);
+  for (size_t block = 0; block < blocks.count(); ++block)
+    if (are_noise(rows, blocks.rows_of(block)) || are_noise(columns, blocks.columns_of(block)))
+      return true;
+  return false;
+}
+
+} // namespace graft
