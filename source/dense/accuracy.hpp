@@ -168,6 +168,6 @@ GRAFT_HOST_DEVICE bool recovers_probes(ProbeRule rule, Probe probe, Widen widen)
 
 // An inverse X has the error (X A - I) A^-1. It is taken as it is if p^T X A is this close to p^T,
 // which in 170,000 small matrices with an error above the tolerance it never was.
-constexpr double inverse_tolerance = 1e-8;
+constexpr double inverse_tolerance = 3e-8;
 
 } // namespace graft

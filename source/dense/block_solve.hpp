@@ -77,8 +77,8 @@ public:
     else
       ferry_.put(0, scale(spent, matrix_.row_scales()), rows);
     ferry_.send(exec_, 0, 1);
-    // The vendors' routines for one vector are more than twice as fast as those for several.
-    const size_t together = spent.rows == 2 ? 1 : spent.rows;
+    // LAPACK is more than twice as fast for one vector as for two.
+    const size_t together = Exec::is_host && spent.rows == 2 ? 1 : spent.rows;
     for (size_t block = 0; block < matrix_.blocks().count(); ++block)
       for (size_t k = 0; k < spent.rows; k += together) {
         const ConstMatrix factors = matrix_.block_of(matrix_.factors(), block);

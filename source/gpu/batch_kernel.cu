@@ -1,5 +1,6 @@
 #include "gpu/batch_kernel.hpp"
 
+#include "dense/accuracy.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/member_lu.cuh"
 
@@ -20,6 +21,8 @@ struct TeamMemory {
 template <class Team>
 __device__ graft_status test_residual(Team &team, double residual, double b) {
   const bool passes = fabs(residual) <= allowed_residual(b);
+  if (!team.any(!passes))
+    return GRAFT_SUCCESS;
   const unsigned last = team.greatest(passes ? 0 : 2 * (team.rank + 1) + (b == 0));
   return last == 0 ? GRAFT_SUCCESS : last % 2 ? GRAFT_ABSOLUTE_RESIDUAL : GRAFT_RELATIVE_RESIDUAL;
 }
@@ -95,8 +98,6 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   const int n = system.size();
   const bool has_row = team.rank < n;
   const double b = has_row ? system.b(team.rank, 0) : 0;
-  if (team.any(!isfinite(b)))
-    return GRAFT_NOT_FINITE;
   // Entry first + c of p is a product, so that the factors within a panel are constants.
   constexpr int width = Team::width;
   double probed = 0; // the thread's row of A p
@@ -108,8 +109,8 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
       sum += values[c] * probe_entry(c);
     probed += sum * probe_entry(first);
   };
-  if (const graft_status status = lu.factor(load, false); status != GRAFT_SUCCESS)
-    return status;
+  if (!lu.factor(load, false))
+    return undecided;
 
   double sides[] = {b, probed};
   lu.divide_vectors(sides);
@@ -169,9 +170,8 @@ __device__ graft_status invert_member(Team &team, Lu &lu, const System &system, 
     for (int c = 0; c < width; ++c)
       values[c] = first + c < rows ? a(first + c, rank) : 0;
   };
-  if (const graft_status status = lu.factor(load, !team.any(has_other_signs));
-      status != GRAFT_SUCCESS)
-    return status;
+  if (!lu.factor(load, !team.any(has_other_signs)))
+    return undecided;
 
   const double probe = rank < n ? probe_entry(rank) : 0;
   share(team, rank, probe, vector);
@@ -210,7 +210,8 @@ __host__ __device__ size_t workspace_of(size_t size) {
 
 // How many blocks must fit a multiprocessor's registers together.
 template <int MostRows>
-constexpr int least_blocks = MostRows < 32     ? 16
+constexpr int least_blocks = MostRows == 8     ? 24
+                             : MostRows < 32   ? 16
                              : MostRows == 32  ? 20
                              : MostRows == 64  ? 6
                              : MostRows == 192 ? 4

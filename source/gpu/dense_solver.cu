@@ -125,10 +125,39 @@ private:
     for (size_t k = 0; k < batch.count; ++k)
       if (status[k] == undecided)
         status[k] = status_of_member([&, member = batch[k]] {
-          DenseSolverOn::solve(member, Blocks(member.size(), look(member.a)), Place::device);
+          if (member.size() <= most_lone_rows)
+            solve_on_host(member);
+          else
+            DenseSolverOn::solve(member, Blocks(member.size(), look(member.a)), Place::device);
         });
   }
 
+  // What a team declines takes many short steps, each of which would wait for the GPU.
+  void solve_on_host(const System &system) {
+    const size_t n = system.size(), columns = system.x.columns;
+    double *room = member_.reserve(n * (n + 1 + columns));
+    const Matrix a(room, n, n), x(a.row(n), n, columns);
+    const Matrix b = system.is_inverse() ? Matrix() : as_column(x.row(n), n);
+    exec().copy(system.a, a);
+    if (!system.is_inverse())
+      exec().copy(system.b, b);
+    exec().synchronize();
+    if (!host_)
+      (host_ = make_dense_solver(cpu_))->allow({1, allowance().kept_bytes});
+    const auto send = [&] { transfer(x, system.x); };
+    try {
+      host_->solve({a, b, x}, Blocks(n), Place::host);
+    } catch (const Error &error) {
+      if (has_result(error.status()))
+        send();
+      throw;
+    }
+    send();
+  }
+
+  Cpu cpu_;
+  std::shared_ptr<DenseSolver> host_;
+  Buffer<Gpu::Pinned> member_;
   Staging staging_;
   std::optional<BatchStream> stream_;
   Buffer<Gpu> workspace_;

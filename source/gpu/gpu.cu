@@ -1,6 +1,7 @@
 #include <graft/gpu.hpp>
 
 #include "gpu/architecture.hpp"
+#include "gpu/substitution.hpp"
 
 #include <graft/error.hpp>
 
@@ -258,13 +259,8 @@ int Gpu::getrf(Out a, int *pivots) {
 }
 
 void Gpu::getrs(In lu, const int *pivots, Out b) {
-  if (pivots == nullptr && b.columns == 1) {
-    for (const bool is_upper : {lu.transposed, !lu.transposed})
-      CALL(cublasDtrsv, handles_->blas(stream_), is_upper ? upper : CUBLAS_FILL_MODE_LOWER,
-           operation(lu), is_upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, lu.rows, lu.data,
-           lu.leading, b.data, 1);
-    return;
-  }
+  if (pivots == nullptr && !lu.transposed && b.columns <= most_substituted_sides)
+    return substitute(lu, b, solver_work(substitution_workspace(lu.rows)), stream_);
   CALL(cusolverDnDgetrs, handles_->solver(stream_), operation(lu), lu.rows, b.columns, lu.data,
        lu.leading, pivots, b.data, b.leading, info_.data());
 }

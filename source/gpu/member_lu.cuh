@@ -3,8 +3,6 @@
 // through registers a panel at a time (left-looking), and panels of zeros are skipped.
 #pragma once
 
-#include "dense/accuracy.hpp"
-#include "dense/system.hpp"
 #include "gpu/member_team.cuh"
 
 #include <climits>
@@ -40,24 +38,21 @@ public:
   __device__ int step() const { return step_; }
 
   // load(first, values) gives the thread's part of a panel. in_order takes the pivots from the
-  // diagonal, where they must then be positive. A missing pivot leaves the member undecided.
+  // diagonal, where they must then be positive. Returns false if a pivot is missing.
   template <class Load>
-  __device__ graft_status factor(Load load, bool in_order) {
-    unsigned largest_entry = 0;
+  __device__ bool factor(Load load, bool in_order) {
     for (int first = 0; first < (MostRows > width ? n_ : 1); first += width) {
       double values[width];
       load(first, values);
-      largest_entry = max(largest_entry, largest_of(values));
       sweep_forward(values, first);
       eliminate_panel(values, first, in_order);
     }
-    if (team_.any(largest_entry >= Team::magnitude(HUGE_VAL)))
-      return GRAFT_NOT_FINITE;
     if (team_.any(in_order ? !(pivot_ > 0) : pivot_ == 0))
-      return undecided;
+      return false;
     shared_.pivot_rows[step_] = team_.rank;
     team_.sync();
-    return GRAFT_SUCCESS;
+    // The later tests would find this too, but without it nvcc makes a block's inverse 10% slower.
+    return !Team::is_block || team_.largest(pivot_) < HUGE_VAL;
   }
 
   // Takes row `rank` of some right-hand sides, and leaves row step() of their solutions.
@@ -104,14 +99,6 @@ private:
   static constexpr int waiting = INT_MAX;
   static constexpr int ahead = 4; // loads in flight in a sweep
 
-  __device__ static unsigned largest_of(const double (&values)[width]) {
-    unsigned largest = 0;
-#pragma unroll
-    for (int c = 0; c < width; ++c)
-      largest = max(largest, Team::magnitude(values[c]));
-    return largest;
-  }
-
   // values -= factor * row, from first on
   __device__ static void subtract(double (&values)[width], double factor, const double2 *row,
                                   int first = 0) {
@@ -147,10 +134,10 @@ private:
       pivot_ = is_pivot ? entry : pivot_;
       const double2 *row = team_.broadcast(is_pivot, values, c);
       const double reciprocal = c % 2 == 0 ? row[c / 2].x : row[c / 2].y;
-      values[c] = is_pivot ? 0 : entry * reciprocal;
-      *stored = is_pivot ? reciprocal : values[c];
+      const double multiplier = entry * reciprocal;
+      *stored = is_pivot ? reciprocal : multiplier;
       if (!Team::is_block || team_.any_lane(step_ > k && !is_zero))
-        subtract(values, step_ > k ? values[c] : 0, row, c + 1);
+        subtract(values, step_ > k ? multiplier : 0, row, c + 1);
     }
   }
 

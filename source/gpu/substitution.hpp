@@ -1,0 +1,19 @@
+// Solves L U x = b for one or two right-hand sides. The steps wait for each other, so the second
+// costs nothing, where cuBLAS takes a call for each.
+#pragma once
+
+#include <graft/gpu.hpp>
+
+namespace graft {
+
+constexpr int most_substituted_sides = 2;
+
+// In doubles.
+constexpr std::size_t substitution_workspace(std::size_t n) {
+  return 2 * most_substituted_sides * n + 1;
+}
+
+// Queues the work, which replaces b with x. lu is not transposed, and has no exchanges.
+void substitute(detail::In lu, detail::Out b, double *workspace, cudaStream_t stream);
+
+} // namespace graft
