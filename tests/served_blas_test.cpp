@@ -180,6 +180,31 @@ START_TEST(odd_values_are_left_to_gsl) {
 }
 END_TEST
 
+// Libraries differ on which zeros they skip.
+START_TEST(zero_times_nan_is_as_in_gsl) {
+  constexpr size_t n = 40;
+  const Random r(11);
+  const Padded zeros(n, n, std::vector<double>(n * n, 0)), c = random_matrix(r, n, n);
+  const Strided none(std::vector<double>(n, 0)), y(r.normals(n));
+  for (const double entry : {NAN, INFINITY})
+    for (const auto op : ops) {
+      const Padded odd = random_triangle(r, n, CblasUpper), whole = random_matrix(r, n, n);
+      const Strided x(r.normals(n));
+      odd(3, 20) = whole(3, 20) = x(7, 0) = entry;
+      assert_as_gsl(BOTH(gsl_blas_dgemv), by_gsl, op, 1.0, whole, none, 1.0, y);
+      assert_as_gsl(BOTH(gsl_blas_dgemv), by_graft, op, 1.0, whole, y, 1.0, y);
+      assert_as_gsl(BOTH(gsl_blas_dger), by_gsl, 1.0, none, x, c);
+      assert_as_gsl(BOTH(gsl_blas_dger), by_gsl, 1.0, x, none, c);
+      assert_as_gsl(BOTH(gsl_blas_dtrsv), by_gsl, CblasUpper, op, CblasUnit, odd, none);
+      assert_as_gsl(BOTH(gsl_blas_dgemm), by_gsl, op, CblasNoTrans, 1.0, zeros, whole, 0.0, c);
+      assert_as_gsl(BOTH(gsl_blas_dgemm), by_gsl, op, CblasNoTrans, 1.0, whole, zeros, 0.0, c);
+      assert_as_gsl(BOTH(gsl_blas_dsyrk), by_gsl, CblasUpper, op, 1.0, whole, 0.0, c);
+      assert_as_gsl(BOTH(gsl_blas_dtrmm), by_gsl, CblasLeft, CblasLower, op, CblasUnit, 1.0, c,
+                    whole);
+    }
+}
+END_TEST
+
 // Blocks of one matrix are served exactly when the result shares no entry with an input.
 START_TEST(a_result_that_overlaps_an_input_is_left_to_gsl) {
   constexpr size_t n = 33, whole = 80;
@@ -217,13 +242,13 @@ START_TEST(a_programs_floating_point_traps_are_kept_and_not_sprung) {
 }
 END_TEST
 
-const Registration group({"served-blas",
-                          on_both,
-                          {matrices_times_vectors, triangles_and_vectors, outer_products,
-                           general_and_symmetric_products, rank_updates_keep_the_other_triangle,
-                           a_transposed_rank_2k_update_has_three_strides, triangles_and_matrices,
-                           wrong_sizes_reach_the_handler, odd_values_are_left_to_gsl,
-                           a_result_that_overlaps_an_input_is_left_to_gsl,
-                           a_programs_floating_point_traps_are_kept_and_not_sprung}});
+const Registration group(
+    {"served-blas",
+     on_both,
+     {matrices_times_vectors, triangles_and_vectors, outer_products, general_and_symmetric_products,
+      rank_updates_keep_the_other_triangle, a_transposed_rank_2k_update_has_three_strides,
+      triangles_and_matrices, wrong_sizes_reach_the_handler, odd_values_are_left_to_gsl,
+      zero_times_nan_is_as_in_gsl, a_result_that_overlaps_an_input_is_left_to_gsl,
+      a_programs_floating_point_traps_are_kept_and_not_sprung}});
 
 } // namespace

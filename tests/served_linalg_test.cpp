@@ -45,6 +45,14 @@ START_TEST(rows_of_any_scale_are_served) {
 }
 END_TEST
 
+START_TEST(ties_in_the_first_column_are_served) {
+  const Padded a = shuffled_matrix(Random(16), 60);
+  for (size_t i = 0; i < 60; ++i)
+    a(i, 0) = i < 5 ? 0.5 : 1;
+  assert_as_gsl(BOTH(gsl_linalg_LU_decomp), by_graft, a, Order(60), Sign());
+}
+END_TEST
+
 START_TEST(results_may_replace_their_inputs) {
   const Random r(3);
   Padded lu = shuffled_matrix(r, 50), inverse(50, 50);
@@ -193,27 +201,78 @@ START_TEST(other_shapes_are_left_to_gsl) {
 }
 END_TEST
 
-START_TEST(eigenvectors_are_gsls_but_for_order_and_sign) {
+START_TEST(eigenvectors_are_gsls_own) {
   const Random r(9);
-  for (const size_t n : {32, 67, is_on_gpu() ? 800 : 131}) {
-    Padded a = random_triangle(r, n, CblasLower), destroyed = a, ours(n, n), theirs(n, n);
-    const Strided our_values(r.normals(n)), their_values(r.normals(n));
+  for (const size_t n : {8, 32, 131}) {
     gsl_eigen_symmv_workspace *work = gsl_eigen_symmv_alloc(n);
-    calls_left_to_gsl = 0;
-    ck_assert(gsl_eigen_symmv(destroyed, their_values, theirs, work) +
-                  __wrap_gsl_eigen_symmv(a, our_values, ours, work) ==
-              0);
+    assert_as_gsl(BOTH(gsl_eigen_symmv), by_gsl, random_triangle(r, n, CblasLower),
+                  Strided(r.normals(n)), Padded(n, n), work);
     gsl_eigen_symmv_free(work);
-    ck_assert_int_eq(calls_left_to_gsl, 0);
-    gsl_eigen_symmv_sort(their_values, theirs, GSL_EIGEN_SORT_VAL_ASC);
-    assert_alike("eigenvalues", by_graft, our_values, their_values);
-    for (size_t j = 0; j < n; ++j) {
-      double cosine = 0;
-      for (size_t i = 0; i < n; ++i)
-        cosine += ours(i, j) * theirs(i, j);
-      ASSERT_NEAR(std::abs(cosine), 1, 1e-12);
-    }
-    ck_assert(ours.is_padding_intact() && std::isnan(a(0, n - 1)));
+  }
+}
+END_TEST
+
+// The shim of a program that an earlier release relinked still asks for them.
+START_TEST(the_library_declines_eigenvectors) {
+  using namespace graft;
+  constexpr size_t n = 40;
+  std::vector<double> a = Random(13).normals(n * n), vectors(n * n), values(n);
+  const gsl::Call call{gsl::Routine::gsl_eigen_symmv,
+                       {},
+                       1,
+                       Matrix(a.data(), n, n),
+                       {},
+                       0,
+                       Matrix(vectors.data(), n, n),
+                       as_column(values.data(), n)};
+  gsl::Cause cause{};
+  ck_assert(graft_gsl_service_1()->serve(call, cause) == gsl::Outcome::declined);
+}
+END_TEST
+
+void assert_same_pivots(Padded ours) {
+  Padded theirs = ours;
+  Order our_order(ours.rows()), their_order(ours.rows());
+  Sign our_sign, their_sign;
+  ck_assert_int_eq(__wrap_gsl_linalg_LU_decomp(ours, our_order, our_sign),
+                   gsl_linalg_LU_decomp(theirs, their_order, their_sign));
+  ck_assert(our_order.indices == their_order.indices && our_sign.value == their_sign.value);
+}
+
+// Signs and symmetric kernels give pivots that tie, and smooth kernels are barely definite.
+START_TEST(rounding_decides_no_pivot_and_no_error) {
+  const Random r(14);
+  for (size_t trial = 0; trial < 150; ++trial) {
+    const size_t n = 32 + trial % 50;
+    const double width = 10 + static_cast<double>(trial) / 10;
+    Padded signs(n, n), kernel(n, n);
+    for (size_t i = 0; i < n; ++i)
+      for (size_t j = 0; j < n; ++j) {
+        signs(i, j) = std::copysign(1.0, r.normal());
+        kernel(i, j) = std::exp(-static_cast<double>((i - j) * (i - j)) / width);
+      }
+    const HandlerLog log;
+    assert_same_pivots(signs);
+    assert_same_pivots(kernel);
+    Padded theirs = kernel;
+    ck_assert_int_eq(__wrap_gsl_linalg_cholesky_decomp1(kernel),
+                     gsl_linalg_cholesky_decomp1(theirs));
+    HandlerLog::take();
+  }
+}
+END_TEST
+
+START_TEST(factors_that_are_not_finite_are_left_to_gsl) {
+  constexpr size_t n = 40;
+  const Random r(15);
+  const Strided zeros(std::vector<double>(n, 0));
+  for (const double entry : {NAN, INFINITY}) {
+    const Padded factors = shuffled_matrix(r, n);
+    factors(30, 2) = entry;
+    assert_as_gsl(BOTH(gsl_linalg_LU_svx), by_gsl, factors, Order(n), zeros);
+    assert_as_gsl(BOTH(gsl_linalg_LU_invert), by_gsl, factors, Order(n), Padded(n, n));
+    assert_as_gsl(BOTH(gsl_linalg_cholesky_solve), by_gsl, factors, zeros, zeros);
+    assert_as_gsl(BOTH(gsl_linalg_cholesky_invert), by_gsl, factors);
   }
 }
 END_TEST
@@ -233,14 +292,16 @@ START_TEST(threads_are_served_side_by_side) {
 }
 END_TEST
 
-const Registration
-    group({"served-linalg",
-           on_both,
-           {lu_has_gsls_layout_permutation_and_sign, rows_of_any_scale_are_served,
-            results_may_replace_their_inputs, cholesky_fills_both_triangles_as_gsl_does,
-            large_matrices_are_right, singular_matrices_are_left_to_gsl,
-            indefinite_matrices_are_left_to_gsl, other_shapes_are_left_to_gsl,
-            eigenvectors_are_gsls_but_for_order_and_sign, threads_are_served_side_by_side}});
+const Registration group(
+    {"served-linalg",
+     on_both,
+     {lu_has_gsls_layout_permutation_and_sign, rows_of_any_scale_are_served,
+      results_may_replace_their_inputs, cholesky_fills_both_triangles_as_gsl_does,
+      large_matrices_are_right, singular_matrices_are_left_to_gsl,
+      indefinite_matrices_are_left_to_gsl, other_shapes_are_left_to_gsl, eigenvectors_are_gsls_own,
+      the_library_declines_eigenvectors, rounding_decides_no_pivot_and_no_error,
+      factors_that_are_not_finite_are_left_to_gsl, threads_are_served_side_by_side}});
+const Registration ties({"served-ties", on_cpu, {ties_in_the_first_column_are_served}});
 const Registration panels({"served-panels",
                            on_gpu,
                            {a_late_failure_of_a_large_lu_leaves_the_input,

@@ -54,14 +54,14 @@ struct Example {
             view(b),
             1,
             view(c),
-            view(values),
+            {},
             graft::as_row(order.indices.data(), n),
             sign};
   }
 
   static constexpr size_t n = 12;
   bool is_outer;
-  Padded a, b, c, values{n, 1};
+  Padded a, b, c;
   Order order{n};
   Sign sign;
   Call call{};
@@ -74,6 +74,8 @@ START_TEST(right_results_pass_and_wrong_ones_show) {
                               {CblasTrans, CblasNoTrans, CblasRight, CblasUpper},
                               {CblasNoTrans, CblasTrans, CblasRight, CblasLower, CblasUnit},
                               {CblasTrans, CblasTrans, CblasLeft, CblasUpper, CblasUnit}}) {
+      if (!is_served(traits.routine))
+        continue;
       const Example right(traits, flags, r), wrong(traits, flags, r);
       const Comparison alike = verify(right.call, [] { return 0; });
       ck_assert_msg(alike.difference < 1e-14 && alike.residual < 1e-14 &&
@@ -82,7 +84,6 @@ START_TEST(right_results_pass_and_wrong_ones_show) {
       const Comparison apart = verify(wrong.call, [&] {
         const std::vector<double> entries = wrong.c.values();
         wrong.c(0, 0) += 1e-3 * largest_difference(entries, std::vector(entries.size(), 0.0));
-        wrong.values(0) *= 1.001;
         return 0;
       });
       ck_assert_msg(apart.difference > 1e-4 && apart.difference < 2e-3 && apart.residual < 1e-14 &&
@@ -105,9 +106,44 @@ START_TEST(other_pivots_errors_and_nan_are_told) {
 }
 END_TEST
 
-const Registration
-    group({"served-verify",
-           on_both,
-           {right_results_pass_and_wrong_ones_show, other_pivots_errors_and_nan_are_told}});
+START_TEST(signs_and_the_other_triangle_are_compared) {
+  const Random r(3);
+  Example lu(traits_of(Routine::gsl_linalg_LU_decomp), {}, r);
+  const auto negate = [](auto &value) {
+    return [&value] {
+      value = -value;
+      return 0;
+    };
+  };
+  ck_assert(!verify(lu.call, [] { return 0; }).has_other_signs);
+  ck_assert(verify(lu.call, negate(lu.sign.value)).has_other_signs);
+  for (const Routine routine :
+       {Routine::gsl_blas_dgemm, Routine::gsl_blas_dsyrk, Routine::gsl_linalg_cholesky_decomp1}) {
+    const Example example(traits_of(routine), {}, r);
+    const Comparison found = verify(example.call, negate(example.c(2, 9)));
+    ck_assert(found.has_other_signs && found.difference > 1e-3);
+  }
+}
+END_TEST
+
+// The last pivot is small, so its error is lost among the entries but spoils every solution.
+START_TEST(factors_are_compared_by_their_solutions_too) {
+  constexpr size_t last = Example::n - 1;
+  const Example lu(traits_of(Routine::gsl_linalg_LU_decomp), {}, Random(4));
+  for (size_t j = 0; j <= last; ++j)
+    lu.a(last, j) *= 1e-12;
+  const Comparison found = verify(lu.call, [&] {
+    lu.c(last, last) *= 1.01;
+    return 0;
+  });
+  ASSERT_NEAR(found.difference, 0.01, 1e-4);
+}
+END_TEST
+
+const Registration group(
+    {"served-verify",
+     on_both,
+     {right_results_pass_and_wrong_ones_show, other_pivots_errors_and_nan_are_told,
+      signs_and_the_other_triangle_are_compared, factors_are_compared_by_their_solutions_too}});
 
 } // namespace

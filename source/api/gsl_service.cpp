@@ -1,6 +1,5 @@
 // The shim's entry: checks a call, chooses its device, and catches.
 #include "api/dense_routing.hpp"
-#include "api/routing.hpp"
 #include "core/blas_threads.hpp"
 #include "core/failure.hpp"
 #include "gsl/servable.hpp"
@@ -29,8 +28,6 @@ bool prefers_gpu(const Call &call) {
   case Operation::lu_solve:
   case Operation::cholesky_solve: // several threads send the factors sooner than one reads them
     return m >= 2048 && blas_threads() == 1 && thread_share() >= 8 && gpu_is_faster_for(m, false);
-  case Operation::eigen:
-    return gpu_is_faster::to_diagonalise(n) && gpu_is_faster_for(n, false);
   default:
     return gpu_is_faster_for(2 * m * n * k / (m * n + m * k + n * k), false);
   }
@@ -103,7 +100,7 @@ Outcome verify(const Call &call, Original original, Comparison &comparison, Caus
     return true;
   };
   if (status != 0 || attempt(cause, compare) != Outcome::served)
-    comparison = {status, false, infinity, 0, 0};
+    comparison = {status, false, false, infinity, 0, 0};
   return Outcome::served;
 }
 

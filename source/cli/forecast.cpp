@@ -34,8 +34,7 @@ public:
                      : operation == Operation::symm || n == 1 ? make(m, n)
                                                               : Matrix();
     const double beta = is_general && k == 1 ? 1 : 0;
-    call_ = {routine, flags, 1, a, b, beta, make(m, n), make(m, 1), as_row(order_.data(), m),
-             &sign_};
+    call_ = {routine, flags, 1, a, b, beta, make(m, n), {}, as_row(order_.data(), m), &sign_};
   }
 
   // Nothing if Graft would leave it to GSL.
@@ -130,7 +129,7 @@ Forecast forecast(const Observations &seen, size_t min_size, double load_seconds
       const gsl::Routine routine = gsl::routines[i].routine;
       const double taken = seen.seconds_of(bin);
       double seconds = taken;
-      if (bin.calls != 0 && bin.largest.work() >= gsl::least_work(routine, min_size)) {
+      if (bin.calls != 0 && gsl::is_offered(routine, bin.largest, min_size)) {
         if (const Stopwatch clock; !device_seconds) {
           outlook.caveat = prepare_device(seen);
           device_seconds = clock.seconds();

@@ -20,16 +20,20 @@ namespace fs = std::filesystem;
 
 // Both kinds of file start with a Tally. One of a process that was killed in making it is blank.
 template <class Record>
-bool read_record(const fs::path &path, Record &record, const gsl::Tally &tally) {
-  const bool is_whole = static_cast<bool>(
-      std::ifstream(path, std::ios::binary).read(reinterpret_cast<char *>(&record), sizeof record));
+bool read_record(const fs::path &path, Record &record, gsl::Tally &tally) {
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char *>(&record), sizeof record);
   if (tally.format_version > gsl::Tally::current_version)
     throw Error(GRAFT_INVALID_ARGUMENT, "the program was linked with a later release of Graft");
-  return is_whole && tally.format_version != 0;
+  const bool is_first_version = tally.format_version == 1;
+  if (is_first_version)
+    tally.other_signs = {};
+  const size_t bytes = is_first_version ? offsetof(gsl::Tally, other_signs) : sizeof record;
+  return tally.format_version != 0 && static_cast<size_t>(file.gcount()) >= bytes;
 }
 
 std::string name_of_launch() {
-  const std::string name = first_variable({"PMIX_NAMESPACE"});
+  const std::string name = first_variable({"PMIX_NAMESPACE", "FLUX_JOB_ID", "PALS_APID"});
   const std::string step =
       detail::join(first_variable({"SLURM_JOB_ID"}), '.', first_variable({"SLURM_STEP_ID"}));
   Digest digest;
@@ -42,9 +46,11 @@ std::string name_of_launch() {
 } // namespace
 
 void Observations::add(const Observations &other) {
-  for (size_t routine = 0; routine < tally.bins.size(); ++routine)
+  for (size_t routine = 0; routine < tally.bins.size(); ++routine) {
     for (size_t bin = 0; bin < tally.bins[routine].size(); ++bin)
       tally.bins[routine][bin].add(other.tally.bins[routine][bin]);
+    tally.other_signs[routine] += other.tally.other_signs[routine];
+  }
   ranks += other.ranks;
   callers += other.callers;
   seconds += other.seconds;

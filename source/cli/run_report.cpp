@@ -22,6 +22,7 @@ constexpr const char *no_calls =
 struct Line {
   size_t index;
   gsl::Bin total;
+  std::uint64_t other_signs;
 
   const gsl::Traits &traits() const { return gsl::routines[index]; }
 };
@@ -30,7 +31,7 @@ struct Line {
 std::vector<Line> lines_of(const Observations &seen) {
   std::vector<Line> lines;
   for (size_t i = 0; i < gsl::routines.size(); ++i) {
-    Line line{i, {}};
+    Line line{i, {}, seen.tally.other_signs[i]};
     for (const gsl::Bin &bin : seen.tally.bins[i])
       line.total.add(bin);
     if (line.total.calls != 0)
@@ -110,12 +111,40 @@ std::string verdict(const Observations &seen, const Forecast &outlook, double sh
   return outlook.caveat.empty() ? text : text + outlook.caveat + ".\n";
 }
 
+// A sentence for each way in which a routine's answers would change.
+std::string changes_in(const Line &line) {
+  const gsl::Bin &total = line.total;
+  std::string text;
+  const auto note = [&](std::uint64_t count, const char *what) {
+    if (count != 0)
+      text += join("  ", line.traits().name, ' ', what, " in ", count, " of ", total.compared,
+                   " calls.\n");
+  };
+  note(total.disputed, "succeeds where GSL reports an error");
+  note(total.other_pivots, "gives its rows another order");
+  note(line.other_signs, "gives other signs");
+  if (total.difference > gsl::least_change)
+    text += join("  ", line.traits().name, " differs by up to ", scientific(total.difference),
+                 " of its largest entry.\n");
+  return text;
+}
+
+std::string answer_in_words(const gsl::Bin &all, const std::string &changes) {
+  if (!changes.empty())
+    return "The answers would change under graft run:\n" + changes;
+  if (all.compared == 0)
+    return "The answers would not change, since graft run leaves all these calls to GSL.\n";
+  return join("The answers would not change",
+              all.difference > 0 ? ", but for rounding of up to " + scientific(all.difference) : "",
+              ". No order and no sign has changed.\n");
+}
+
 } // namespace
 
 std::string profile_report(const Observations &seen, const Forecast &outlook, bool as_json) {
   std::vector<TextRow> rows{{"routine", "calls", "sizes", "seconds", "share", "with Graft"}};
   toml::array entries;
-  double all_shares = 0;
+  double served_share = 0;
   for (const Line &line : lines_of(seen)) {
     const double seconds = seen.seconds_of(line.total), share = seconds / seen.run_seconds();
     TextRow &row = rows.emplace_back(start_row(line));
@@ -125,7 +154,7 @@ std::string profile_report(const Observations &seen, const Forecast &outlook, bo
         with_figures(start_entry(line), {{"seconds", seconds},
                                          {"share", share},
                                          {"estimated_seconds", outlook.seconds[line.index]}}));
-    all_shares += share;
+    served_share += gsl::is_served(line.traits().routine) ? share : 0;
   }
   const double seconds = seen.seconds / static_cast<double>(seen.ranks);
   if (as_json)
@@ -138,53 +167,48 @@ std::string profile_report(const Observations &seen, const Forecast &outlook, bo
                                            : "";
   return join("\ngraft run --profile: ", fixed(seconds, 2), " s", on_ranks(seen), '.', sums, '\n',
               rows.size() > 1 ? format_columns(rows) : no_calls,
-              verdict(seen, outlook, all_shares));
+              verdict(seen, outlook, served_share));
 }
 
 std::string verify_report(const Observations &seen, bool as_json) {
   std::vector<TextRow> rows{
       {"routine", "calls", "sizes", "compared", "difference", "residual", "GSL's residual"}};
   toml::array entries;
-  std::string notes;
-  bool are_all_compared = true;
+  std::string changes;
+  gsl::Bin all;
   for (const Line &line : lines_of(seen)) {
     const gsl::Bin &total = line.total;
-    const auto figure = [&](double value, std::uint64_t count) {
-      return count != 0 ? scientific(value) : "-";
-    };
     TextRow &row = rows.emplace_back(start_row(line));
-    row.insert(row.end(), {std::to_string(total.compared),
-                           figure(total.difference, total.compared - total.other_pivots),
-                           figure(total.residual, total.compared),
-                           figure(total.gsl_residual, total.compared)});
+    row.push_back(std::to_string(total.compared));
     toml::table entry = start_entry(line);
     for (const auto &[key, count] : {std::pair("compared", total.compared),
                                      {"other_pivots", total.other_pivots},
+                                     {"other_signs", line.other_signs},
                                      {"disputed", total.disputed}})
       entry.insert(key, integer(count));
     for (const auto &[key, value] : {std::pair("difference", total.difference),
                                      {"residual", total.residual},
-                                     {"gsl_residual", total.gsl_residual}})
+                                     {"gsl_residual", total.gsl_residual}}) {
+      row.push_back(total.compared != 0 ? scientific(value) : "-");
       if (total.compared != 0)
         entry.insert(key, value);
+    }
     entries.push_back(std::move(entry));
-    if (total.other_pivots != 0)
-      notes += join("Rounding chose other pivots in ", total.other_pivots,
-                    " of the factorisations, so only their residuals compare.\n");
-    if (total.disputed != 0)
-      notes += join("GSL reported an error in ", total.disputed, " of the calls of ",
-                    line.traits().name, " that Graft completed.\n");
-    if (line.traits().operation == gsl::Operation::eigen && total.compared != 0)
-      notes += "Eigenvalues are compared in sorted order. Graft's order and its vectors' signs "
-               "differ from GSL's.\n";
-    are_all_compared = are_all_compared && total.compared == total.calls;
+    changes += changes_in(line);
+    all.add(total);
   }
-  if (as_json)
-    return format_json(start_document(seen, entries));
-  if (!are_all_compared)
-    notes += "The calls that were not compared are those that graft run leaves to GSL.\n";
+  if (as_json) {
+    toml::table document = start_document(seen, entries);
+    document.insert("answers_change", !changes.empty());
+    return format_json(document);
+  }
+  const bool is_partial = all.compared != 0 && all.compared != all.calls;
   return join("\ngraft run --verify: the worst relative figures of any call", on_ranks(seen), ".\n",
-              rows.size() > 1 ? format_columns(rows) : no_calls, notes);
+              rows.size() > 1 ? format_columns(rows) : no_calls,
+              is_partial
+                  ? "The calls that were not compared are those that graft run leaves to GSL.\n"
+                  : "",
+              all.calls != 0 ? answer_in_words(all, changes) : "");
 }
 
 } // namespace graft::cli

@@ -88,7 +88,7 @@ struct Shape {
   Flags flags;
   size_t rows, columns, depth;
 
-  size_t work() const { return rows * columns * depth; }
+  constexpr size_t work() const { return rows * columns * depth; }
 };
 
 struct Call {
@@ -97,8 +97,8 @@ struct Call {
   double alpha;
   ConstMatrix a, b; // the matrix or its factors; a right-hand side or a second factor
   double beta;
-  Matrix c; // the result, which is a or b for a routine that works in place
-  Matrix eigenvalues{};
+  Matrix c;                         // the result, which is a or b for a routine that works in place
+  Matrix eigenvalues{};             // unused, and kept for the layout
   MatrixView<size_t> permutation{}; // a row
   int *sign = nullptr;
 
@@ -111,12 +111,20 @@ struct Call {
   }
 };
 
+// LAPACK's eigenvectors have another order and other signs than GSL's, on which programs rely. So
+// the shim only counts that routine, and keeps the calls that it makes in GSL.
+constexpr bool is_served(Routine routine) { return routine != Routine::gsl_eigen_symmv; }
+
 // Less work than this goes straight to GSL. A size of 0 stands for the built-in ones.
 constexpr size_t least_work(Routine routine, size_t size) {
   const Traits &traits = traits_of(routine);
   if (size == 0)
     size = is_product(traits.operation) && !traits.is_on_vectors ? 16 : 32;
   return size * size * (traits.is_on_vectors ? 1 : size);
+}
+
+constexpr bool is_offered(Routine routine, const Shape &shape, size_t size) {
+  return is_served(routine) && shape.work() >= least_work(routine, size);
 }
 
 constexpr size_t greatest_min_size = 1'000'000;
@@ -138,12 +146,23 @@ struct Original {
   int operator()() const { return run(arguments); }
 };
 
+// The closure must outlive the result.
+template <class Closure>
+Original original_of(const Closure &closure) {
+  return {[](const void *stored) { return (*static_cast<const Closure *>(stored))(); }, &closure};
+}
+
 // Graft's result beside GSL's. docs/porting.md defines the figures.
 struct Comparison {
   int gsl_status;
-  bool has_other_pivots;
+  bool has_other_pivots, has_other_signs;
   double difference, residual, gsl_residual;
 };
+
+static_assert(offsetof(Comparison, difference) == 8);
+
+// Above this relative difference, an answer counts as changed.
+constexpr double least_change = 1e-6;
 
 struct Service {
   Outcome (*serve)(const Call &call, Cause &cause);

@@ -7,57 +7,8 @@
 #include <graft/linalg.hpp>
 
 #include <algorithm>
-#include <cfloat>
 
 namespace graft::gsl {
-
-// A pivot that has lost all its digits to cancellation may be zero or negative in GSL's order of
-// operations. This share of its terms' sizes must be left: equal rows leave up to 3e-13.
-constexpr double least_pivot = 1e-11;
-
-template <class Exec>
-bool are_all_set(Exec &exec, const int *flags, size_t n) {
-  return exec.reduce(n, 1, Least{}, [=] GRAFT_HOST_DEVICE(size_t k) { return flags[k]; }) != 0;
-}
-
-// Whether all is finite and |u_kk| > least_pivot * sum_j |l_kj u_jk|, given the factors' transpose.
-// As |l| <= 1, the sum over U's column alone mostly settles it.
-template <class Exec>
-bool has_sound_lu(Exec &exec, ConstMatrix columns, int *flags) {
-  const auto n = static_cast<int>(columns.rows);
-  exec.for_each_team(n, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t k) {
-    const double *column = columns.row(k);
-    const double pivot = std::fabs(column[k]);
-    const double size = team.sum(n, [=](int j) { return std::fabs(column[j]); });
-    const auto term = [=](int j) { return std::fabs(column[j] * columns(j, k)); };
-    const bool is_sound =
-        size < infinity && pivot >= DBL_MIN &&
-        (pivot > least_pivot * size || pivot > least_pivot * team.sum(static_cast<int>(k), term));
-    if (team.is_leader())
-      flags[k] = is_sound ? 1 : 0;
-  });
-  return are_all_set(exec, flags, n);
-}
-
-// Whether l_kk^2 > least_pivot * a_kk.
-template <class Exec>
-bool has_sound_cholesky(Exec &exec, ConstMatrix a, ConstMatrix lower) {
-  return exec.reduce(a.rows, 1, Least{}, [=] GRAFT_HOST_DEVICE(size_t k) {
-    return lower(k, k) * lower(k, k) > least_pivot * a(k, k) ? 1 : 0;
-  }) != 0;
-}
-
-// Asked of the input, since cuSOLVER's LU can turn a NaN into finite factors.
-template <class Exec>
-bool is_finite(Exec &exec, ConstMatrix a, Stored stored, int *flags) {
-  exec.for_each_team(a.rows, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t i) {
-    const auto length = static_cast<int>(stored == Stored::lower ? i + 1 : a.columns);
-    const double size = team.sum(length, [=](int j) { return std::fabs(a(i, j)); });
-    if (team.is_leader())
-      flags[i] = size < infinity ? 1 : 0;
-  });
-  return are_all_set(exec, flags, a.rows);
-}
 
 // One step of a blocked LU, on the transpose: rows [k, k + width) have been factored from column k
 // on, and have put those columns in the given order. Brings all other rows up to date.
@@ -102,6 +53,13 @@ void mirror_lower(Exec &exec, ConstMatrix from, Matrix to) {
 template <class Exec>
 void solve_triangle(Exec &exec, Operand triangle, bool is_lower, bool is_unit, Matrix b) {
   detail::level3(exec, {detail::Level3::trsm, true, is_lower, is_unit, 1, 0}, triangle, b, b);
+}
+
+// x <- U^-1 L^-1 x, or L^-T L^-1 x
+template <class Exec>
+void solve_factored(Exec &exec, ConstMatrix factors, bool is_lu, Matrix x) {
+  solve_triangle(exec, factors, true, is_lu, x);
+  solve_triangle(exec, {factors, !is_lu}, !is_lu, false, x);
 }
 
 // Sets x to the identity, and calls solve(T, B) on panels B of its columns, from the diagonal down,

@@ -108,17 +108,6 @@ double product_residual(const Call &call, ConstMatrix old_c) {
   }
 }
 
-// A V = V diag(eigenvalues), and V^T V = I
-double eigen_residual(const Call &call) {
-  const Factor a{call.a, Factor::symmetric}, vectors{call.c};
-  const Vector v = probe(call.c.columns);
-  Vector scaled(v.size());
-  for (size_t i = 0; i < v.size(); ++i)
-    scaled[i].add(call.eigenvalues(i, 0), v[i]);
-  return std::max(mismatch(a * (vectors * v), vectors * scaled),
-                  mismatch(vectors.transposed() * (vectors * v), v));
-}
-
 } // namespace
 
 double residual(const Call &call, ConstMatrix old_c) {
@@ -150,8 +139,6 @@ double residual(const Call &call, ConstMatrix old_c) {
     return mismatch(times_cholesky(call.a, c * v), b * v);
   case Operation::cholesky_invert:
     return mismatch(times_cholesky(call.a, c * v), v);
-  case Operation::eigen:
-    return eigen_residual(call);
   default:
     return product_residual(call, old_c);
   }

@@ -53,10 +53,9 @@ bool has_fitting_sizes(const Call &call) {
   case Operation::cholesky:
   case Operation::cholesky_invert:
     return is_a_square && m == n;
-  case Operation::eigen:
-    return is_a_square && m == n && call.eigenvalues.rows == m;
+  default:
+    return false;
   }
-  return false;
 }
 
 // Exact for blocks, rows and columns of one matrix. Other views that interleave count as one.
@@ -86,8 +85,7 @@ bool has_separate_result(const Call &call) {
   };
   const Operation operation = call.operation();
   const bool is_solve = operation == Operation::lu_solve || operation == Operation::cholesky_solve;
-  return is_apart(call.a, !is_product(operation) && !is_solve && operation != Operation::eigen) &&
-         is_apart(call.b, is_solve) && is_apart(call.eigenvalues, false);
+  return is_apart(call.a, !is_product(operation) && !is_solve) && is_apart(call.b, is_solve);
 }
 
 // Libraries that multiply by a diagonal entry's inverse differ from GSL unless it is normal.
@@ -112,10 +110,10 @@ bool has_indices_in_range(const Call &call) {
 } // namespace
 
 bool is_servable(const Call &call) {
-  return call.shape().work() != 0 && call.alpha != 0 && has_known_flags(call.flags) &&
-         suits_blas(call.a) && suits_blas(call.b) && suits_blas(call.c) &&
-         has_fitting_sizes(call) && has_separate_result(call) && has_regular_divisors(call) &&
-         has_indices_in_range(call);
+  return is_served(call.routine) && call.shape().work() != 0 && call.alpha != 0 &&
+         has_known_flags(call.flags) && suits_blas(call.a) && suits_blas(call.b) &&
+         suits_blas(call.c) && has_fitting_sizes(call) && has_separate_result(call) &&
+         has_regular_divisors(call) && has_indices_in_range(call);
 }
 
 } // namespace graft::gsl

@@ -23,7 +23,7 @@ public:
   virtual ~GslServer() = default;
 
   // The call has passed is_servable. Returns false, with nothing written, if its values are such
-  // that GSL might report an error.
+  // that GSL might report an error, choose other pivots, or put NaN in other places.
   virtual bool serve(const gsl::Call &call, const Allowance &allowance) = 0;
 };
 

@@ -55,25 +55,29 @@ private:
       return PanelLu(exec_, transport_, work_, call).run();
     case Operation::cholesky:
       return decompose_cholesky(call);
-    case Operation::eigen:
-      return find_eigenvectors(call);
     case Operation::lu_solve:
     case Operation::cholesky_solve:
-      solve(call);
-      break;
+      return solve(call);
     case Operation::lu_invert:
-      invert_lu(call);
-      break;
+      return invert_lu(call);
     case Operation::cholesky_invert:
-      invert_cholesky(call);
-      break;
+      return invert_cholesky(call);
     default:
-      multiply(call);
+      return multiply(call);
     }
-    return true;
   }
 
-  void multiply(const Call &call) {
+  bool is_finite(ConstMatrix a, Part part = {}) {
+    return a.rows == 0 || gsl::is_finite(exec_, a, part, work_.flags.reserve(a.rows));
+  }
+
+  // Libraries skip different zeros, and so differ on 0 * NaN and 0 * infinity. With a vector that
+  // has none of the three, that needs no second pass over the matrix.
+  bool are_factors_plain(ConstMatrix a, Part part, ConstMatrix b, ConstMatrix b_at_home) {
+    return is_vector_of_normals(b_at_home) || (is_finite(b) && is_finite(a, part));
+  }
+
+  bool multiply(const Call &call) {
     using detail::Level3;
     const Flags flags = call.flags;
     const Level3 form{static_cast<Level3::Routine>(call.operation()),
@@ -82,12 +86,20 @@ private:
                       flags.diagonal == CblasUnit,
                       call.alpha,
                       call.beta};
-    const Operand a(transport_.fetch(call.a, work_.a), flags.op_a == CblasTrans);
-    const Operand b(transport_.fetch(call.b, work_.b), flags.op_b == CblasTrans);
+    const Matrix a = transport_.fetch(call.a, work_.a), b = transport_.fetch(call.b, work_.b);
     const bool replaces_c = call.beta == 0 && form.routine <= Level3::symm;
     const Matrix c =
         replaces_c ? transport_.stand_in(call.c, work_.c) : transport_.fetch(call.c, work_.c);
-    transport_.deliver(c, call.c, [&] { detail::level3(exec_, form, a, b, c); });
+    const bool is_triangular = form.routine >= Level3::trmm;
+    const Part part = is_triangular || form.routine == Level3::symm
+                          ? Part{form.is_lower ? Stored::lower : Stored::upper, form.is_unit}
+                          : Part{};
+    if (!are_factors_plain(a, part, is_triangular ? c : b, is_triangular ? call.c : call.b))
+      return false;
+    transport_.deliver(c, call.c, [&] {
+      detail::level3(exec_, form, {a, flags.op_a == CblasTrans}, {b, flags.op_b == CblasTrans}, c);
+    });
+    return true;
   }
 
   // Above the diagonal, cholesky_decomp leaves L^T and cholesky_decomp1 the input. The latter can
@@ -103,8 +115,8 @@ private:
       exec_.synchronize();
       transport_.start_copy(a, call.c, Stored::upper);
     }
-    if (!is_finite(exec_, lower, Stored::lower, work_.flags.reserve(a.rows)) ||
-        factor_cholesky(exec_, lower) != 0 || !has_sound_cholesky(exec_, a, lower))
+    if (!is_finite(lower, {Stored::lower}) || factor_cholesky(exec_, lower) != 0 ||
+        !has_sound_cholesky(exec_, a, lower, work_.vectors.matrix(a.rows, 1)))
       return false;
     const Matrix both = Exec::is_host ? call.c : a;
     transport_.complete([&] {
@@ -116,40 +128,27 @@ private:
     return true;
   }
 
-  // The eigenvectors are columns. GSL promises no order, and these come by rising eigenvalue.
-  bool find_eigenvectors(const Call &call) {
-    const size_t n = call.c.rows;
-    const Matrix rows = scratch(n);
-    copy_lower(exec_, transport_.fetch(call.a, work_.a, Stored::lower), rows);
-    if (!is_finite(exec_, rows, Stored::lower, work_.flags.reserve(n)))
-      return false;
-    double *values = work_.b.reserve(n);
-    diagonalise(exec_, rows, values);
-    const Matrix vectors = transport_.stand_in(call.c, work_.a);
-    transport_.deliver(vectors, call.c, [&] {
-      transpose(exec_, rows, vectors);
-      exec_.copy(as_column(values, n), call.eigenvalues);
-    });
-    return true;
-  }
-
   // x = U^-1 L^-1 P b, or L^-T L^-1 b
-  void solve(const Call &call) {
+  bool solve(const Call &call) {
     const bool is_lu = call.operation() == Operation::lu_solve;
     const Matrix b = work_.right_side.matrix(call.b.rows, 1);
     for (size_t i = 0; i < b.rows; ++i)
       b(i, 0) = call.b(is_lu ? call.permutation(0, i) : i, 0);
-    const ConstMatrix factors =
-        transport_.fetch(call.a, work_.a, is_lu ? Stored::whole : Stored::lower);
+    const Stored stored = is_lu ? Stored::whole : Stored::lower;
+    const ConstMatrix factors = transport_.fetch(call.a, work_.a, stored);
     const Matrix x = transport_.fetch(b, work_.c);
-    solve_triangle(exec_, factors, true, is_lu, x);
-    solve_triangle(exec_, {factors, !is_lu}, !is_lu, false, x);
+    if (!are_factors_plain(factors, {stored}, x, b))
+      return false;
+    solve_factored(exec_, factors, is_lu, x);
     transport_.deliver(x, call.c, [] {});
+    return true;
   }
 
   // U^-1 L^-1 P
-  void invert_lu(const Call &call) {
+  bool invert_lu(const Call &call) {
     const ConstMatrix lu = transport_.fetch(call.a, work_.a);
+    if (!is_finite(lu))
+      return false;
     const Matrix x = scratch(lu.rows);
     solve_for_lower_identity(exec_, lu, x, [&](ConstMatrix corner, Matrix panel) {
       solve_triangle(exec_, corner, true, true, panel);
@@ -158,11 +157,14 @@ private:
     const size_t *order = load(exec_, work_.order, call.permutation).data;
     const Matrix inverse = transport_.stand_in(call.c, work_.a);
     transport_.deliver(inverse, call.c, [&] { scatter_columns(exec_, x, order, inverse); });
+    return true;
   }
 
   // L^-T L^-1, in both triangles
-  void invert_cholesky(const Call &call) {
+  bool invert_cholesky(const Call &call) {
     const ConstMatrix lower = transport_.fetch(call.a, work_.a, Stored::lower);
+    if (!is_finite(lower, {Stored::lower}))
+      return false;
     const Matrix x = scratch(lower.rows);
     solve_for_lower_identity(exec_, lower, x, [&](ConstMatrix corner, Matrix panel) {
       solve_triangle(exec_, corner, true, false, panel);
@@ -173,6 +175,7 @@ private:
       copy_lower(exec_, x, inverse);
       mirror_lower(exec_, x, inverse);
     });
+    return true;
   }
 
   Matrix scratch(size_t n) { return transport_.scratch(work_.scratch, n, n); }

@@ -15,7 +15,7 @@ namespace graft::gsl {
 // Kept between calls.
 template <class Exec>
 struct Workspace {
-  Buffer<Exec> a, b, c, scratch;
+  Buffer<Exec> a, b, c, scratch, terms, vectors;
   Buffer<Exec, int> pivots, flags;
   Buffer<Exec, size_t> order;
   Buffer<Cpu> right_side;

@@ -1,6 +1,7 @@
 #include "gsl/trial.hpp"
 
-#include "core/arrays.hpp"
+#include "dense/accuracy.hpp"
+#include "gsl/factors.hpp"
 #include "gsl/residual.hpp"
 
 #include <algorithm>
@@ -8,51 +9,75 @@
 namespace graft::gsl {
 namespace {
 
-// max |x - y| / max |y| over the entries that is_result names. Like infinities or NaN agree.
-template <class IsResult>
-double difference(ConstMatrix x, ConstMatrix y, IsResult is_result) {
-  double gap = 0, size = 0;
-  for (size_t i = 0; i < x.rows; ++i)
-    for (size_t j = 0; j < x.columns; ++j) {
-      if (!is_result(i, j))
-        continue;
-      if (std::isfinite(x(i, j)) && std::isfinite(y(i, j))) {
-        gap = std::max(gap, std::abs(x(i, j) - y(i, j)));
-        size = std::max(size, std::abs(y(i, j)));
-      } else if (x(i, j) != y(i, j) && !(std::isnan(x(i, j)) && std::isnan(y(i, j)))) {
-        return infinity;
-      }
+// Between the entries x of an array of Graft's and y of GSL's. Like infinities or NaN agree.
+class Difference {
+public:
+  void add(double x, double y) {
+    if (std::isfinite(x) && std::isfinite(y)) {
+      gap_ = std::max(gap_, std::abs(x - y));
+      size_ = std::max(size_, std::abs(y));
+    } else if (x != y && !(std::isnan(x) && std::isnan(y))) {
+      gap_ = infinity;
     }
-  return gap == 0 ? 0 : gap / size;
+    if ((x < 0 && y > 0) || (x > 0 && y < 0))
+      reversed_ = std::max(reversed_, std::abs(y));
+  }
+
+  // The sign of an entry that is zero but for rounding does not count.
+  void report(Comparison &found) const {
+    found.difference = std::max(found.difference, gap_ == 0 ? 0 : gap_ / size_);
+    found.has_other_signs = found.has_other_signs || reversed_ > least_change * size_;
+  }
+
+private:
+  double gap_ = 0, size_ = 0, reversed_ = 0;
+};
+
+bool is_factorisation(Operation operation) {
+  return operation == Operation::lu || operation == Operation::cholesky;
 }
 
-std::vector<double> sorted(ConstMatrix column) {
-  Cpu cpu;
-  std::vector<double> values = to_host(cpu, column);
-  if (std::none_of(values.begin(), values.end(), [](double value) { return std::isnan(value); }))
-    std::sort(values.begin(), values.end());
-  return values;
-}
-
-// An eigenvector's sign and place are arbitrary, so only the eigenvalues are compared.
-double difference(const Call &ours, const Call &theirs) {
+// Where the two triangles hold different things, each is measured by its own largest entry.
+void compare_entries(const Call &ours, const Call &theirs, Comparison &found) {
   const Operation operation = ours.operation();
-  const bool is_update = operation == Operation::syrk || operation == Operation::syr2k;
-  const bool is_lower = ours.flags.triangle == CblasLower;
-  const auto is_result = [=](size_t i, size_t j) {
-    return is_update || operation == Operation::cholesky ? (is_lower ? j <= i : j >= i) : true;
-  };
-  if (operation != Operation::eigen)
-    return difference(ours.c, theirs.c, is_result);
-  const std::vector<double> x = sorted(ours.eigenvalues), y = sorted(theirs.eigenvalues);
-  return difference(as_row(x.data(), x.size()), as_row(y.data(), y.size()), is_result);
+  const bool is_split =
+      is_factorisation(operation) || operation == Operation::syrk || operation == Operation::syr2k;
+  const bool is_diagonal_lower = operation != Operation::lu && ours.flags.triangle == CblasLower;
+  Difference lower, rest;
+  for (size_t i = 0; i < ours.c.rows; ++i)
+    for (size_t j = 0; j < ours.c.columns; ++j)
+      (is_split && (j < i || (j == i && is_diagonal_lower)) ? lower : rest)
+          .add(ours.c(i, j), theirs.c(i, j));
+  lower.report(found);
+  rest.report(found);
+}
+
+// A^-1 p for a probe p, from the factors that the call has made.
+std::vector<double> solve_with_factors(const Call &call) {
+  const bool is_lu = call.operation() == Operation::lu;
+  std::vector<double> x(call.c.rows);
+  for (size_t i = 0; i < x.size(); ++i)
+    x[i] = probe_entry(is_lu ? call.permutation(0, i) : i);
+  Cpu cpu;
+  solve_factored(cpu, call.c, is_lu, as_column(x.data(), x.size()));
+  return x;
+}
+
+// The program goes on with GSL's factors, so its own solves cannot show what Graft's would do to
+// them. Those of a sensitive matrix may agree to rounding, and yet give other solutions.
+void compare_solutions(const Call &ours, const Call &theirs, Comparison &found) {
+  const std::vector<double> x = solve_with_factors(ours), y = solve_with_factors(theirs);
+  Difference solutions;
+  for (size_t i = 0; i < x.size(); ++i)
+    solutions.add(x[i], y[i]);
+  solutions.report(found);
 }
 
 } // namespace
 
 Trial::Trial(const Call &call) : original_(call) {
   Cpu cpu;
-  if (call.a.data == call.c.data || call.operation() == Operation::eigen)
+  if (call.a.data == call.c.data)
     original_.a = load(cpu, a_, call.a);
   if (call.b.data == call.c.data)
     original_.b = load(cpu, b_, call.b);
@@ -60,17 +85,22 @@ Trial::Trial(const Call &call) : original_(call) {
     old_c_ = load(cpu, saved_c_, call.c);
   copy_ = original_;
   copy_.c = load(cpu, c_, call.c);
-  copy_.eigenvalues = eigenvalues_.matrix(call.eigenvalues.rows, 1);
   copy_.permutation = load(cpu, permutation_, call.permutation);
   copy_.sign = &sign_;
 }
 
 Comparison Trial::compare() const {
   const MatrixView<size_t> order = copy_.permutation;
-  const bool has_other_pivots =
+  Comparison found{};
+  found.has_other_pivots =
       !std::equal(order.data, order.data + order.columns, original_.permutation.data);
-  return {0, has_other_pivots, has_other_pivots ? 0 : difference(copy_, original_),
-          residual(copy_, old_c_), residual(original_, old_c_)};
+  found.has_other_signs = copy_.operation() == Operation::lu && sign_ != *original_.sign;
+  compare_entries(copy_, original_, found);
+  if (is_factorisation(copy_.operation()))
+    compare_solutions(copy_, original_, found);
+  found.residual = residual(copy_, old_c_);
+  found.gsl_residual = residual(original_, old_c_);
+  return found;
 }
 
 } // namespace graft::gsl

@@ -24,7 +24,7 @@ public:
 private:
   Call original_, copy_; // both with the saved inputs
   ConstMatrix old_c_;
-  Buffer<Cpu> a_, b_, c_, saved_c_, eigenvalues_;
+  Buffer<Cpu> a_, b_, c_, saved_c_;
   Buffer<Cpu, size_t> permutation_;
   int sign_ = 0;
 };

@@ -50,7 +50,8 @@ void open_gates() {
   report_error = real.report_error;
   for (size_t i = 0; i < gates.size(); ++i) {
     gates[i].real = real.routines[i];
-    if (mode == Mode::serve && real.routines[i] != nullptr)
+    if (mode == Mode::serve && real.routines[i] != nullptr &&
+        gsl::is_served(gsl::routines[i].routine))
       gates[i].least_work = gsl::least_work(gsl::routines[i].routine, min_size);
   }
 }
@@ -60,7 +61,7 @@ template <class Ask>
 Outcome offer(const gsl::Call &call, gsl::Cause &cause, Ask ask) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   static std::atomic<bool> has_warned{false};
-  if (call.shape().work() < gsl::least_work(call.routine, min_size))
+  if (!gsl::is_offered(call.routine, call.shape(), min_size))
     return Outcome::declined;
   Outcome outcome = Outcome::failed;
   if (has_enough_stack()) {
@@ -119,14 +120,12 @@ int profile(const gsl::Call &call, gsl::Original original) {
 }
 
 int verify(const gsl::Call &call, gsl::Original original) {
-  const auto run = [](const void *inner) {
-    return run_in_gsl(*static_cast<const gsl::Original *>(inner));
-  };
+  const auto run = [&] { return run_in_gsl(original); };
   gsl::Cause cause{};
   gsl::Comparison found{};
   gsl::Bin count = count_of(call);
   if (offer(call, cause, [&](const gsl::Service &graft) {
-        return graft.verify(call, {run, &original}, found, cause);
+        return graft.verify(call, gsl::original_of(run), found, cause);
       }) != Outcome::served) {
     record(call.routine, count);
     return run_in_gsl(original);
@@ -137,7 +136,7 @@ int verify(const gsl::Call &call, gsl::Original original) {
   count.difference = found.difference;
   count.residual = found.residual;
   count.gsl_residual = found.gsl_residual;
-  record(call.routine, count);
+  record(call.routine, count, found.has_other_signs);
   return found.gsl_status;
 }
 

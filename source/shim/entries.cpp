@@ -38,10 +38,7 @@ template <class Describe, class... Arguments>
 [[gnu::noinline]] int dispatch(Describe describe, Arguments... arguments) {
   const Call call = describe(arguments...);
   const auto original = [&] { return call_real(call.routine, arguments...); };
-  const auto run = [](const void *closure) {
-    return (*static_cast<decltype(&original)>(closure))();
-  };
-  return shim::dispatch(call, {run, &original}, __builtin_return_address(0));
+  return shim::dispatch(call, gsl::original_of(original), __builtin_return_address(0));
 }
 
 // A small call costs a comparison and a jump, since the compiler drops the rest of its description.
@@ -95,12 +92,11 @@ ENTRY(gsl_linalg_cholesky_solve, (const gsl_matrix *lower, const gsl_vector *b, 
       (lower, b, x),
       factoring(routine, view(lower), view(b), view(x)))
 
-// Without room for the eigenvalues, a call with the wrong workspace is left to GSL.
 ENTRY(gsl_eigen_symmv,
-      (gsl_matrix *a, gsl_vector *values, gsl_matrix *vectors, gsl_eigen_symmv_workspace *work),
+      (gsl_matrix *a, gsl_vector *values, gsl_matrix *vectors,
+       [[maybe_unused]] gsl_eigen_symmv_workspace *work),
       (a, values, vectors, work),
-      Call{routine, {}, 1, view(a), {}, 0, view(vectors),
-           work->size == a->size1 ? view(values) : Matrix()})
+      factoring(routine, view(a), view(values), view(vectors)))
 
 ENTRY(gsl_blas_dgemv,
       (Op op, double alpha, const gsl_matrix *a, const gsl_vector *x, double beta, gsl_vector *y),

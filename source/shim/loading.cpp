@@ -16,9 +16,9 @@ namespace {
 
 bool has_own_blas() {
   const auto is_defined = [](const char *name) { return dlsym(RTLD_DEFAULT, name) != nullptr; };
-  constexpr std::array names{"dgemv_",  "dsymv_",  "dtrmv_",  "dtrsv_", "dger_",  "dsyr_",
-                             "dsyr2_",  "dgemm_",  "dsymm_",  "dtrmm_", "dtrsm_", "dsyrk_",
-                             "dsyr2k_", "dgetrf_", "dpotrf_", "dsyevd_"};
+  constexpr std::array names{"dgemv_", "dsymv_", "dtrmv_",  "dtrsv_",  "dger_",
+                             "dsyr_",  "dsyr2_", "dgemm_",  "dsymm_",  "dtrmm_",
+                             "dtrsm_", "dsyrk_", "dsyr2k_", "dgetrf_", "dpotrf_"};
   return std::any_of(names.begin(), names.end(), is_defined);
 }
 

@@ -90,9 +90,11 @@ void start_recording(const char *folder) {
 
 void claim_tally() { own_or_new_file(); }
 
-void record(gsl::Routine routine, const gsl::Bin &call) {
-  if (File *file = own_or_new_file())
+void record(gsl::Routine routine, const gsl::Bin &call, bool has_other_signs) {
+  if (File *file = own_or_new_file()) {
     file->tally.bin_of(routine, call.largest.work()).add(call);
+    file->tally.other_signs[static_cast<size_t>(routine)] += has_other_signs ? 1 : 0;
+  }
 }
 
 } // namespace graft::shim

@@ -3,6 +3,7 @@
 lib/libgraft.a lib/libgraft.so.$(VERSION): $(call objects,source/gsl/*.cpp)
 
 served_routines := $(shell sed -n 's/^  X.\(gsl_[^,]*\),.*/\1/p' $(srcdir)/source/gsl/call.hpp)
+kept_routines := $(shell sed -n 's/^KEPT.\(gsl_[^,]*\),.*/\1/p' $(srcdir)/source/shim/kept.cpp)
 shim_objects = $(call objects,$(patsubst %,source/shim/%.cpp,entries dispatch loading recorder $(1)))
 
 # It enters programs that know nothing of it, so it needs the C library alone, whatever the flags.
@@ -10,7 +11,7 @@ obj/source/shim/%: module_flags = -fno-exceptions -fno-rtti -fvisibility=hidden 
   -DGRAFT_SONAME='"libgraft.so.$(SOVERSION)"'
 obj/source/shim/%: private optimisation = $(filter -g%,$(CXXFLAGS)) -O2
 
-lib/libgraft_gsl_wrap.a: $(call shim_objects,wrap)
+lib/libgraft_gsl_wrap.a: $(call shim_objects,wrap kept)
 lib/libgraft_gsl.so.$(VERSION): $(call shim_objects,preload) $(srcdir)/source/shim/libgraft_gsl.map
 	$(call show,LD) $(CC) $(filter-out -fsanitize%,$(LDFLAGS)) -shared -o $@ $(filter %.o,$^) \
 	  -Wl,-soname,libgraft_gsl.so.$(SOVERSION),-z,defs,--version-script,$(filter %.map,$^) \
@@ -25,8 +26,9 @@ obj/source/cli/preloading.cpp.%: public_flags += -DGRAFT_SHIM='"libgraft_gsl.so.
 # An old GSL has no decomp1, and in a new one it comes with decomp.
 # Where GSL is static only, libgraft.so takes its own part of GSL from the program.
 gsl_of_libgraft = $(if $(gsl_shared_libs),,$(shell nm -Du lib/libgraft.so | grep -o 'gsl_.*'))
-gsl_wrap_flags = $(foreach r,$(served_routines) gsl_error,-Wl,--wrap=$(r)) \
-  $(foreach r,$(filter-out %_decomp1,$(served_routines)) gsl_error __wrap_gsl_blas_dgemm,-Wl,--undefined=$(r)) \
+gsl_wrap_flags = $(foreach r,$(served_routines) $(kept_routines) gsl_error,-Wl,--wrap=$(r)) \
+  $(foreach r,$(filter-out %_decomp1,$(served_routines)) $(kept_routines) gsl_error \
+    __wrap_gsl_blas_dgemm __wrap_gsl_eigen_symm,-Wl,--undefined=$(r)) \
   $(if $(gsl_shared_libs),,-Wl,--export-dynamic $(gsl_of_libgraft:%=-Wl,--undefined=%))
 
 # The description for a library folder. GSL itself stays the program's choice.

@@ -1,5 +1,5 @@
 // What the shim tells graft run. Each thread maps a file with one Tally, so the counts outlive a
-// crash. Relinked programs carry a copy of the shim, so graft run must go on reading this version.
+// crash. Relinked programs carry a copy of the shim, so graft run must go on reading each version.
 #pragma once
 
 #include "gsl/call.hpp"
@@ -44,11 +44,13 @@ struct Bin {
 };
 
 struct Tally {
-  static constexpr std::uint64_t current_version = 1;
+  static constexpr std::uint64_t current_version = 2;
 
   std::uint64_t format_version = current_version;
   std::uint64_t launched_ranks = 0;
   std::array<std::array<Bin, 48>, routines.size()> bins{}; // each spans a factor of 2 in work
+  // Version 1 ends here.
+  std::array<std::uint64_t, routines.size()> other_signs{};
 
   Bin &bin_of(Routine routine, size_t work) {
     auto &row = bins[static_cast<size_t>(routine)];

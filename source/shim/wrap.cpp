@@ -42,9 +42,9 @@ RealGsl bind_gsl() {
 bool must_pass(const void * /*caller*/) { return is_inside_gsl || is_preloaded_too; }
 
 int run_in_gsl(gsl::Original original) {
-  is_inside_gsl = true;
+  const bool was_inside = std::exchange(is_inside_gsl, true);
   const int status = original();
-  is_inside_gsl = false;
+  is_inside_gsl = was_inside;
   return status;
 }
 

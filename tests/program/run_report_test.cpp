@@ -1,9 +1,11 @@
 // graft run --profile and --verify, alone and on ranks.
 #include "old_code.hpp"
+#include "shim/tally.hpp"
 
 #include <graft/error.hpp>
 
 #include <csignal>
+#include <memory>
 
 #include "harness.hpp"
 
@@ -98,6 +100,40 @@ START_TEST(differences_and_residuals_are_of_rounding) {
 }
 END_TEST
 
+START_TEST(the_report_says_whether_the_answers_would_change) {
+  const auto verify = [](const char *rest) {
+    return Scratch().run(join("graft run --verify ", rest));
+  };
+  ASSERT_EXITS(verify("-- test-old-code solve 60"), 0,
+               "would not change, but for rounding of up to");
+  ASSERT_EXITS(verify("-- test-old-code eigenvectors 60"), 0, "would not change, since");
+  const Outcome changed = verify("-- test-old-code cancel 60");
+  ASSERT_EXITS(changed, 0, "The answers would change");
+  ASSERT_CONTAINS(changed.output, "gsl_blas_dgemm gives other signs in 1 of 2 calls");
+  const Outcome json = verify("--json -- test-old-code cancel 60");
+  ASSERT_EXITS(json, 0, "\"answers_change\" : true");
+  ck_assert(figure(json.output, "other_signs") == 1);
+}
+END_TEST
+
+// As a program that an earlier release relinked leaves it: a pointer follows the bins.
+START_TEST(a_tally_of_version_1_is_read) {
+  namespace gsl = graft::gsl;
+  constexpr size_t bytes = 16 + 22 * 48 * 176;
+  const auto tally = std::make_unique<gsl::Tally>();
+  gsl::Bin &bin = tally->bin_of(gsl::Routine::gsl_linalg_LU_decomp, 1);
+  tally->format_version = 1;
+  bin.calls = bin.compared = 5;
+  bin.other_pivots = 2;
+  const Scratch scratch;
+  scratch.write("tally",
+                std::string(reinterpret_cast<const char *>(tally.get()), bytes) + "pointer!");
+  const Outcome seen = scratch.run("graft run --verify -- sh -c 'cp tally $GRAFT_GSL_VERIFY'");
+  ASSERT_EXITS(seen, 0, "gsl_linalg_LU_decomp gives its rows another order in 2 of 5 calls");
+  ck_assert_uint_eq(count(seen.output, "signs"), 0);
+}
+END_TEST
+
 START_TEST(threads_children_and_a_crash_lose_no_call) {
   const Scratch scratch;
   const Outcome seen =
@@ -169,15 +205,16 @@ const char *needs_mpi_and_shared_gsl() {
   return needs_mpi() != nullptr ? needs_mpi() : needs_shared_gsl();
 }
 
-const Registration reports({"run-reports",
-                            on_both,
-                            {both_modes_leave_gsls_bits_and_list_the_calls,
-                             a_profile_loads_nothing_and_says_when_there_is_no_gain,
-                             the_estimate_adds_up, differences_and_residuals_are_of_rounding,
-                             threads_children_and_a_crash_lose_no_call,
-                             threads_whose_calls_overlap_are_told_apart,
-                             threads_that_share_a_core_take_no_more_than_the_whole},
-                            needs_shared_gsl});
+const Registration
+    reports({"run-reports",
+             on_both,
+             {both_modes_leave_gsls_bits_and_list_the_calls,
+              a_profile_loads_nothing_and_says_when_there_is_no_gain, the_estimate_adds_up,
+              differences_and_residuals_are_of_rounding,
+              the_report_says_whether_the_answers_would_change, a_tally_of_version_1_is_read,
+              threads_children_and_a_crash_lose_no_call, threads_whose_calls_overlap_are_told_apart,
+              threads_that_share_a_core_take_no_more_than_the_whole},
+             needs_shared_gsl});
 const Registration relinked(
     {"run-reports-relinked", on_cpu, {a_relinked_program_is_observed_too}, needs_static_gsl});
 const Registration ranks({"run-ranks", on_cpu, {ranks_give_one_report}, needs_mpi_and_shared_gsl});

@@ -43,6 +43,14 @@ START_TEST(gsls_own_calls_stay_in_gsl) {
 }
 END_TEST
 
+START_TEST(eigenvectors_keep_their_bits) {
+  const Scratch scratch;
+  const Outcome seen = scratch.run("graft run -- test-old-code eigenvectors 64 libraries 0");
+  ASSERT_EXITS(seen, 0, scratch.run("test-old-code eigenvectors 64").output);
+  ck_assert(seen.output.find("/libgraft.so") == std::string::npos);
+}
+END_TEST
+
 START_TEST(the_programs_handler_gets_gsls_own_error) {
   const Scratch scratch;
   const Outcome plain = scratch.run("test-old-code recover 100");
@@ -176,6 +184,8 @@ START_TEST(a_relinked_program_is_served_without_graft_run) {
   const Outcome small = scratch.run("test-old-code-relinked solve 31 libraries 0");
   ASSERT_EXITS(small, 0, plain("solve 31").output);
   ck_assert(small.output.find("/libgraft") == std::string::npos);
+  ASSERT_EXITS(scratch.run("test-old-code-relinked eigenvectors 64"), 0,
+               plain("eigenvectors 64").output);
 
   const Outcome without =
       scratch.run("CUDA_VISIBLE_DEVICES= GRAFT_DEVICE=gpu test-old-code-relinked solve 200");
@@ -188,7 +198,8 @@ END_TEST
 const Registration served({"run",
                            on_both,
                            {large_calls_are_served_and_small_ones_untouched,
-                            gsls_own_calls_stay_in_gsl, the_programs_handler_gets_gsls_own_error,
+                            gsls_own_calls_stay_in_gsl, eigenvectors_keep_their_bits,
+                            the_programs_handler_gets_gsls_own_error,
                             a_blas_of_the_programs_own_is_not_called,
                             too_little_stack_or_address_space_leaves_calls_to_gsl},
                            needs_shared_gsl});

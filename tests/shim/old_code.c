@@ -2,6 +2,7 @@
  * also built as a plugin. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <gsl/gsl_blas.h>
+#include <gsl/gsl_eigen.h>
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_linalg.h>
 
@@ -64,6 +65,29 @@ static void unserved(void) {
   gsl_matrix_add(a, b);
   show("unserved", gsl_matrix_max(a), a);
   gsl_matrix_free(b);
+}
+
+/* Of the lower triangle of a matrix of singular vectors. */
+static void eigenvectors(void) {
+  gsl_matrix *a = new_matrix(), *vectors = new_matrix();
+  gsl_vector *values = gsl_vector_alloc(n), *room = gsl_vector_alloc(n);
+  gsl_eigen_symmv_workspace *work = gsl_eigen_symmv_alloc(n);
+  gsl_linalg_SV_decomp(a, vectors, values, room);
+  gsl_eigen_symmv(a, values, vectors, work);
+  show("eigenvectors", gsl_vector_get(values, 0), vectors);
+  gsl_eigen_symmv_free(work);
+  gsl_vector_free(room);
+  gsl_vector_free(values);
+  gsl_matrix_free(a);
+}
+
+/* A product whose terms cancel, so that only their rounding errors are left. */
+static void cancel(void) {
+  gsl_matrix *a = new_matrix(), *c = new_matrix();
+  gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, a, a, 0, c);
+  gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, -1, a, a, 1, c);
+  show("cancel", 0, c);
+  gsl_matrix_free(a);
 }
 
 static void leave(const char *reason, const char *file, int line, int code) {
@@ -181,11 +205,13 @@ int act(int argc, char **argv) { /* NOLINT(misc-use-internal-linkage) */
   static const struct {
     const char *name;
     void (*run)(void);
-  } actions[] = {{"solve", solve},         {"unserved", unserved},     {"fail", fail},
-                 {"recover", recover},     {"threads", threads},       {"child", child},
-                 {"stack", small_stack},   {"limit", limit_memory},    {"group", leave_group},
-                 {"libraries", libraries}, {"signals", count_signals}, {"exit", leave_with_status},
-                 {"products", products},   {"overlap", overlap}};
+  } actions[] = {
+      {"solve", solve},         {"unserved", unserved},     {"fail", fail},
+      {"recover", recover},     {"threads", threads},       {"child", child},
+      {"stack", small_stack},   {"limit", limit_memory},    {"group", leave_group},
+      {"libraries", libraries}, {"signals", count_signals}, {"exit", leave_with_status},
+      {"products", products},   {"overlap", overlap},       {"eigenvectors", eigenvectors},
+      {"cancel", cancel}};
   setvbuf(stdout, NULL, _IOLBF, 0);
   for (int k = 1; k + 1 < argc; k += 2) {
     n = strtoul(argv[k + 1], NULL, 10);
