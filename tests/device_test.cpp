@@ -27,9 +27,9 @@ END_TEST
 
 START_TEST(the_launcher_tells_the_local_rank) {
   setenv("SLURM_LOCALID", "5", 1);
-  const int under_srun = graft::local_rank();
+  const int under_srun = graft::told_local_rank();
   setenv("OMPI_COMM_WORLD_LOCAL_RANK", "3", 1);
-  const int under_mpirun = graft::local_rank();
+  const int under_mpirun = graft::told_local_rank();
   unsetenv("SLURM_LOCALID");
   unsetenv("OMPI_COMM_WORLD_LOCAL_RANK");
   ck_assert(under_srun == 5 && under_mpirun == 3);

@@ -6,9 +6,7 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <sched.h>
 #include <strings.h>
-#include <unistd.h>
 
 namespace graft {
 namespace {
@@ -65,12 +63,16 @@ int ranks_per_gpu() {
   return (local_ranks() - 1) / gpus + 1;
 }
 
-int thread_share() {
-  static const auto node = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  const int share = std::min(CPU_COUNT(&allowed), node / local_ranks());
-  return std::max(first_number({"OMP_NUM_THREADS"}, share), 1);
+Device gpu_of_rank(int gpus) {
+  if (gpus == 1)
+    return 0;
+  const int rank = told_local_rank();
+  if (rank < 0 && (launched_ranks() > 1 || is_one_of_untold_ranks()))
+    throw Error(GRAFT_INVALID_ARGUMENT,
+                "the launcher does not say which of its node's ranks this is, ",
+                "so the ranks cannot spread over ", gpus, " GPUs; set ", local_rank_variable,
+                ", or give each rank one GPU in CUDA_VISIBLE_DEVICES");
+  return std::max(rank, 0) % gpus;
 }
 
 Device choose_device(bool gpu_is_faster) {
@@ -83,7 +85,7 @@ Device choose_device(bool gpu_is_faster) {
     return cpu_device;
   // A current device other than CUDA's default is the program's own choice.
   const int current = gpu_platform()->current_device();
-  const Device device = current != 0 ? current : local_rank() % count;
+  const Device device = current != 0 ? current : gpu_of_rank(count);
   gpu_platform()->select_device(device);
   return device;
 }

@@ -1,6 +1,7 @@
 // Chooses the executor of a call.
 #pragma once
 
+#include "core/cores.hpp"
 #include "core/launch_variables.hpp"
 #include "engine/gpu_platform.hpp"
 
@@ -18,6 +19,9 @@ const GpuPlatform *gpu_platform();
 using Device = int;
 constexpr Device cpu_device = -1;
 
+// This rank's among that many. Throws if the launcher does not let it be known.
+Device gpu_of_rank(int gpus);
+
 // Throws GRAFT_NO_GPU if the setting allows a GPU in a CUDA build and there is none, whatever the
 // call's size, so that a cluster job never crawls unnoticed. A chosen GPU becomes current.
 Device choose_device(bool gpu_is_faster);
@@ -30,8 +34,5 @@ void require_gpus(const std::vector<int> &gpus);
 
 // How many of the node's ranks share each of its GPUs.
 int ranks_per_gpu();
-
-// OMP_NUM_THREADS, or else the cores that the process may use, up to its share of the node.
-int thread_share();
 
 } // namespace graft

@@ -19,12 +19,17 @@ using namespace graft;
 extern "C" {
 __attribute__((weak)) char *openblas_get_config();
 __attribute__((weak)) char *openblas_get_corename();
+__attribute__((weak)) int flexiblas_current_backend(char *name, size_t length);
 }
 
 namespace {
 
 // An OpenBLAS that does not know the CPU falls back to a slow kernel, so its name matters.
 std::string describe_blas() {
+  if (std::array<char, 128> backend{}; flexiblas_current_backend != nullptr) {
+    flexiblas_current_backend(backend.data(), backend.size() - 1);
+    return detail::join("FlexiBLAS, backend ", backend.data(), ", threads ", blas_threads());
+  }
   if (openblas_get_config != nullptr) {
     const std::string config = openblas_get_config(); // "OpenBLAS VERSION OPTION..."
     return detail::join(config.substr(0, config.find(' ', config.find(' ') + 1)), ", kernel ",

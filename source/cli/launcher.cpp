@@ -17,9 +17,33 @@ namespace {
 constexpr const char *why_apart = "MPI does not join them; use the launcher of the MPI that Graft "
                                   "was built with (with Slurm, try srun --mpi=pmix)";
 
+// Open MPI aborts under an srun that offers it neither PMIx nor PMI.
+bool can_start_mpi() {
+#ifdef OPEN_MPI
+  return is_any_set({"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"});
+#else
+  return true;
+#endif
+}
+
+// MPI knows the ranks of a node under any launcher, and the library learns them from the variables.
+void describe_node() {
+  MPI_Comm node = MPI_COMM_NULL;
+  int rank = 0, size = 1;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &rank);
+  MPI_Comm_size(node, &size);
+  MPI_Comm_free(&node);
+  if (told_local_rank() < 0)
+    setenv(local_rank_variable, std::to_string(rank).c_str(), 1);
+  if (told_local_ranks() == 0)
+    setenv(local_ranks_variable, std::to_string(size).c_str(), 1);
+}
+
 void start_mpi(graft_sampler_options &options) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  describe_node();
   io::check(graft_sampler_options_set_communicator(&options, MPI_COMM_WORLD));
 }
 
@@ -29,24 +53,33 @@ void end_mpi() { MPI_Finalize(); }
 #else
 constexpr const char *why_apart = "Graft was built without MPI";
 
+bool can_start_mpi() { return false; }
 void start_mpi(graft_sampler_options & /*options*/) {}
 Ranks world() { return {}; }
 void abort_mpi() {}
 void end_mpi() {}
 #endif
 
+bool has_other_ranks() {
+  return launched_ranks() > 1 ||
+         (is_one_of_untold_ranks() && (launched_rank() > 0 || local_ranks() > 1));
+}
+
 } // namespace
 
-bool is_launched() { return launched_ranks() != 0; }
+bool is_launched() { return launched_ranks() != 0 || is_one_of_untold_ranks(); }
 
-Job::Job(bool may_use_mpi) : launched_(may_use_mpi ? launched_ranks() : 0) {
-  if (launched_ > 1)
+Job::Job(bool may_use_mpi)
+    : expects_others_(may_use_mpi && has_other_ranks()),
+      uses_mpi_(may_use_mpi && (launched_ranks() > 1 || is_one_of_untold_ranks()) &&
+                can_start_mpi()) {
+  if (uses_mpi_)
     start_mpi(options_);
 }
 
 Job::~Job() {
   options_.ranks.reset();
-  if (launched_ > 1)
+  if (uses_mpi_)
     end_mpi();
 }
 
@@ -73,9 +106,10 @@ void Job::require_one_command(const std::vector<std::string> &words) const {
 }
 
 void Job::require_all_ranks() const {
-  if (launched_ > 1 && options_.ranks->size() == 1)
-    throw Error(GRAFT_INVALID_ARGUMENT, "this is one of ", launched_, " ranks, but ", why_apart,
-                ". For separate runs, pass --no-mpi");
+  if (expects_others_ && options_.ranks->size() == 1)
+    throw Error(GRAFT_INVALID_ARGUMENT, "this is one of ",
+                launched_ranks() > 1 ? std::to_string(launched_ranks()) : "several", " ranks, but ",
+                why_apart, ". For separate runs, pass --no-mpi");
 }
 
 } // namespace graft::cli

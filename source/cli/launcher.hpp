@@ -29,7 +29,7 @@ public:
   void require_one_command(const std::vector<std::string> &words) const;
 
 private:
-  size_t launched_;
+  bool expects_others_, uses_mpi_;
   graft_sampler_options options_;
 };
 

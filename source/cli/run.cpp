@@ -91,6 +91,10 @@ void run_program(const RunArguments &arguments) {
 
   std::string output;
   if (!arguments.output.empty()) {
+    if (!arguments.is_alone && is_one_of_untold_ranks())
+      throw Error(GRAFT_INVALID_ARGUMENT,
+                  "the launcher does not say how many ranks there are, so they cannot write one "
+                  "report; set PMI_SIZE to their number, or leave out --output");
     Command inputs = executables_in(command);
     inputs.insert(inputs.end(), command.begin(), command.end());
     output = output_target(arguments.output, inputs, "the report");

@@ -1,63 +1,145 @@
 #include "core/blas_threads.hpp"
 
-#include <cstdlib>
+#include "core/cores.hpp"
+#include "core/launch_variables.hpp"
+
+#include <array>
+#include <atomic>
 #include <mutex>
 
-// Null unless the BLAS in use has them.
+// Null unless the process has them. FlexiBLAS answers to OpenBLAS's and MKL's names.
 extern "C" {
 __attribute__((weak)) int openblas_get_num_threads();
 __attribute__((weak)) void openblas_set_num_threads(int threads);
+__attribute__((weak)) int openblas_get_parallel();
 __attribute__((weak)) int MKL_Get_Max_Threads();
 __attribute__((weak)) void MKL_Set_Num_Threads(int threads);
+__attribute__((weak)) int flexiblas_get_num_threads();
+__attribute__((weak)) int flexiblas_current_backend(char *name, std::size_t length);
+__attribute__((weak)) int omp_get_max_threads();
+__attribute__((weak)) void omp_set_num_threads(int threads);
 }
 
 namespace graft {
 namespace {
 
-std::mutex mutex;
-int serial_scopes = 0;
-int threads_afterwards = 1;
+int library_threads(int if_unknown = 1) {
+  for (const auto get : {flexiblas_get_num_threads, openblas_get_num_threads, MKL_Get_Max_Threads})
+    if (get != nullptr)
+      return std::max(get(), 1);
+  return if_unknown;
+}
 
-void set_threads(int threads) {
-  if (threads == blas_threads())
-    return;
+// OpenBLAS on OpenMP would also change the number for the calling thread's own loops.
+void set_library_threads(int threads) {
+  const int programs = omp_get_max_threads != nullptr ? omp_get_max_threads() : 0;
   if (openblas_set_num_threads != nullptr)
     openblas_set_num_threads(threads);
-  if (MKL_Set_Num_Threads != nullptr)
+  else if (MKL_Set_Num_Threads != nullptr)
     MKL_Set_Num_Threads(threads);
+  if (programs != 0)
+    omp_set_num_threads(programs);
+}
+
+bool may_use_openmp() {
+  constexpr int openmp = 2;
+  return flexiblas_get_num_threads != nullptr ||
+         (openblas_get_parallel != nullptr && openblas_get_parallel() == openmp);
+}
+
+// From the variable of the library that does the work, or 0.
+int users_threads() {
+  std::array<char, 128> backend{};
+  if (flexiblas_current_backend != nullptr)
+    flexiblas_current_backend(backend.data(), backend.size() - 1);
+  if (openblas_set_num_threads == nullptr || strcasestr(backend.data(), "mkl") != nullptr)
+    return first_number({"MKL_NUM_THREADS"}, 0);
+  const bool is_blis = strcasestr(backend.data(), "blis") != nullptr;
+  return first_number({is_blis ? "BLIS_NUM_THREADS" : "OPENBLAS_NUM_THREADS"}, 0);
+}
+
+struct Setting {
+  Setting() {
+    const int users = users_threads();
+    if (users != 0 && is_for_each_caller) // OpenBLAS on OpenMP ignores its own variable
+      set_limit(users);
+    else if (users == 0 && are_cores_shared())
+      set_limit(std::min(thread_share(), library_threads()));
+  }
+
+  void set_limit(int threads) {
+    limit = threads_afterwards = threads;
+    if (serial_scopes == 0)
+      apply(threads);
+  }
+
+  void apply(int threads) {
+    if (threads != library_threads())
+      set_library_threads(threads);
+    applied = threads;
+  }
+
+  const bool is_for_each_caller = may_use_openmp();
+  std::mutex mutex;
+  std::atomic<int> serial_scopes{0}, limit{INT_MAX}, applied{0};
+  int threads_afterwards = 1;
+};
+
+Setting &setting() {
+  static Setting instance;
+  return instance;
 }
 
 } // namespace
 
 int blas_threads(int if_unknown) {
-  if (openblas_get_num_threads != nullptr)
-    return openblas_get_num_threads();
-  return MKL_Get_Max_Threads != nullptr ? MKL_Get_Max_Threads() : if_unknown;
+  setting();
+  return library_threads(if_unknown);
 }
 
 void limit_blas_threads(int threads) {
-  if (std::getenv(MKL_Set_Num_Threads != nullptr ? "MKL_NUM_THREADS" : "OPENBLAS_NUM_THREADS") !=
-      nullptr)
-    return;
-  const std::lock_guard lock(mutex);
-  if (serial_scopes > 0)
-    threads_afterwards = threads;
-  else
-    set_threads(threads);
+  const std::lock_guard lock(setting().mutex);
+  if (users_threads() == 0)
+    setting().set_limit(threads);
 }
 
 SerialBlas::SerialBlas() {
-  const std::lock_guard lock(mutex);
-  if (serial_scopes++ == 0) {
-    threads_afterwards = blas_threads();
-    set_threads(1);
+  Setting &all = setting();
+  const std::lock_guard lock(all.mutex);
+  if (all.serial_scopes++ == 0) {
+    all.threads_afterwards = library_threads();
+    all.apply(1);
   }
 }
 
 SerialBlas::~SerialBlas() {
-  const std::lock_guard lock(mutex);
-  if (--serial_scopes == 0)
-    set_threads(threads_afterwards);
+  Setting &all = setting();
+  const std::lock_guard lock(all.mutex);
+  if (--all.serial_scopes == 0)
+    all.apply(all.threads_afterwards);
+}
+
+BlasCall::BlasCall() {
+  Setting &all = setting();
+  if (!all.is_for_each_caller)
+    return;
+  if (omp_get_max_threads != nullptr) {
+    if (const int most = all.serial_scopes > 0 ? 1 : all.limit.load();
+        omp_get_max_threads() > most) {
+      programs_threads_ = omp_get_max_threads();
+      omp_set_num_threads(most);
+    }
+  } else if (static thread_local int known = 0; known != all.applied) {
+    // Only FlexiBLAS's backend sees this OpenMP, so each thread must tell the backend.
+    const std::lock_guard lock(all.mutex);
+    known = all.applied;
+    set_library_threads(known);
+  }
+}
+
+BlasCall::~BlasCall() {
+  if (programs_threads_ != 0)
+    omp_set_num_threads(programs_threads_);
 }
 
 } // namespace graft

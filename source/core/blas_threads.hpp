@@ -1,4 +1,5 @@
-// The threads of OpenBLAS and MKL. Another BLAS is left as it is.
+// The threads of OpenBLAS, MKL and FlexiBLAS. Another BLAS is left as it is. Where the cores are
+// shared, the first use of anything here limits them to the process's share.
 #pragma once
 
 namespace graft {
@@ -15,6 +16,19 @@ public:
   ~SerialBlas();
   SerialBlas(const SerialBlas &) = delete;
   SerialBlas &operator=(const SerialBlas &) = delete;
+};
+
+// Surrounds each call of BLAS. One that is built on OpenMP asks the calling thread for its number
+// of threads, so this lends that thread Graft's number. The program's own loops keep theirs.
+class BlasCall {
+public:
+  BlasCall();
+  ~BlasCall();
+  BlasCall(const BlasCall &) = delete;
+  BlasCall &operator=(const BlasCall &) = delete;
+
+private:
+  int programs_threads_ = 0; // if they are to be restored
 };
 
 } // namespace graft

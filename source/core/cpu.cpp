@@ -1,5 +1,6 @@
 #include <graft/cpu.hpp>
 
+#include "core/blas_threads.hpp"
 #include "core/lapack.hpp"
 
 #include <graft/error.hpp>
@@ -24,6 +25,7 @@ const char *operation(detail::ColumnMajor<T> a) {
 template <class Routine, class T>
 void call_gemv(Routine routine, T alpha, detail::ColumnMajor<const T> a, MatrixView<const T> x,
                T beta, MatrixView<T> y) {
+  const BlasCall call;
   // Some libraries multiply by a zero beta, which would keep a NaN.
   for (std::size_t i = 0; beta == 0 && i < y.rows; ++i)
     y(i, 0) = 0;
@@ -85,12 +87,14 @@ void Cpu::gemv(float alpha, detail::ColumnMajor<const float> a, MatrixView<const
 }
 
 void Cpu::gemm(double alpha, In a, In b, double beta, Out c) {
+  const BlasCall call;
   const int inner = a.transposed ? a.rows : a.columns;
   dgemm_(operation(a), operation(b), &c.rows, &c.columns, &inner, &alpha, a.data, &a.leading,
          b.data, &b.leading, &beta, c.data, &c.leading, 1, 1);
 }
 
 void Cpu::trmm(double alpha, In triangle, In b, Out c) {
+  const BlasCall call;
   copy(ConstMatrix(b.data, b.columns, b.rows, b.leading),
        Matrix(c.data, c.columns, c.rows, c.leading));
   dtrmm_("R", "U", operation(triangle), "N", &c.rows, &c.columns, &alpha, triangle.data,
@@ -98,12 +102,14 @@ void Cpu::trmm(double alpha, In triangle, In b, Out c) {
 }
 
 void Cpu::trsm(In triangle, Out b) {
+  const BlasCall call;
   const double one = 1;
   dtrsm_("R", "U", operation(triangle), "N", &b.rows, &b.columns, &one, triangle.data,
          &triangle.leading, b.data, &b.leading, 1, 1, 1, 1);
 }
 
 int Cpu::getrf(Out a, int *pivots) {
+  const BlasCall call;
   if (pivots == nullptr)
     return factor_in_order(a.data, a.rows, a.leading);
   int info = 0;
@@ -112,6 +118,7 @@ int Cpu::getrf(Out a, int *pivots) {
 }
 
 void Cpu::getrs(In lu, const int *pivots, Out b) {
+  const BlasCall call;
   if (pivots == nullptr) {
     integer_work_.resize(lu.rows);
     std::iota(integer_work_.begin(), integer_work_.end(), 1);
@@ -123,17 +130,20 @@ void Cpu::getrs(In lu, const int *pivots, Out b) {
 }
 
 int Cpu::potrf(Out a) {
+  const BlasCall call;
   int info = 0;
   dpotrf_("U", &a.rows, a.data, &a.leading, &info, 1);
   return info;
 }
 
 void Cpu::potrs(In triangle, Out b) {
+  const BlasCall call;
   int info = 0;
   dpotrs_("U", &b.rows, &b.columns, triangle.data, &triangle.leading, b.data, &b.leading, &info, 1);
 }
 
 void Cpu::geqrf(Out a) {
+  const BlasCall call;
   int info = 0;
   double wanted = 0;
   std::vector<double> tau(a.columns);
@@ -144,6 +154,11 @@ void Cpu::geqrf(Out a) {
 }
 
 int Cpu::syevd(Out a, double *eigenvalues) {
+  constexpr int most_rows = 32766; // an int counts the workspace of 2 n^2 + 6 n + 1
+  if (a.rows > most_rows)
+    throw Error(GRAFT_INVALID_ARGUMENT, "a matrix of ", a.rows,
+                " rows needs eigenvectors, and without a GPU the limit is ", most_rows);
+  const BlasCall call;
   int info = 0;
   double wanted = 0;
   int integers = 0;

@@ -2,6 +2,7 @@
 // routine, which does not pack the matrix first.
 #include <graft/cpu.hpp>
 
+#include "core/blas_threads.hpp"
 #include "core/lapack.hpp"
 
 namespace graft {
@@ -92,6 +93,7 @@ bool add_outer_product(Level3 form, In x, In y, Out c) {
 } // namespace
 
 void Cpu::level3(Level3 form, In a, In b, Out c) {
+  const BlasCall call;
   const int depth = depth_of(a);
   if (c.rows == 1 &&
       (form.routine == Level3::gemm ? multiply_row(*this, form, b, a, c)

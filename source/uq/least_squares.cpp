@@ -1,5 +1,6 @@
 #include "uq/least_squares.hpp"
 
+#include "core/blas_threads.hpp"
 #include "core/lapack.hpp"
 
 #include <graft/cpu.hpp>
@@ -22,6 +23,7 @@ LeastSquares::LeastSquares(Table a_transposed)
   std::vector<double> tau(unknowns);
   std::vector<double> work(block * unknowns);
   const auto room = static_cast<int>(work.size());
+  const BlasCall call;
   int info = 0;
   dgeqrf_(&a.rows, &a.columns, a.data, &a.leading, tau.data(), work.data(), &room, &info);
   for (size_t i = 0; i < unknowns; ++i)

@@ -118,6 +118,48 @@ START_TEST(ranks_that_mpi_does_not_join_are_refused) {
 }
 END_TEST
 
+const std::string slurm_step =
+    " SLURM_JOB_ID=7 SLURM_JOBID=7 SLURM_STEP_ID=0 SLURM_STEPID=0 SLURM_NODELIST=node "
+    "SLURM_STEP_NUM_TASKS=4 SLURM_STEP_TASKS_PER_NODE=4 SLURM_PROCID=0 SLURM_LOCALID=0 "
+    "SLURM_PTY_PORT=40000 ";
+
+// Under --pty, Slurm's task leads a session, and its shell has job control.
+START_TEST(what_is_typed_into_a_slurm_shell_runs_alone) {
+  const BellProject project;
+  const auto type = [&](const std::string &command) {
+    project.write("typed", "set -m; export SLURM_TASK_PID=$$; " + command + "; exit");
+    return project.run(launch_settings + slurm_step + "setsid -w bash typed");
+  };
+  for (const std::string plugin :
+       {"", "PMI_RANK=0 PMI_SIZE=4", "PMIX_NAMESPACE=slurm.pmix.7.0 PMIX_RANK=0"}) {
+    ASSERT_EXITS(type(plugin + sample + "--force"), 0, "Wrote p.nc");
+    ck_assert_int_eq(project.result().ranks, 1);
+    ASSERT_EXITS(type(plugin + " graft run --profile -- true"), 0, "graft run --profile: ");
+  }
+}
+END_TEST
+
+// They inherit its SLURM_PTY_PORT. MPI cannot join these, since no real srun is there.
+START_TEST(the_tasks_of_an_srun_in_that_shell_are_ranks) {
+  const BellProject project;
+  project.write("task", "export SLURM_TASK_PID=$$; exec" + sample);
+  ASSERT_EXITS(project.run(launch_settings + slurm_step + "setsid -w sh task"), 2,
+               "one of 4 ranks, but MPI does not join them");
+}
+END_TEST
+
+START_TEST(a_launcher_need_not_tell_the_number_of_ranks) {
+  const BellProject project;
+  const std::string silent = " env -u OMPI_COMM_WORLD_SIZE -u OMPI_COMM_WORLD_LOCAL_RANK "
+                             "-u OMPI_COMM_WORLD_LOCAL_SIZE";
+  ASSERT_EXITS(project.run(mpirun(2) + silent + sample), 0, "Wrote p.nc");
+  ck_assert_int_eq(project.result().ranks, 2);
+  const std::string stray = launch_settings + std::string("PALS_RANKID=0 PALS_LOCAL_SIZE=2");
+  ASSERT_EXITS(project.run(stray + sample), 2, "one of several ranks, but MPI does not join them");
+  ASSERT_EXITS(project.run(stray + " graft run --verify -o report -- true"), 2, "set PMI_SIZE");
+}
+END_TEST
+
 START_TEST(the_c_api_runs_on_the_callers_communicators) {
   const BellProject project;
   const Outcome outcome = project.run(mpirun(3) + " test-mpi p.toml p.nc");
@@ -139,5 +181,11 @@ const Registration group(
       a_rank_that_gives_up_alone_says_so, the_ranks_share_the_predictions,
       ranks_that_mpi_does_not_join_are_refused, the_c_api_runs_on_the_callers_communicators},
      needs_mpi});
+const Registration launchers({"launchers",
+                              on_cpu,
+                              {what_is_typed_into_a_slurm_shell_runs_alone,
+                               the_tasks_of_an_srun_in_that_shell_are_ranks,
+                               a_launcher_need_not_tell_the_number_of_ranks},
+                              needs_mpi});
 
 } // namespace
