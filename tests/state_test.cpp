@@ -85,6 +85,23 @@ START_TEST(a_black_box_with_failures_goes_on_bit_for_bit) {
 }
 END_TEST
 
+// The flat one is searched for. The sloped one starts the run again, and its floor then rises.
+START_TEST(a_run_on_a_penalty_goes_on_bit_for_bit) {
+  const auto walled = [](const gsl_vector *x, void *slope) {
+    const double r = std::hypot(x->data[0] - 1, x->data[1] - 1, x->data[2] - 1);
+    const double steepness = *static_cast<double *>(slope);
+    return r < (steepness > 0 ? 0.03 : 0.3) ? -r : -1e10 - steepness * r;
+  };
+  for (double slope : {0.0, 1e4}) {
+    Run run = run_of(allocate(graft_model_alloc_function, +walled, static_cast<void *>(&slope), n),
+                     "pcn", 5);
+    ASSERT_OK(graft_sampler_options_set_max_steps(run.options.get(), 100));
+    assert_restores(run, 2);
+    ck_assert(run.finish(n).log_evidence > -20);
+  }
+}
+END_TEST
+
 START_TEST(noise_scales_and_model_errors_go_on_bit_for_bit) {
   const Padded kernel(6, n, Random(1).normals(6 * n));
   const Padded spread(1, 1, {0.04});
@@ -119,6 +136,7 @@ const Registration
     group({"state",
            on_both,
            {every_move_goes_on_bit_for_bit, a_black_box_with_failures_goes_on_bit_for_bit,
-            noise_scales_and_model_errors_go_on_bit_for_bit, the_state_of_another_run_is_refused}});
+            a_run_on_a_penalty_goes_on_bit_for_bit, noise_scales_and_model_errors_go_on_bit_for_bit,
+            the_state_of_another_run_is_refused}});
 
 } // namespace

@@ -38,6 +38,9 @@ graft_status graft_sampler_options_set_max_stages(graft_sampler_options *options
 /* How the ranks of <graft/mpi.h> share the evaluations of your own models. With "static", the
  * default, each does those of its own samples. With "dynamic" the faster ranks take more. */
 graft_status graft_sampler_options_set_split(graft_sampler_options *options, const char *split);
+/* If it is not 0, the samples are draws from the prior, after one stage that evaluates no
+ * likelihood. Their log likelihoods and the log evidence are 0. Default 0. */
+graft_status graft_sampler_options_set_prior_only(graft_sampler_options *options, int prior_only);
 /* The value that was set, or the default. */
 size_t graft_sampler_options_samples(const graft_sampler_options *options);
 void graft_sampler_options_free(graft_sampler_options *options);
@@ -50,14 +53,15 @@ graft_status graft_sampler_alloc(graft_sampler **sampler, const graft_model *mod
                                  const graft_prior *prior, const graft_sampler_options *options);
 void graft_sampler_free(graft_sampler *sampler);
 
-/* One stage: raise beta, reweight, resample and move. Does nothing once the run is done. */
+/* One stage: raise beta, reweight, resample and move. Does nothing once the run is done. A run that
+ * finds its samples on a penalty starts again, so the number of stages may fall back to 1. */
 graft_status graft_sampler_iterate(graft_sampler *sampler);
 
 /* Whether beta has reached 1. */
 int graft_sampler_done(const graft_sampler *sampler);
 
-/* GRAFT_SUCCESS if the run is done and every stage mixed. Otherwise GRAFT_INCOMPLETE or
- * GRAFT_NOT_CONVERGED, and graft_last_error() says what to change. */
+/* GRAFT_SUCCESS if the run is done, every stage mixed, and the samples have left any penalty.
+ * Otherwise GRAFT_INCOMPLETE or GRAFT_NOT_CONVERGED, and graft_last_error() says what to change. */
 graft_status graft_sampler_test(const graft_sampler *sampler);
 
 /* GRAFT_INCOMPLETE and NaN until the run is done. */

@@ -60,7 +60,6 @@ bool has_device_code(const Part &part) {
 // Ranks that differed in these would not call the same collectives.
 void require_same_settings(const Communicator &ranks, const SamplerOptions &options,
                            const Inversion &inversion) {
-
   require_same(ranks, "samples", options.samples);
   require_same(ranks, "seed", options.seed);
   require_same(ranks, "replicate", options.replicate);
@@ -69,6 +68,7 @@ void require_same_settings(const Communicator &ranks, const SamplerOptions &opti
   require_same(ranks, "max_steps", options.max_steps.value_or(0));
   require_same(ranks, "max_stages", options.max_stages);
   require_same(ranks, "split", options.is_split_dynamic);
+  require_same(ranks, "prior_only", options.is_prior_only);
   require_same(ranks, "the number of parameters", inversion.prior.size());
   require_same(ranks, "the number of data sets and coupled priors", inversion.parts.size());
   require_same(ranks, "the cascade", inversion.cascade ? inversion.cascade->values.size() : 0);

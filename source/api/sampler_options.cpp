@@ -57,6 +57,10 @@ graft_status graft_sampler_options_set_split(graft_sampler_options *options, con
   });
 }
 
+graft_status graft_sampler_options_set_prior_only(graft_sampler_options *options, int prior_only) {
+  return guard([&] { values(options).is_prior_only = prior_only != 0; });
+}
+
 size_t graft_sampler_options_samples(const graft_sampler_options *options) {
   return options != nullptr ? options->values.samples : SamplerOptions{}.samples;
 }

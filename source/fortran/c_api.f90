@@ -277,6 +277,13 @@ module graft_c_api
       integer(c_size_t), value :: max_stages
     end function
 
+    integer(c_int) function c_sampler_options_set_prior_only(options, prior_only) &
+        bind(c, name="graft_sampler_options_set_prior_only")
+      import
+      type(c_ptr), value :: options
+      integer(c_int), value :: prior_only
+    end function
+
     integer(c_int) function c_sampler_options_set_seed(options, seed) &
         bind(c, name="graft_sampler_options_set_seed")
       import

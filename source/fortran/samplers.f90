@@ -23,12 +23,13 @@ contains
 
   ! Draws the population from the prior. The model and the prior may be freed afterwards.
   integer function graft_sampler_alloc(sampler, model, prior, samples, seed, replicate, move, &
-      steps, max_steps, max_stages) result(status)
+      steps, max_steps, max_stages, prior_only) result(status)
     type(graft_sampler), intent(out) :: sampler
     type(graft_model), intent(in) :: model
     type(graft_prior), intent(in) :: prior
     integer, intent(in), optional :: samples, seed, replicate, steps, max_steps, max_stages
     character(len=*), intent(in), optional :: move
+    logical, intent(in), optional :: prior_only
     type(c_ptr) :: options
     status = from_c(c_sampler_options_alloc(options))
     call set("samples", samples, 2, c_sampler_options_set_samples)
@@ -40,6 +41,8 @@ contains
       status = from_c(c_sampler_options_set_seed(options, int(seed, c_int64_t)))
     if (status == GRAFT_SUCCESS .and. present(move)) &
       status = from_c(c_sampler_options_set_move(options, trim(move) // c_null_char))
+    if (status == GRAFT_SUCCESS .and. present(prior_only)) &
+      status = from_c(c_sampler_options_set_prior_only(options, merge(1_c_int, 0_c_int, prior_only)))
     if (status == GRAFT_SUCCESS) status = from_c(c_sampler_alloc(sampler%handle, &
       model_handle(model), prior_handle(prior), options))
     if (status == GRAFT_SUCCESS) sampler%parameters = graft_model_parameters(model)

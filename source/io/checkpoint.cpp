@@ -86,8 +86,8 @@ Checkpoint::Checkpoint(const std::string &path)
   read(head.data(), sizeof head);
   if (head[0] != magic)
     throw input_error({path}, "expected a checkpoint of graft sample");
-  if (head[1] != checkpoint_format_version)
-    throw input_error({path}, "its format version is ", head[1], ", and this Graft reads ",
+  if (head[1] < 1 || head[1] > checkpoint_format_version)
+    throw input_error({path}, "its format version is ", head[1], ", and this Graft reads 1 to ",
                       checkpoint_format_version);
   verify_checksum();
   file_.seekg(sizeof head);

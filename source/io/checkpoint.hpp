@@ -11,7 +11,7 @@
 
 namespace graft::io {
 
-constexpr std::int64_t checkpoint_format_version = 1;
+constexpr std::int64_t checkpoint_format_version = 2;
 
 struct RunRecord {
   std::string identity;

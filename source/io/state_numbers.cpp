@@ -35,6 +35,11 @@ void transfer(Archive &archive, State &state) {
         archive(value);
   for (auto &value : sized(state.position))
     archive(value);
+  if (archive.is_at_end()) // of version 1
+    return;
+  auto &floor = progress.floor;
+  archive(floor.phase, floor.level, floor.goal, floor.rounds, floor.found, floor.peak,
+          floor.evaluations, floor.seconds);
 }
 
 struct Writer {
@@ -52,6 +57,8 @@ struct Writer {
   void size_of(const std::optional<T> &value) {
     (*this)(value.has_value());
   }
+
+  static bool is_at_end() { return false; }
 
   std::vector<double> numbers;
 };
@@ -82,6 +89,11 @@ struct Reader {
   void read(MoveKind &move) {
     move = static_cast<MoveKind>(whole(static_cast<size_t>(MoveKind::gibbs)));
   }
+  void read(Floor::Phase &phase) {
+    phase = static_cast<Floor::Phase>(whole(static_cast<size_t>(Floor::Phase::too_high)));
+  }
+
+  bool is_at_end() const { return next == numbers.size(); }
 
   size_t whole(size_t most) {
     double value = 0;

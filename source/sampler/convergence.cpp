@@ -7,10 +7,6 @@
 namespace graft {
 namespace {
 
-// With fewer, neither the weights nor the correlations can show that a stage went wrong.
-constexpr size_t fewest_samples = 32;
-constexpr double fewest_effective_samples = 12;
-
 // A correlation has the standard error 1 / sqrt(samples), and the largest of many is judged.
 // The last stage's samples are the result, so it is held to more.
 double wanted_correlation(size_t samples, bool is_last) {
@@ -36,6 +32,21 @@ size_t max_steps(const Progress &progress, const SamplerOptions &options) {
 template <class... Parts>
 Error not_converged(const Parts &...parts) {
   return Error(GRAFT_NOT_CONVERGED, parts...);
+}
+
+void require_off_penalties(const Floor &floor, const SamplerOptions &options) {
+  if (floor.phase == Floor::Phase::too_high)
+    throw not_converged("most of the prior has a log likelihood of ", floor.level,
+                        " or less and was left out as a penalty, but that is too high to be "
+                        "negligible; lower the penalty, or narrow the prior");
+  if (floor.phase != Floor::Phase::settled)
+    throw not_converged(
+        "the samples had the same likelihood, or lay on a penalty, and only ",
+        std::llround(floor.found), " of ", floor.rounds * options.samples,
+        " more draws from the prior had a log likelihood above ", floor.goal,
+        ", so the run cannot know what it missed; narrow the prior, give the penalty a slope "
+        "towards the allowed region, or raise max_steps. To sample the prior alone, set "
+        "prior_only");
 }
 
 // Samples are told apart by differences of log likelihoods, which are near the log evidence.
@@ -122,6 +133,7 @@ void require_done(const Progress &progress) {
 
 void require_converged(const Progress &progress, const SamplerOptions &options) {
   require_done(progress);
+  require_off_penalties(progress.floor, options);
   require_precision(progress);
   require_enough_samples(progress, options);
   require_mixed(progress, options);

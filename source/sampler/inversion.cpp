@@ -90,6 +90,13 @@ bool Inversion::inherits(const Part &part) const {
                                 [&](size_t i) { return contains(cascade->parameters, i); });
 }
 
+// A cascade must not reuse the random numbers of the runs that it starts from. They had fewer
+// settled data sets.
+std::uint32_t Inversion::first_stage() const {
+  const auto is_settled = [](const Part &part) { return part.role == Part::Role::settled; };
+  return static_cast<std::uint32_t>(std::count_if(parts.begin(), parts.end(), is_settled)) << 22;
+}
+
 void Inversion::require_consistent() const {
   for (const Part &part : parts) {
     if (part.noise_scale)

@@ -59,6 +59,10 @@ struct Inversion {
   bool has_user_model() const;
   // Whether the cascade gives what a prior would draw.
   bool inherits(const Part &part) const;
+  bool inherits_all() const { return cascade && cascade->parameters.size() == prior.size(); }
+  double inherited_evidence() const { return cascade ? cascade->log_evidence : 0; }
+  // The number from which the stages' random streams count.
+  std::uint32_t first_stage() const;
 
   Prior prior;
   std::vector<Part> parts; // the data sets come first

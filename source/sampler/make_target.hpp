@@ -18,7 +18,11 @@ public:
 
   Target make() {
     Factors background = factors_of(Part::Role::prior);
-    target_.tempered = product_of(exec_, factors_of(Part::Role::tempered));
+    const Factors tempered = factors_of(Part::Role::tempered);
+    for (const std::shared_ptr<Model> &factor : tempered)
+      if (tempered.size() > 1 && dynamic_cast<UserTerm<Exec> *>(factor.get()) != nullptr)
+        target_.user_terms.push_back(factor);
+    target_.tempered = product_of(exec_, tempered);
     target_.settled = product_of(exec_, factors_of(Part::Role::settled));
     if (target_.settled)
       background.push_back(target_.settled);

@@ -34,7 +34,7 @@ public:
              [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return weight * now(i, j); });
     load(exec_, mean_, means);
     exec_.for_each(rows_, start.columns,
-                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { start(i, j) = now(i, j); });
+                   [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { start(i, j) = now.row(i)[j]; });
     at_start_ = averages();
     std::vector<double> sd;
     for (size_t i = 0; i + 1 < rows_; ++i) {
@@ -72,18 +72,27 @@ public:
     ConstMatrix x;
     const double *log_likelihood;
 
+    GRAFT_HOST_DEVICE const double *row(size_t i) const {
+      return i < x.rows ? x.row(i) : log_likelihood;
+    }
+
+    // A log likelihood past 1e100 counts by its logarithm, so that its square cannot overflow.
     GRAFT_HOST_DEVICE double operator()(size_t i, size_t j) const {
-      return (i < x.rows ? x.row(i) : log_likelihood)[j];
+      constexpr double huge = 1e100;
+      const double value = row(i)[j];
+      if (i < x.rows || std::fabs(value) <= huge)
+        return value;
+      return std::copysign(huge * (1 + std::log(std::fabs(value) / huge)), value);
     }
   };
 
   // Of d, d^2 and d d_start for each quantity, where d is its distance from the starting mean.
   std::vector<double> averages() {
     const Quantities now = now_;
-    const ConstMatrix start = start_;
+    const Quantities start{scratch(), start_.row(rows_ - 1)};
     const double *mean = mean_.data();
     const double weight = 1 / samples_;
-    return sum_(terms * rows_, start.columns, [=] GRAFT_HOST_DEVICE(size_t row, size_t j) {
+    return sum_(terms * rows_, start_.columns, [=] GRAFT_HOST_DEVICE(size_t row, size_t j) {
       const size_t i = row / terms;
       const double d = now(i, j) - mean[i];
       const double d_start = start(i, j) - mean[i];

@@ -11,6 +11,11 @@
 
 namespace graft {
 
+// log(L^beta). What is impossible stays so at beta = 0.
+GRAFT_HOST_DEVICE inline double tempered(double beta, double log_likelihood) {
+  return log_likelihood > -infinity ? beta * log_likelihood : -infinity;
+}
+
 // Some neighbouring samples.
 struct Fold {
   size_t first, size;
@@ -52,6 +57,8 @@ public:
 
   // For a parameter whose prior's width shows only in its draws.
   void set_prior_sd(size_t i, double sd) { host_prior_[i].sd = sd; }
+  // From now on, log likelihoods at or below it become -infinity.
+  void set_floor(double level) { floor_ = level; }
 
   // A move fitted to the samples that it moves favours them, which biases the evidence. So each
   // half is moved by a fit to the other. Resampling keeps the order, so a family stays in its half.
@@ -85,7 +92,7 @@ public:
 
   void evaluate_likelihood(ConstMatrix y, double *result) {
     evaluations_ += y.columns;
-    evaluate(model_, y, result);
+    evaluate(model_, y, result, floor_);
   }
 
   void evaluate_gradient(ConstMatrix y, Matrix result) {
@@ -97,13 +104,15 @@ public:
   size_t take_evaluation_count() { return std::exchange(evaluations_, 0); }
 
   // NaN and +infinity become -infinity, so that they cannot spread through the weights.
-  void evaluate(Model &factor, ConstMatrix y, double *result) {
+  void evaluate(Model &factor, ConstMatrix y, double *result, double floor = -infinity) {
     size_t *non_finite = non_finite_.data();
     factor.log_likelihood(y, result);
     exec_.for_each(y.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
       if (!(result[j] < infinity)) {
         result[j] = -infinity;
         ++non_finite[j];
+      } else if (result[j] <= floor) {
+        result[j] = -infinity;
       }
     });
   }
@@ -127,6 +136,7 @@ private:
   Buffer<Exec> x_buffer_, log_likelihood_, family_size_, background_values_;
   Buffer<Exec, size_t> non_finite_;
   Matrix x_;
+  double floor_ = -infinity;
   size_t evaluations_ = 0;
 };
 

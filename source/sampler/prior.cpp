@@ -27,8 +27,10 @@ Marginal bounded(const char *name, Marginal marginal, Interval bounds) {
                 " prior needs low < high, not low = ", bounds.low, " and high = ", bounds.high);
   Warp &warp = marginal.warp;
   warp.range = {std::max(warp.range.low, bounds.low), std::min(warp.range.high, bounds.high)};
-  marginal.low = warp.coordinate(bounds.low);
-  marginal.high = warp.coordinate(bounds.high);
+  // A bound such as the largest double is out of any sample's reach, and its square would overflow.
+  constexpr double reach = 1e150;
+  marginal.low = warp.coordinate(bounds.low) > -reach ? warp.coordinate(bounds.low) : -infinity;
+  marginal.high = warp.coordinate(bounds.high) < reach ? warp.coordinate(bounds.high) : infinity;
   marginal.mode = marginal.clamp(marginal.mean);
   return marginal;
 }

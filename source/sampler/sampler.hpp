@@ -3,6 +3,7 @@
 
 #include <graft/view.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,10 @@
 namespace graft {
 
 enum class MoveKind { metropolis, pcn, hmc, gibbs };
+
+// With fewer, neither the weights nor the correlations can show that a stage went wrong.
+constexpr std::size_t fewest_samples = 32;
+constexpr double fewest_effective_samples = 12;
 
 struct SamplerOptions {
   std::size_t samples = 8192; // over all ranks
@@ -21,6 +26,7 @@ struct SamplerOptions {
   std::optional<std::size_t> max_steps; // or else the move's own limit
   std::size_t max_stages = 10000;
   bool is_split_dynamic = false;
+  bool is_prior_only = false;
   int threads = 1;
   bool skips_first_likelihoods = false; // for one that will be restored, or only draws the prior
 };
@@ -45,15 +51,49 @@ struct OpenStage {
   std::size_t burst = 0, taken = 0; // the steps of the burst under way, and those done
 };
 
+// Log likelihoods at or below the level count as impossible; see penalties.hpp.
+struct Floor {
+  // Checkpoints store these numbers. After the last two the run cannot be trusted: it has not
+  // reached the goal, or what lies below the level may matter.
+  enum class Phase { settled, searching, rising, lost, too_high };
+
+  // A log likelihood that lies this far below another is negligible beside it.
+  static constexpr double margin = 40;
+
+  Phase phase = Phase::settled;
+  double level = -HUGE_VAL, goal = -HUGE_VAL;
+  std::size_t rounds = 0;  // of the search: the draws for each sample
+  double found = 0;        // the effective samples that those gave above the goal
+  double peak = -HUGE_VAL; // the best log likelihood that the first population or a stage has had
+  double evaluations = 1, seconds = 0; // before the first stage, as in a Stage
+};
+
 struct Progress {
   MoveKind move;
   std::vector<Stage> stages;
   double log_evidence = 0;       // of prior * likelihood^beta
   bool is_anchor_adrift = false; // the last stage's model error was not that of its own mean
   std::optional<OpenStage> open{};
+  Floor floor{};
 
   double beta() const { return stages.empty() ? 0 : stages.back().beta; }
   bool is_done() const { return beta() == 1; }
+  bool is_searching() const { return floor.phase == Floor::Phase::searching; }
+  bool is_between_stages() const { return !open && !is_searching(); }
+
+  // With a search. Only their cost is left of the stages so far.
+  void start_again(double goal, double first_log_evidence) {
+    floor = {Floor::Phase::searching};
+    floor.goal = goal;
+    floor.evaluations = stages.empty() ? 1 : 0;
+    for (const Stage &stage : stages) {
+      floor.evaluations += stage.evaluations;
+      floor.seconds += stage.seconds;
+    }
+    stages.clear();
+    log_evidence = first_log_evidence;
+    is_anchor_adrift = false;
+  }
 };
 
 // All that the rest of a run depends on, besides the model, the prior and the options. Only the
@@ -65,7 +105,8 @@ struct SamplerState {
   std::vector<std::vector<double>> anchors{};
   std::vector<double> position{}; // the move's scalars, in an open stage
   // One for each of this rank's samples: its coordinates and log likelihood. In an open stage the
-  // same as the moves began, its family's size and the move's arrays follow.
+  // same as the moves began, its family's size and the move's arrays follow, and in a search its
+  // hits do.
   std::size_t width = 0;
   std::vector<double> rows{};
 };
@@ -75,8 +116,8 @@ class Sampler {
 public:
   virtual ~Sampler() = default;
 
-  // Opens a stage, moves its samples, or closes it. Returns the number of steps, which is at most
-  // most_steps unless the move cannot pause in a burst.
+  // Searches the prior, opens a stage, moves its samples, or closes it. Returns the number of
+  // rounds or steps, which is at most most_steps unless the move cannot pause in a burst.
   virtual std::size_t advance(std::size_t most_steps) = 0;
   virtual const Progress &progress() const = 0;
   virtual bool is_at_limit() const = 0;
@@ -93,7 +134,7 @@ public:
   void iterate() {
     do
       advance(SIZE_MAX);
-    while (progress().open);
+    while (!progress().is_between_stages());
   }
 };
 

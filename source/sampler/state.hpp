@@ -30,7 +30,7 @@ public:
 
   // As Sampler::state_size.
   size_t size(Move &move, bool in_open_stage, size_t all_samples) const {
-    size_t count = all_samples * row_width(arrays(move, in_open_stage));
+    size_t count = all_samples * row_width(arrays(move, in_open_stage, false));
     for (const std::vector<double> &array : adaptation_)
       count += array.size();
     return count;
@@ -48,7 +48,7 @@ public:
       for (const size_t *count : position.counts)
         state.position.push_back(static_cast<double>(*count));
     }
-    const std::vector<Matrix> own = arrays(move, state.progress.open.has_value());
+    const std::vector<Matrix> own = arrays(move, state.progress);
     state.width = row_width(own);
     state.rows.resize(population_.size() * state.width);
     rows_.read(own, nullptr, {state.rows.data(), population_.size(), state.width});
@@ -58,8 +58,7 @@ public:
   // and are then put where they had got to.
   template <class Begin>
   void restore(const SamplerState &state, Move &move, Begin begin_moves) {
-    require_size(state.rows.size(),
-                 population_.size() * row_width(arrays(move, state.progress.open.has_value())));
+    require_size(state.rows.size(), population_.size() * row_width(arrays(move, state.progress)));
     adaptation_ = state.adaptation;
     apply_adaptation(move);
     restore_anchors(state.anchors);
@@ -74,7 +73,7 @@ public:
       restore_scalars(state.position, move.position());
       restore_columns(2 * start_.rows + 1, move.position().arrays);
     }
-    restore_columns(0, {population_.x(), likelihoods()});
+    restore_columns(0, arrays(move, false, state.progress.is_searching()));
   }
 
   // Two samples are scored again, on the device that will go on with them. A likelihood that does
@@ -105,7 +104,13 @@ private:
   Matrix family_sizes() const { return as_row(population_.family_size(), population_.size()); }
 
   // In the order of a state's row.
-  std::vector<Matrix> arrays(Move &move, bool in_open_stage) const {
+  std::vector<Matrix> arrays(Move &move, const Progress &progress) const {
+    return arrays(move, progress.open.has_value(), progress.is_searching());
+  }
+
+  std::vector<Matrix> arrays(Move &move, bool in_open_stage, bool in_search) const {
+    if (in_search) // whose hits lie in the place of the families' sizes
+      return {population_.x(), likelihoods(), family_sizes()};
     if (!in_open_stage)
       return {population_.x(), likelihoods()};
     std::vector<Matrix> all = move.position().arrays;

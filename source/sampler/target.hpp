@@ -22,6 +22,8 @@ struct Target {
   std::shared_ptr<Model> tempered;
   std::shared_ptr<Model> settled, background; // which includes settled; either may be null
   std::vector<Anchor> anchors;
+  std::vector<std::shared_ptr<Model>>
+      user_terms; // among the tempered factors, if there are several
 };
 
 } // namespace graft

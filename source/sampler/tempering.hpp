@@ -8,8 +8,8 @@
 #include "sampler/mixing.hpp"
 #include "sampler/model_error.hpp"
 #include "sampler/move_kinds.hpp"
+#include "sampler/penalties.hpp"
 #include "sampler/resampling.hpp"
-#include "sampler/start.hpp"
 #include "sampler/state.hpp"
 #include "sampler/weights.hpp"
 
@@ -28,7 +28,7 @@ public:
             const SamplerOptions &options, std::shared_ptr<const Communicator> communicator)
       : communicator_(std::move(communicator)),
         options_(options), split_{options.samples, communicator_->size()},
-        first_stage_(first_stage(inversion)), has_user_model_(inversion.has_user_model()),
+        first_stage_(inversion.first_stage()), has_user_model_(inversion.has_user_model()),
         target_(make_target(exec_)), progress_{common_move(inversion), {}},
         population_(exec_, *target_.tempered, inversion.prior, size_that_fits(inversion),
                     target_.background.get(), split_.piece(0, communicator_->rank())),
@@ -36,19 +36,22 @@ public:
         resampling_(exec_, *communicator_, population_, split_),
         mixing_(exec_, *communicator_, population_),
         model_errors_(exec_, *communicator_, population_, target_.anchors),
+        penalties_(exec_, *communicator_, population_, inversion, target_, options_,
+                   mixing_.start()),
         keeper_(exec_, *communicator_, population_, mixing_, target_.anchors) {
     exec_.use_threads(options.threads);
     Start<Exec>(exec_, *communicator_, population_, options_, first_stage_, first_sample())
         .draw(inversion, target_);
     if (target_.background)
       measure_model_priors(inversion);
-    if (inversion.cascade)
-      progress_.log_evidence = inversion.cascade->log_evidence;
+    progress_.log_evidence = inversion.inherited_evidence();
     move_ = make_move(progress_.move, exec_, *communicator_, population_);
     model_errors_.place();
     fill(exec_, likelihoods(), 0.0);
-    if (!options.skips_first_likelihoods)
+    if (!options.skips_first_likelihoods && !options.is_prior_only) {
       population_.evaluate_likelihood(population_.x(), population_.log_likelihood());
+      penalties_.inspect(progress_);
+    }
     population_.take_evaluation_count();
     non_finite_ = take_non_finite_count();
     keeper_.keep_adaptation(*move_);
@@ -59,18 +62,14 @@ public:
       return 0;
     if (std::exchange(interrupted_, true))
       throw Error(GRAFT_INVALID_ARGUMENT, "an earlier stage failed, so this run cannot go on");
-    const Stopwatch clock;
     exec_.activate();
-    const bool was_open = progress_.open.has_value();
-    OpenStage &stage = was_open ? *progress_.open : open_stage();
-    if (was_open && stage.burst == 0)
-      stage.burst = next_burst(stage.record, progress_, options_);
-    const size_t steps = stage.burst != 0 ? move_samples(stage, most_steps) : 0;
-    stage.record.evaluations += static_cast<double>(population_.take_evaluation_count()) /
-                                static_cast<double>(population_.size());
-    stage.record.seconds += clock.seconds();
-    if (was_open && steps == 0)
-      close_stage(stage);
+    size_t steps = 0;
+    if (options_.is_prior_only) // the first population is the answer
+      progress_.stages.push_back({1, static_cast<double>(options_.samples), 0, 0, 0, 0, 0, 0, 0});
+    else if (progress_.is_searching() && !penalties_.is_over(progress_.floor))
+      steps = search(most_steps);
+    else
+      steps = advance_stage(most_steps);
     interrupted_ = false;
     return steps;
   }
@@ -124,8 +123,9 @@ public:
     if (state.progress.move != progress_.move)
       throw Error(GRAFT_SHAPE_MISMATCH, "the state is that of another move");
     progress_ = state.progress;
+    population_.set_floor(progress_.floor.level);
     keeper_.restore(state, *move_, [this](const Stage &stage) { begin_moves(stage); });
-    if (has_user_model_)
+    if (has_user_model_ && !options_.is_prior_only)
       keeper_.require_same_likelihoods();
     population_.take_evaluation_count();
     population_.take_non_finite_count();
@@ -140,13 +140,26 @@ private:
     exec_.activate();
   }
 
-  // A cascade must not reuse the random numbers of the runs that it starts from. They had fewer
-  // settled data sets.
-  static std::uint32_t first_stage(const Inversion &inversion) {
-    const auto is_settled = [](const Part &part) { return part.role == Part::Role::settled; };
-    return static_cast<std::uint32_t>(
-               std::count_if(inversion.parts.begin(), inversion.parts.end(), is_settled))
-           << 22;
+  size_t search(size_t most_rounds) {
+    const Stopwatch clock;
+    const size_t rounds = penalties_.search(progress_.floor, most_rounds);
+    progress_.floor.evaluations += take_evaluations();
+    progress_.floor.seconds += clock.seconds();
+    return rounds;
+  }
+
+  size_t advance_stage(size_t most_steps) {
+    const Stopwatch clock;
+    const bool was_open = progress_.open.has_value();
+    OpenStage &stage = was_open ? *progress_.open : open_stage();
+    if (was_open && stage.burst == 0)
+      stage.burst = next_burst(stage.record, progress_, options_);
+    const size_t steps = stage.burst != 0 ? move_samples(stage, most_steps) : 0;
+    stage.record.evaluations += take_evaluations();
+    stage.record.seconds += clock.seconds();
+    if (was_open && steps == 0)
+      close_stage(stage);
+    return steps;
   }
 
   // A model may have a gradient on one device only.
@@ -166,6 +179,10 @@ private:
 
   double choose_beta() {
     const bool must_finish = progress_.stages.size() + 1 >= options_.max_stages;
+    if (const double *log_weights = penalties_.raise(progress_.floor)) {
+      weights_.survey(log_weights);
+      return must_finish ? 1 : 0;
+    }
     if (!model_errors_.are_fixed())
       return model_errors_.next_beta(progress_, weights_, must_finish);
     weights_.survey(nullptr);
@@ -181,7 +198,8 @@ private:
     stage.log_mean_weight = reweighting.log_mean_weight;
     stage.record.beta = reweighting.beta;
     stage.record.effective_samples = reweighting.effective_samples;
-    stage.record.evaluations = progress_.stages.empty() ? 1 : 0;
+    stage.record.evaluations = progress_.stages.empty() ? progress_.floor.evaluations : 0;
+    stage.record.seconds = progress_.stages.empty() ? progress_.floor.seconds : 0;
     begin_moves(stage.record);
     return stage;
   }
@@ -215,10 +233,15 @@ private:
 
   void close_stage(OpenStage stage) {
     stage.record.non_finite = std::exchange(non_finite_, 0) + take_non_finite_count();
-    keeper_.keep_adaptation(*move_);
     progress_.log_evidence += stage.log_mean_weight;
     progress_.stages.push_back(stage.record);
     progress_.open.reset();
+    penalties_.inspect(progress_);
+    if (progress_.is_searching()) { // what the move has learnt is void too
+      move_.reset();
+      move_ = make_move(progress_.move, exec_, *communicator_, population_);
+    }
+    keeper_.keep_adaptation(*move_);
   }
 
   // This rank's number of samples, once it is clear that there is room for them.
@@ -238,6 +261,12 @@ private:
 
   RandomStream stream(Purpose purpose) const {
     return {options_.seed, options_.replicate, stage_number(), purpose};
+  }
+
+  // For each sample.
+  double take_evaluations() {
+    return static_cast<double>(population_.take_evaluation_count()) /
+           static_cast<double>(population_.size());
   }
 
   size_t take_non_finite_count() {
@@ -262,6 +291,7 @@ private:
   Resampling<Exec> resampling_;
   Mixing<Exec> mixing_;
   ModelErrors<Exec> model_errors_;
+  Penalties<Exec> penalties_;
   StateKeeper<Exec> keeper_;
   std::unique_ptr<Move> move_;
 };

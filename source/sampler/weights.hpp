@@ -20,7 +20,7 @@ struct Weight {
 
   GRAFT_HOST_DEVICE double operator()(size_t j) const {
     const double corrected = correction != nullptr ? correction[j] - largest_correction : 0;
-    return std::exp(increment * (log_likelihood[j] - best) + corrected);
+    return std::exp(tempered(increment, log_likelihood[j] - best) + corrected);
   }
 };
 
@@ -52,16 +52,18 @@ public:
 
   // Where the loss is 2, or 1 if it is less there. log(loss) grows as the increment's square if the
   // log likelihoods are normal, which gives a good guess. Bisection takes over when it does not, on
-  // the logarithm of the increment, since precise data make the first ones tiny.
+  // the logarithm of the increment, since precise data make the first ones tiny. Under
+  // a penalty near the largest double they are subnormal.
   double next_beta(double beta) {
     constexpr int guesses = 8;
-    const double least = std::max(beta * 0x1p-40, std::numeric_limits<double>::min());
+    constexpr int most_tries = 100; // reached only where subnormal numbers are flushed to zero
+    const double least = std::max(beta * 0x1p-40, 0x1p-1050);
     double low = least;
     double high = 1 - beta;
     if (loss(high) <= 2)
       return 1;
     double guess = beta / 4;
-    for (int tries = 0; high > low * (1 + 1e-3); ++tries) {
+    for (int tries = 0; high > low * (1 + 1e-3) && tries < most_tries; ++tries) {
       const bool is_useful = tries < guesses && guess > low && guess < high;
       const double increment = is_useful ? guess : std::sqrt(low) * std::sqrt(high);
       const double found = std::log2(loss(increment));

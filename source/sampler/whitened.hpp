@@ -112,10 +112,14 @@ public:
     const size_t step = step_++;
     const double beta = beta_;
     exec_.for_each(x_.columns, [=] GRAFT_HOST_DEVICE(size_t j) {
-      const double proposed = prior[j] + beta * likelihood[j];
+      const double proposed = prior[j] + tempered(beta, likelihood[j]);
       const double ratio = std::exp(proposed - density[j] + log_factor[j]);
       const bool accept = streams.accept.uniform({streams.first_sample + j, step, 0}) < ratio;
-      verdicts[j] = {ratio > 0 ? std::fmin(ratio, 1.0) : 0, accept, proposed == -infinity};
+      // A trajectory that diverges loses kinetic energy too, and one that ends on a penalty does
+      // not.
+      const bool is_ruled_out =
+          proposed == -infinity || (proposed < density[j] - 1000 && log_factor[j] > -10);
+      verdicts[j] = {ratio > 0 ? std::fmin(ratio, 1.0) : 0, accept, is_ruled_out};
       if (accept) {
         density[j] = proposed;
         log_likelihood[j] = likelihood[j];

@@ -103,6 +103,7 @@ program sampler_test
   call joins_data_sets()
   call takes_options()
   call draws_from_each_prior()
+  call doubts_a_flat_likelihood()
   call names_faults_in_models()
   call names_faults_in_runs()
   call graft_prior_free(prior)
@@ -264,6 +265,17 @@ contains
       GRAFT_NOT_FINITE, "green is NaN in row 3, column 2")
     call expect_error(graft_model_alloc_function(model, plain_log_likelihood, -2), &
       GRAFT_INVALID_ARGUMENT, "parameters is -2")
+  end subroutine
+
+  subroutine doubts_a_flat_likelihood()
+    call expect_ok(graft_model_alloc(model, constant(-huge(1.0_dp)), 2))
+    call expect_ok(graft_sampler_alloc(sampler, model, prior, samples=256))
+    call expect_error(graft_sampler_run(sampler), GRAFT_NOT_CONVERGED, "the same likelihood")
+    call graft_sampler_free(sampler)
+    call expect_ok(graft_sampler_alloc(sampler, model, prior, samples=256, prior_only=.true.))
+    call expect_ok(graft_sampler_run(sampler))
+    call graft_sampler_free(sampler)
+    call graft_model_free(model)
   end subroutine
 
   subroutine names_faults_in_runs()

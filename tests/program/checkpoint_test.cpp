@@ -153,7 +153,7 @@ START_TEST(a_checkpoint_is_never_lost_or_misread) {
            {"", "cut short"},
            {bytes.substr(0, bytes.size() - 8), "damaged or cut short"},
            {flipped(0), "expected a checkpoint"},
-           {flipped(8), "format version is 3"},
+           {flipped(8), "format version is 0"},
            {flipped(30), "damaged"},
            {flipped(bytes.size() / 2), "damaged"}}) {
     project.write("q.nc.checkpoint", damaged);
