@@ -58,7 +58,7 @@ struct graft_setup {
   int (*boolean)(graft_setup *setup, const char *key, int *value);
   /* Text and arrays stay valid until the model is released. */
   int (*text)(graft_setup *setup, const char *key, const char **value);
-  /* A file's name, which the problem file gives relative to itself. */
+  /* The whole path of a file, which the problem file names relative to itself. */
   int (*path)(graft_setup *setup, const char *key, const char **value);
   /* From a file in any of Graft's formats, or a TOML array. A size of 0 stands for any. The values
    * are contiguous. One number will do for a vector of known size. */

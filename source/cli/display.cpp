@@ -25,6 +25,19 @@ void print_stage(const Progress &progress) {
               stage.non_finite, stage.seconds);
 }
 
+std::array<char, 96> describe_position(const Progress &progress) {
+  std::array<char, 96> text{};
+  if (const std::optional<OpenStage> &stage = progress.open)
+    std::snprintf(text.data(), text.size(), "stage %zu, beta %.3g, step %zu, correlation %.3f",
+                  progress.stages.size() + 1, stage->record.beta,
+                  stage->record.steps + stage->taken,
+                  stage->record.steps > 0 ? stage->record.correlation : 1);
+  else
+    std::snprintf(text.data(), text.size(), "%zu draws for each sample, %.0f found",
+                  progress.floor.rounds, progress.floor.found);
+  return text;
+}
+
 void print_totals(const Progress &progress) {
   Pair total{};
   for (const Stage &stage : progress.stages)
@@ -52,19 +65,32 @@ void Display::started(const graft_sampler &sampler, size_t replicate, bool is_re
                 progress.open ? progress.open->record.steps + progress.open->taken : 0);
   std::printf("%5s %12s %10s %11s %7s %12s %11s %9s\n", "stage", "beta", "effective", "acceptance",
               "steps", "correlation", "non-finite", "seconds");
+  is_searching_ = false;
+  announce_search(progress);
+  std::fflush(stdout);
+}
+
+void Display::announce_search(const Progress &progress) {
+  if (std::exchange(is_searching_, progress.is_searching()) || !is_searching_)
+    return;
+  clear_news();
+  std::printf("Starting again from the prior, for samples with a log likelihood above %g\n",
+              progress.floor.goal);
   std::fflush(stdout);
 }
 
 void Display::advanced(const graft_sampler &sampler) {
   const Progress &progress = sampler.sampler->progress();
-  if (!progress.open) {
+  const double seconds = progress.open ? progress.open->record.seconds : progress.floor.seconds;
+  announce_search(progress);
+  if (progress.is_between_stages()) {
     clear_news();
     print_stage(progress);
     if (progress.is_done())
       print_totals(progress);
   } else if (since_output_.seconds() >
-             (is_terminal_ ? 0.15 : std::clamp(progress.open->record.seconds / 4, 10.0, 300.0))) {
-    print_news(progress, *progress.open);
+             (is_terminal_ ? 0.15 : std::clamp(seconds / 4, 10.0, 300.0))) {
+    print_news(progress);
   } else {
     return;
   }
@@ -72,14 +98,12 @@ void Display::advanced(const graft_sampler &sampler) {
   since_output_ = {};
 }
 
-void Display::print_news(const Progress &progress, const OpenStage &stage) {
+void Display::print_news(const Progress &progress) {
   const auto seconds = static_cast<long>(run_.seconds());
   std::array<char, 160> news{};
-  std::snprintf(news.data(), news.size(),
-                "  ... stage %zu, beta %.3g, step %zu, correlation %.3f, %ld:%02ld:%02ld so far",
-                progress.stages.size() + 1, stage.record.beta, stage.record.steps + stage.taken,
-                stage.record.steps > 0 ? stage.record.correlation : 1, seconds / 3600,
-                seconds / 60 % 60, seconds % 60);
+  std::snprintf(news.data(), news.size(), "  ... %s, %ld:%02ld:%02ld so far",
+                describe_position(progress).data(), seconds / 3600, seconds / 60 % 60,
+                seconds % 60);
   if (is_terminal_)
     std::printf("\r%.*s\033[K", terminal_width() - 1, news.data());
   else
@@ -99,7 +123,8 @@ void Display::checkpointed(double seconds, bool is_written, const std::string &f
   if (std::exchange(last_failure_, failure) == failure || failure.empty())
     return;
   clear_news();
-  std::fprintf(stderr, "graft: going on without a new checkpoint: %s\n", failure.c_str());
+  std::fprintf(stderr, "graft: going on without a new checkpoint: %s\n",
+               start_.as_given(failure).c_str());
 }
 
 void Display::finish() {

@@ -6,6 +6,7 @@
 #include "cli/signals.hpp"
 #include "core/stopwatch.hpp"
 #include "io/observer.hpp"
+#include "io/other_directory.hpp"
 
 namespace graft::cli {
 
@@ -29,15 +30,17 @@ public:
   void finish();
 
 private:
-  void print_news(const Progress &progress, const OpenStage &stage);
+  void announce_search(const Progress &progress);
+  void print_news(const Progress &progress);
   void clear_news();
 
   size_t replicates_;
-  bool is_terminal_, is_news_showing_ = false;
+  bool is_terminal_, is_news_showing_ = false, is_searching_ = false;
   Stopwatch run_, since_output_;
   size_t checkpoints_ = 0;
   double checkpoint_seconds_ = 0;
   std::string last_failure_;
+  io::StartingPoint start_;
 };
 
 } // namespace graft::cli

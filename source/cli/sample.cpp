@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 
 #include "cli/display.hpp"
+#include "cli/exits.hpp"
 #include "cli/signals.hpp"
 #include "io/run.hpp"
 
@@ -49,6 +50,7 @@ void report(const Outcome &outcome, const Request &request) {
 ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks) {
   const bool is_root = ranks->is_root();
   set_grace(arguments.grace.value_or(20), is_root);
+  const ExitWatch watch(*ranks);
   const Problem problem = read_with_flags(arguments);
   problem.options->ranks = std::move(ranks);
   const Request request{

@@ -1,6 +1,7 @@
 #include "cli/signals.hpp"
 
 #include "cli/commands.hpp"
+#include "cli/exits.hpp"
 
 #include <csignal>
 #include <string_view>
@@ -26,7 +27,7 @@ void give_up(int /*number*/, siginfo_t * /*signal*/, void * /*context*/) {
       "repeat the command with --resume\n";
   if (is_root_rank || !is_from_launcher)
     static_cast<void>(write(STDOUT_FILENO, message.data(), message.size()) != 0);
-  _exit(stopped);
+  exit_unwatched(stopped);
 }
 
 void start_deadline() {

@@ -68,6 +68,14 @@ void Checkpointer::leave_limit_behind(const graft_sampler &sampler) {
   has_met_limit = false;
 }
 
+void Checkpointer::save_finished(const graft_sampler &sampler) {
+  stop_writing();
+  const Stopwatch waited;
+  if (const auto [is_written, failure] = save_now(request_.checkpoint(), sampler); !is_written)
+    observer_.checkpointed(waited.seconds(), false, failure);
+  schedule_.spend(waited.seconds());
+}
+
 // A failure is no reason to end the run, whose result has its room.
 void Checkpointer::stop_writing() {
   if (!writing_.valid())

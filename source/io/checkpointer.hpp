@@ -21,6 +21,8 @@ public:
   bool pause(const graft_sampler &sampler, bool wants_to_stop);
   // For a run that has gone back to its limit checkpoint, which then is the ordinary one.
   void leave_limit_behind(const graft_sampler &sampler);
+  // For a run that a failure in its predictions or its writing would otherwise lose.
+  void save_finished(const graft_sampler &sampler);
   // Abandons a checkpoint that is on its way.
   void stop_writing();
 

@@ -10,6 +10,9 @@ struct Predictions {
   Predictions(const graft_model *model, std::size_t dataset, const graft_sampler &finished,
               const gsl_matrix &samples);
 
+  // How many samples are predicted at once, if each gives size values.
+  static std::size_t batch(std::size_t size);
+
   // Empty if there is nothing that can predict. A failure must not cost the samples, so it gives
   // NaN.
   std::vector<double> mean, sd;

@@ -47,8 +47,8 @@ void read_block(const Table &table, Problem &problem) {
 }
 
 void read_sampler(const Table &table, Problem &problem) {
-  table.allow(
-      {"samples", "seed", "move", "replicates", "steps", "max_steps", "max_stages", "split"});
+  table.allow({"samples", "seed", "move", "replicates", "steps", "max_steps", "max_stages", "split",
+               "prior_only"});
   const auto set = [&](const char *key, int least, auto setter) {
     if (table.has(key))
       check(setter(problem.options.get(), table.integer(key, least, INT_MAX)));
@@ -69,6 +69,9 @@ void read_sampler(const Table &table, Problem &problem) {
   if (table.has("split"))
     check(graft_sampler_options_set_split(problem.options.get(),
                                           table.choice("split", {"static", "dynamic"}).c_str()));
+  if (table.has("prior_only"))
+    check(graft_sampler_options_set_prior_only(problem.options.get(),
+                                               static_cast<int>(table.boolean("prior_only"))));
 }
 
 } // namespace
@@ -100,6 +103,9 @@ Problem read_problem(const std::string &path, const graft_model_interface *linke
   read_datasets(root, linked, problem);
   if (root.has("cascade"))
     read_cascade(root.table("cascade", "[cascade]"), problem);
+  const StartingPoint start;
+  for (Input &input : problem.inputs)
+    input.path = start.fixed(input.path);
   return problem;
 }
 

@@ -6,6 +6,7 @@
 #include "io/handle.hpp"
 #include "io/input.hpp"
 #include "io/input_error.hpp"
+#include "io/other_directory.hpp"
 
 namespace graft::io {
 
@@ -23,6 +24,13 @@ struct Dataset {
 };
 
 struct Problem {
+  Problem() = default;
+  Problem(Problem &&) = default;
+  ~Problem() {
+    const InOtherDirectory releasing(model_directory);
+    model.reset();
+  }
+
   std::string text;
   Place place; // for faults that show when sampling starts: the cascade's line, or the whole file
   std::vector<Input> inputs;
@@ -36,6 +44,7 @@ struct Problem {
   std::string warning;                         // why no run of it can count as converged
   Handle<graft_sampler_options> options;
   std::size_t replicates = 1;
+  mutable std::filesystem::path model_directory; // if a user's model has called chdir
 };
 
 // linked serves the data sets whose type is "linked".

@@ -3,6 +3,7 @@
 
 #include "api/handles.hpp"
 #include "io/identity.hpp"
+#include "io/predictions.hpp"
 
 #include <graft/buffer.hpp>
 #include <graft/cpu.hpp>
@@ -10,6 +11,15 @@
 #include <algorithm>
 
 namespace graft::io {
+namespace {
+
+// The arrays as long as a data set's predictions. The file stores an axis beside each group's.
+double fit_rows(const Dataset &dataset, double replicates) {
+  const double stated = dataset.observed.empty() ? 0 : 2;
+  return (replicates + 1) * (dataset.kernels.empty() ? 2 : 3) + 2 * stated;
+}
+
+} // namespace
 
 double result_bytes(const Problem &problem) {
   const auto number = [](size_t count) { return static_cast<double>(count); };
@@ -42,14 +52,33 @@ double result_bytes(const Problem &problem) {
   return bytes + sizeof(double) * values;
 }
 
-// The draws, the file that HDF5 builds, and its image.
+// The result, the file that HDF5 builds, and its image; or the result and a batch of predictions
+// with their moments. Taking that much for a moment, and some for the buffers that BLAS will map,
+// shows whether ulimit -v leaves it free.
 void require_room_for_result(const Problem &problem) {
   const size_t samples = graft_sampler_options_samples(problem.options.get());
   const size_t parameters = count_parameters(problem.blocks);
-  const double values =
-      static_cast<double>(problem.replicates * samples) * static_cast<double>(parameters + 1);
-  require_memory<Cpu>(3 * sizeof(double) * values, "the results of ", problem.replicates, " x ",
-                      samples, " samples of ", parameters, " parameters");
+  const auto replicates = static_cast<double>(problem.replicates);
+  double values = replicates * static_cast<double>(samples) * static_cast<double>(parameters + 1);
+  double working = 0;
+  size_t predictions = 0;
+  for (size_t k = 0; k < problem.datasets.size(); ++k)
+    if (const size_t size = graft_model_predictions(problem.model.get(), k); size != 0) {
+      predictions += size;
+      values += fit_rows(problem.datasets[k], replicates) * static_cast<double>(size);
+      working = std::max(working, static_cast<double>((Predictions::batch(size) + 4) * size));
+    }
+  const double bytes = sizeof(double) * (values + std::max(2 * values, working));
+  const std::string what = detail::join(
+      "the results of ", predictions != 0 ? detail::join(predictions, " predictions and ") : "",
+      problem.replicates, " x ", samples, " samples of ", parameters, " parameters");
+  require_memory<Cpu>(bytes, what);
+  try {
+    Buffer<Cpu, char>().reserve(static_cast<size_t>(bytes + std::min(bytes / 2, 0x1p28)));
+  } catch (const Error &) {
+    throw Error(GRAFT_NO_MEMORY, what, " need ", std::llround(std::ceil(bytes * 0x1p-20)),
+                " MiB of host memory, which is more than the process has left");
+  }
 }
 
 } // namespace graft::io

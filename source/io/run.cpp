@@ -67,9 +67,13 @@ public:
       if (replicate == first)
         settle_in(*sampler);
       observer_.started(*sampler, replicate, state.has_value());
+      const bool is_saved = state && state->progress.is_done();
       state.reset();
       if (!finish(*sampler))
         return {Outcome::Kind::stopped};
+      // Predictions would fail at the first, and the writing after the last.
+      if (!is_saved && (replicate == 0 || replicate + 1 == problem_.replicates))
+        checkpointer_.save_finished(*sampler);
       keep_replicate(*sampler);
     }
     observer_.ending();
@@ -235,10 +239,22 @@ private:
 
 } // namespace
 
+// A model may call chdir at any time, so the run has its output by the whole path. Errors name it
+// as it was given.
 Outcome run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
             Observer &observer) {
+  const StartingPoint start;
+  Request whole = request;
+  whole.output = start.fixed(request.output);
+  const InOtherDirectory sampling(problem.model_directory);
   Outcome outcome{};
-  problem.options->ranks->together([&] { outcome = Run(problem, request, stop, observer)(); });
+  problem.options->ranks->together([&] {
+    try {
+      outcome = Run(problem, whole, stop, observer)();
+    } catch (const Error &error) {
+      throw Error(error.status(), start.as_given(error.what()));
+    }
+  });
   return outcome;
 }
 

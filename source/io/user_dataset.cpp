@@ -12,12 +12,13 @@ namespace graft::io {
 namespace {
 
 // It stays loaded, since a CUDA plugin cannot be unloaded safely.
-const graft_model_interface *load_plugin(const Table &table, SourceReader &reader) {
+const graft_model_interface *load_plugin(const Table &table, Problem &problem) {
   namespace fs = std::filesystem;
   const std::string name = table.text("library");
-  const fs::path beside = fs::absolute(reader.path(table, "library"));
+  const fs::path beside = fs::absolute(SourceReader(problem.inputs).path(table, "library"));
   const bool is_installed =
       !name.empty() && name.find('/') == std::string::npos && !fs::exists(beside);
+  const InOtherDirectory loading(problem.model_directory);
   void *library = dlopen(is_installed ? name.c_str() : beside.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr)
     throw input_error(table.place("library"), "cannot load the plugin: ", dlerror());
@@ -69,6 +70,8 @@ private:
   static int attempt(graft_setup *setup, Action action) noexcept {
     auto &self = static_cast<Setup &>(*setup);
     try {
+      std::filesystem::path callers = self.callers_directory_;
+      const InOtherDirectory reading(callers);
       action(self);
       return 0;
     } catch (...) {
@@ -118,7 +121,7 @@ private:
 
   static int get_path(graft_setup *setup, const char *key, const char **value) {
     return attempt(setup, key, [&](Setup &self) {
-      *value = self.keep(self.reader_.path(self.table_, key)).c_str();
+      *value = self.keep(self.start_.fixed(self.reader_.path(self.table_, key))).c_str();
     });
   }
 
@@ -151,7 +154,7 @@ private:
   static int refuse_key(graft_setup *setup, const char *key, const char *cause) {
     return attempt(setup, [&](Setup &self) {
       throw input_error(self.table_.place(key != nullptr ? key : ""),
-                        cause != nullptr ? cause : "");
+                        self.start_.as_given(cause != nullptr ? cause : ""));
     });
   }
 
@@ -183,6 +186,8 @@ private:
   Problem &problem_;
   Dataset &dataset_;
   SourceReader reader_;
+  std::filesystem::path callers_directory_ = working_directory();
+  StartingPoint start_;
   std::set<std::string> asked_{"type", "name", "parameters", "library"};
   std::exception_ptr failure_;
 };
@@ -192,9 +197,8 @@ private:
 Handle<graft_model> read_user_dataset(const Table &table, const std::vector<ParameterBlock> &blocks,
                                       const graft_model_interface *linked, Problem &problem,
                                       Dataset &dataset, std::multiset<std::string> &with_prior) {
-  SourceReader reader(problem.inputs);
   const bool is_plugin = table.text("type") == "plugin";
-  const graft_model_interface *functions = is_plugin ? load_plugin(table, reader) : linked;
+  const graft_model_interface *functions = is_plugin ? load_plugin(table, problem) : linked;
   const Place place = table.place(is_plugin ? "library" : "type");
   if (functions == nullptr)
     throw input_error(place, R"(no model is linked into this program, expected type = "plugin")");
@@ -209,7 +213,11 @@ Handle<graft_model> read_user_dataset(const Table &table, const std::vector<Para
 
   Setup setup(table, blocks, problem, dataset);
   void *self = nullptr;
-  const int status = functions->setup != nullptr ? functions->setup(&setup, &self) : 0;
+  int status = 0;
+  if (functions->setup != nullptr) {
+    const InOtherDirectory setting_up(problem.model_directory);
+    status = functions->setup(&setup, &self);
+  }
   std::unique_ptr<void, void (*)(void *)> owner(functions->release != nullptr ? self : nullptr,
                                                 functions->release);
   setup.finish(status);

@@ -16,14 +16,18 @@ void evaluate(Exec &exec, const Part &part, UserModel::Quantity quantity, ConstM
   Buffer<Exec> result_buffer;
   UserCalls<Exec> call(exec, part.user, {threads});
   const ConstMatrix x = load(exec, x_buffer, values);
-  const Matrix predicted = result_buffer.matrix(result.rows, result.columns);
+  const bool is_in_place = Exec::is_host && result.stride == result.columns;
+  const Matrix predicted = is_in_place ? result : result_buffer.matrix(result.rows, result.columns);
   if (part.linear) {
     const ConstMatrix green(part.linear->green.data(), result.columns, x.columns);
-    multiply(exec, x, transposed(load(exec, green_buffer, green)), predicted);
+    multiply(exec, x,
+             transposed(Exec::is_host ? green : ConstMatrix(load(exec, green_buffer, green))),
+             predicted);
   } else {
     call(quantity, x, predicted);
   }
-  exec.copy(predicted, result);
+  if (!is_in_place)
+    exec.copy(predicted, result);
   exec.synchronize();
 }
 
