@@ -1,5 +1,6 @@
 // The program defines the C library's ways out, so a plugin's calls come here. Handlers from atexit
-// would not do: _exit skips them, and of two threads that call exit only one runs each.
+// alone would not do: _exit skips them, and they can change the status only by cutting short the
+// rest.
 #include "cli/exits.hpp"
 
 #include "cli/commands.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 std::atomic<pid_t> watched{0}; // so that a process which the model forks ends as it likes
 std::atomic<bool> is_reported{false};
+thread_local bool is_reporter = false;
 std::string speaker;
 
 // Returns the status to end with. Of several threads the first speaks, and has time to finish.
@@ -26,6 +28,7 @@ int report(const char *function, int status) {
     sleep(2);
     exit_unwatched(failed);
   }
+  is_reporter = true;
   dprintf(STDERR_FILENO,
           "%sthe model ended the run: it or a library called %s(%d), or Fortran's STOP\n",
           speaker.c_str(), function, status);
@@ -39,7 +42,7 @@ int report(const char *function, int status) {
 
 // The C library's own calls, as in err, bypass the definitions below.
 void catch_inner_exit(int status, void * /*argument*/) {
-  if (watched != getpid() || is_reported)
+  if (watched != getpid() || is_reporter)
     return;
   std::fflush(nullptr);
   exit_unwatched(report("exit", status));
@@ -49,7 +52,9 @@ void catch_inner_exit(int status, void * /*argument*/) {
 
 ExitWatch::ExitWatch(const Communicator &ranks) {
   speaker = ranks.size() > 1 ? detail::join("graft: rank ", ranks.rank(), ": ") : "graft: ";
-  on_exit(catch_inner_exit, nullptr);
+  constexpr int most_threads = 1024; // each of which uses up a handler
+  for (int thread = 0; thread < most_threads; ++thread)
+    on_exit(catch_inner_exit, nullptr);
   watched = getpid();
 }
 
