@@ -55,7 +55,8 @@ std::string file_of(const std::string &location) {
   return location.substr(0, location.rfind(":/"));
 }
 
-Array read_array(const std::string &location, const ShapeCheck &check) {
+Array read_array(const std::string &location, const ShapeCheck &check,
+                 const EntryCollector &collect) {
   InputFile file(file_of(location));
   const std::string name = location.substr(std::min(file.path().size() + 1, location.size()));
   if (is_hdf5(file))
@@ -68,9 +69,13 @@ Array read_array(const std::string &location, const ShapeCheck &check) {
   if (is_matrix_market(file)) {
     MatrixMarket source(file);
     check(source.shape().rows, source.shape().columns);
-    return densify(source);
+    return collect(source);
   }
   return read_text_array(file);
+}
+
+Array read_array(const std::string &location, const ShapeCheck &check) {
+  return read_array(location, check, densify);
 }
 
 } // namespace graft::io

@@ -6,6 +6,13 @@
 
 namespace graft::io {
 
+class MatrixMarket;
+
+// As read_array, but collect takes the entries of a Matrix Market file.
+using EntryCollector = std::function<Array(MatrixMarket &source)>;
+Array read_array(const std::string &location, const ShapeCheck &check,
+                 const EntryCollector &collect);
+
 bool is_npy(InputFile &file);
 Array read_npy_array(InputFile &file);
 

@@ -1,6 +1,7 @@
 #include "io/identity.hpp"
 
 #include "api/handles.hpp"
+#include "io/text_number.hpp"
 #include "io/toml_table.hpp"
 #include "sampler/move_kinds.hpp"
 
@@ -17,8 +18,7 @@ const std::string digest_mark = "digest ";
 // The fewest digits that give the number back, so that 1, 1.0 and 1e0 are one fact.
 std::string spell(double value) {
   const std::string brief = detail::join(std::setprecision(15), value + 0.0);
-  const bool is_exact = toml::parse("x = " + brief)["x"].value<double>() == value;
-  return is_exact ? brief : detail::join(std::setprecision(17), value);
+  return parse_number(brief) == value ? brief : detail::join(std::setprecision(17), value);
 }
 
 // An array counts by its numbers, whatever file or format it comes from.

@@ -2,33 +2,31 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <iomanip>
 
 namespace graft::io {
 namespace {
 
-// The first line that is not blank, in lower case.
+// In lower case, from among the comments that start the file. printf turns %% into %, and such
+// files are about.
 std::string banner_of(InputFile &file) {
-  TextStream stream(file);
-  std::string_view text = stream.ahead();
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  std::string line(text.substr(0, text.find_first_of("\r\n")));
-  for (char &c : line)
-    if (c >= 'A' && c <= 'Z')
-      c = static_cast<char>(c - 'A' + 'a');
-  return line;
+  std::string banner;
+  TextFields(file, ' ', [&](std::string_view comment) {
+    std::string line(comment.substr(std::min(comment.find_first_not_of('%'), comment.size())));
+    for (char &c : line)
+      if (c >= 'A' && c <= 'Z')
+        c = static_cast<char>(c - 'A' + 'a');
+    if (banner.empty() && line.rfind("matrixmarket", 0) == 0)
+      banner = line;
+  }).next_line();
+  return banner;
 }
 
 } // namespace
 
-// printf turns %% into %, and such files are about.
-bool is_matrix_market(InputFile &file) {
-  const std::string banner = banner_of(file);
-  return banner.rfind("%%matrixmarket", 0) == 0 || banner.rfind("%matrixmarket", 0) == 0;
-}
+bool is_matrix_market(InputFile &file) { return !banner_of(file).empty(); }
 
-MatrixMarket::MatrixMarket(InputFile &file) : fields_(file, Commas::are_decimal) {
+MatrixMarket::MatrixMarket(InputFile &file) : fields_(file, ' ') {
   read_banner(file);
   read_sizes(file.size());
 }
@@ -105,6 +103,7 @@ void MatrixMarket::for_each_entry(const Visitor &visit) {
   }
   if (fields_.next_line())
     throw input_error(place(), "found more than the ", stored_entries_, " entries of the header");
+  numbers_.require_no_thousands();
 }
 
 // An array file goes column by column, and leaves out what symmetry gives.
@@ -140,11 +139,9 @@ size_t MatrixMarket::read_index(const char *what, size_t size) {
 
 double MatrixMarket::read_value() {
   const Field field = expect_field("a value");
-  if (field.ends_file)
-    width_.require_whole(field.text, place());
-  width_.add(field.text);
-  const std::optional<double> value = parse_number(field.text);
-  if (!value || !std::isfinite(*value))
+  const std::optional<double> value = numbers_.read(field, place());
+  numbers_.end_row();
+  if (!value)
     throw input_error(place(), "the value is ", excerpt(field.text), ", expected a finite number");
   return *value;
 }

@@ -39,7 +39,7 @@ private:
   std::size_t first_stored_row(std::size_t column) const;
 
   TextFields fields_;
-  PrintedWidth width_;
+  NumberReader numbers_;
   Shape shape_;
   std::size_t stored_entries_ = 0;
   Symmetry symmetry_ = Symmetry::general;

@@ -1,5 +1,6 @@
 #include "io/sparse_matrix.hpp"
 
+#include "io/array_formats.hpp"
 #include "io/matrix_market.hpp"
 
 #include <graft/buffer.hpp>
@@ -8,6 +9,8 @@
 #include <array>
 #include <charconv>
 #include <climits>
+#include <cmath>
+#include <utility>
 
 namespace graft::io {
 namespace {
@@ -34,12 +37,8 @@ Csr<double> sum_entries(Shape shape, std::vector<Entry> entries, const Place &pl
   });
 }
 
-Csr<double> read_entries(MatrixMarket &source, const ShapeCheck &check) {
+Csr<double> read_entries(MatrixMarket &source) {
   const Shape shape = source.shape();
-  if (std::max(shape.rows, shape.columns) > INT_MAX)
-    throw input_error(source.place(), "the matrix is ", shape.rows, " x ", shape.columns,
-                      ", and the limit is ", INT_MAX, " for each");
-  check(shape.rows, shape.columns);
   require_memory<Cpu>(4.0 * sizeof(std::int64_t) * static_cast<double>(shape.rows),
                       source.place().path, ": its ", shape.rows, " rows");
   std::vector<Entry> entries;
@@ -54,12 +53,22 @@ Csr<double> read_entries(MatrixMarket &source, const ShapeCheck &check) {
 } // namespace
 
 Csr<double> read_sparse(const std::string &location, const ShapeCheck &check) {
-  if (InputFile file(file_of(location)); file.path() == location && is_matrix_market(file)) {
-    MatrixMarket source(file);
-    return read_entries(source, check);
-  }
-  const Array array = read_array(location);
-  check(array.rows, array.columns);
+  bool is_checked = false;
+  const auto check_once = [&](size_t rows, size_t columns) {
+    if (std::max(rows, columns) > INT_MAX)
+      throw input_error({location}, "the matrix is ", rows, " x ", columns, ", and the limit is ",
+                        INT_MAX, " for each");
+    if (!std::exchange(is_checked, true))
+      check(rows, columns);
+  };
+  std::optional<Csr<double>> listed;
+  const Array array = read_array(location, check_once, [&](MatrixMarket &source) {
+    listed = read_entries(source);
+    return Array{};
+  });
+  if (listed)
+    return std::move(*listed);
+  check_once(array.rows, array.columns);
   return gather_rows<double>(array.rows, array.columns, [&](auto visit) {
     for (size_t k = 0; k < array.values.size(); ++k)
       if (array.values[k] != 0)

@@ -8,7 +8,7 @@
 namespace graft::io {
 
 // A Matrix Market file, or the nonzeros of anything that read_array reads. The columns of a row
-// ascend, each once. check sees the shape before the entries are read.
+// ascend, each once. check sees the shape once, and before the entries if a header gives it.
 Csr<double> read_sparse(
     const std::string &location, const ShapeCheck &check = [](std::size_t, std::size_t) {});
 

@@ -4,157 +4,132 @@
 #include "io/text_layout.hpp"
 #include "io/text_number.hpp"
 
-#include <cmath>
+#include <algorithm>
 
 namespace graft::io {
 namespace {
 
-// At least as many as there are numbers. Room for them is taken once, because a vector that grows
-// holds two copies for a moment.
-size_t count_words(InputFile &file, Commas commas) {
-  const char comma = commas == Commas::separate ? ',' : ';';
-  // Arithmetic, without branches, so that the loop is vectorised.
-  const auto is_gap = [comma](char c) {
-    return static_cast<int>(static_cast<unsigned char>(c) <= ' ') | static_cast<int>(c == ';') |
-           static_cast<int>(c == comma);
-  };
-  TextStream stream(file);
-  size_t count = 1;
-  for (std::string_view text; (text = stream.ahead()).size() > 1; stream.skip(text.size() - 1)) {
-    int starts = 0;
-    for (size_t i = 1; i < text.size(); ++i)
-      starts += is_gap(text[i - 1]) & (1 - is_gap(text[i]));
-    count += starts;
-  }
-  return count;
-}
-
-// Refuses what may be thousands separators: a point beside a decimal comma, or 1,200 throughout.
-class DecimalMarks {
-public:
-  void add(const Field &field, const Place &place) {
-    has_semicolon_ = has_semicolon_ || field.after == Separator::semicolon;
-    has_point_ = has_point_ || field.text.find('.') != std::string_view::npos;
-    if (field.text.find(',') != std::string_view::npos) {
-      if (first_comma_.empty()) {
-        first_comma_ = field.text;
-        first_place_ = place;
-      }
-      may_be_thousands_ = may_be_thousands_ && may_group_thousands(field.text);
-    }
-    if (has_point_ && !first_comma_.empty())
-      throw input_error(place, "found both points and commas in numbers, expected one decimal "
-                               "mark and no thousands separator");
-  }
-
-  void require_certainty() const {
-    if (!first_comma_.empty() && may_be_thousands_ && !has_semicolon_)
-      throw input_error(first_place_, "the comma in ", excerpt(first_comma_),
-                        " may mark decimals or thousands; use decimal points, and no thousands "
-                        "separator");
-  }
-
-  bool has_any() const { return has_point_ || !first_comma_.empty(); }
-
-private:
-  std::string first_comma_;
-  Place first_place_;
-  bool has_point_ = false, has_semicolon_ = false, may_be_thousands_ = true;
-};
-
 class Reader {
 public:
+  // Room is taken once, because a vector that grows holds two copies for a moment.
   Reader(InputFile &file, const TextLayout &layout)
-      : fields_(file, layout.commas), first_line_(layout.first_line) {
-    array_.values = reserve_values({count_words(file, layout.commas), 1}, {file.path()});
+      : fields_(file, layout.separator, [this](std::string_view line) { read_comment(line); }),
+        layout_(layout), start_{file.path(), layout.first_line} {
+    array_.values =
+        reserve_values({TextFields(file, layout.separator).most_fields(), 1}, {file.path()});
   }
 
   Array read() {
     while (fields_.next_line())
-      if (place().line >= first_line_)
+      if (place().line >= start_.line)
         read_row();
-    marks_.require_certainty();
-    if (may_be_numbered_ && array_.rows > 1 && marks_.has_any())
-      throw input_error({place().path, 1},
-                        "0, 1, ... may be column numbers, as pandas writes them; "
-                        "remove the line, or write 0.0 if it is data");
+    if (layout_.separator != ';')
+      numbers_.require_no_thousands();
+    if (!first_gaps_.empty() && (array_.rows == 1 || layout_.separator != '\t'))
+      throw not_a_number(start_, first_gaps_[0], "");
+    if (may_be_numbering_ && array_.rows > 1)
+      throw input_error(start_, "0, 1, ... may be column numbers, as pandas writes them; "
+                                "remove the line, or write 0.0 if it is data");
+    if (bare_exponents_ >= array_.rows && !has_exponent_)
+      throw input_error(start_,
+                        "a field such as 1.5-100 may be one number or two; add E or a space");
     return std::move(array_);
   }
 
 private:
   const Place &place() const { return fields_.place(); }
 
-  void read_row() {
-    size_t count = 0;
-    bool has_gap = false; // spreadsheets pad short rows, so empty fields may end one
-    separator_ = Separator::line_end;
-    for (Field field; fields_.next_field(field);) {
-      if (field.text.empty()) {
-        has_gap = true;
-        continue;
-      }
-      if (has_gap)
-        throw not_a_number("", count);
-      add_number(field, count++);
-    }
-    if (count == 0)
+  // Octave's save declares each variable, and writes only a full matrix as a table.
+  void read_comment(std::string_view line) {
+    if (line.rfind("# type: ", 0) != 0)
       return;
+    const auto ends_in = [&](std::string_view end) {
+      return line.size() > end.size() && line.substr(line.size() - end.size()) == end;
+    };
+    const auto others = {"range",
+                         "struct",
+                         "string",
+                         "sparse matrix",
+                         "sparse bool matrix",
+                         "diagonal matrix",
+                         "permutation matrix"};
+    if (std::any_of(others.begin(), others.end(), ends_in) ||
+        ((ends_in("matrix") || ends_in("scalar")) && ++variables_ > 1))
+      throw input_error(place(), "found Octave's ", excerpt(line),
+                        ", expected a single full matrix; write it with save -ascii -double");
+  }
+
+  void read_row() {
+    std::vector<size_t> gaps; // the empty cells before the row's last number
+    size_t count = 0, column = 0, end = layout_.labels;
+    for (Field field; fields_.next_field(field); ++column) {
+      if (column < layout_.labels) {
+        read_label(field.text);
+      } else if (!field.text.empty()) {
+        for (; end++ < column;)
+          gaps.push_back(end - 1);
+        add_number(field, column);
+        ++count;
+      }
+    }
+    numbers_.end_row();
+    if (count == 0)
+      throw not_a_number(place(), layout_.labels, "");
     if (array_.rows++ == 0)
-      array_.columns = count;
+      std::tie(array_.columns, first_gaps_) = std::tie(count, gaps);
+    if (gaps != first_gaps_) // tabs that only align the columns leave the same gaps in every row
+      throw not_a_number(gaps.empty() ? start_ : place(), (gaps.empty() ? first_gaps_ : gaps)[0],
+                         "");
     if (count != array_.columns)
       throw input_error(place(), "found ", count, " numbers, expected ", array_.columns,
-                        " as on line ", first_line_,
+                        " as on line ", start_.line,
                         count < array_.columns && fields_.is_at_end() ? "; the file seems cut short"
                                                                       : "");
+    // A spreadsheet writes an empty cell of a single column as an empty row.
+    if (end == 1 && fields_.empty_row() != 0 && layout_.names != 0 &&
+        (array_.rows > 1 || layout_.names == 1))
+      throw not_a_number({start_.path, fields_.empty_row()}, 0, "");
+  }
+
+  void read_label(std::string_view text) {
+    const bool is_number = parse_number(text).has_value();
+    has_whole_labels_ |= is_number && array_.rows == 0;
+    if (is_number && !(has_whole_labels_ && trim(text, "-0123456789").empty()))
+      throw input_error(place(), excerpt(text),
+                        " may be data, but its column looks like an index, "
+                        "which holds only words or only whole numbers; name or mend that column");
   }
 
   void add_number(const Field &field, size_t column) {
-    const bool is_first_row = array_.rows == 0;
-    // Columns may differ in their formats, so the last number is compared with those above it.
-    if (is_first_row || column + 1 == array_.columns) {
-      PrintedWidth &width = is_first_row ? first_row_width_ : last_column_width_;
-      if (field.ends_file)
-        width.require_whole(field.text, place());
-      width.add(field.text);
-      if (is_first_row && field.after == Separator::line_end)
-        last_column_width_.add(field.text);
-    }
-    const std::optional<double> value = parse_number(field.text);
-    if (!value || !std::isfinite(*value))
-      throw not_a_number(field.text, column);
+    const std::string_view text = field.text;
+    const std::optional<double> value = numbers_.read(field, place());
+    if (!value)
+      throw not_a_number(place(), column, text);
     array_.values.push_back(*value);
-    marks_.add(field, place());
-    require_one_separator(field.after);
-    if (is_first_row)
-      may_be_numbered_ = (column == 0 ? place().line == 1 : may_be_numbered_) &&
-                         separator_ != Separator::blanks && separator_ != Separator::line_end &&
-                         field.text == std::to_string(column);
+    if (text.size() > 5) { // it may end as 1.5E-03, 1.5E-100, 1.5+100 or 1.5-100 does
+      const char sign = text[text.size() - 4];
+      has_exponent_ |= sign > '9' || text[text.size() - 5] > '9' || sign == '+';
+      bare_exponents_ += sign == '-' ? 1 : 0;
+    }
+    if (may_be_numbering_ && array_.rows == 0)
+      may_be_numbering_ = start_.line == 1 && text == std::to_string(array_.values.size() - 1);
+    else if (may_be_numbering_ && (layout_.separator == ' ' || array_.columns == 1))
+      may_be_numbering_ = text.find_first_of(".,e") < text.size(); // pandas writes 1.0, and not 1
   }
 
-  // In 1 200;3 400 the blanks separate thousands.
-  void require_one_separator(Separator separator) {
-    if (separator == Separator::loose_comma)
-      separator = Separator::comma;
-    if (separator_ == Separator::line_end)
-      separator_ = separator;
-    else if (separator != separator_ && separator != Separator::line_end)
-      throw input_error(place(),
-                        "found more than one kind of separator among blanks, commas and "
-                        "semicolons; use one, one decimal mark and no thousands separator");
-  }
-
-  Error not_a_number(std::string_view text, size_t column) {
-    return input_error(place(), "column ", column + 1, " is ", excerpt(text),
+  static Error not_a_number(const Place &place, size_t column, std::string_view text) {
+    return input_error(place, "column ", column + 1, " is ", excerpt(text),
                        ", expected a finite number");
   }
 
   TextFields fields_;
-  size_t first_line_;
+  TextLayout layout_;
+  Place start_; // of the first row
   Array array_;
-  DecimalMarks marks_;
-  PrintedWidth first_row_width_, last_column_width_;
-  Separator separator_ = Separator::line_end; // of this row
-  bool may_be_numbered_ = false;
+  NumberReader numbers_;
+  std::vector<size_t> first_gaps_;
+  size_t variables_ = 0, bare_exponents_ = 0;
+  bool has_whole_labels_ = false, may_be_numbering_ = true, has_exponent_ = false;
 };
 
 } // namespace

@@ -2,47 +2,61 @@
 #pragma once
 
 #include "io/input_error.hpp"
-#include "io/text_stream.hpp"
+#include "io/input_file.hpp"
+
+#include <functional>
+#include <string_view>
 
 namespace graft::io {
 
-enum class Commas : char { separate, are_decimal };
-
-// A loose comma has a blank beside it.
-enum class Separator : char { line_end, blanks, comma, loose_comma, semicolon };
-
 struct Field {
   std::string_view text; // lasts until the next call
-  Separator after = Separator::line_end;
   bool is_quoted = false;
   bool ends_file = false; // not even a blank follows
 };
 
-// Passes over blank lines and comments.
+// Passes over comments and empty rows. A space as the separator stands for any run of blanks.
 class TextFields {
 public:
-  TextFields(InputFile &file, Commas commas);
+  using CommentReader = std::function<void(std::string_view line)>;
+  TextFields(InputFile &file, char separator, CommentReader read_comment = nullptr);
 
-  // Moves to the first field of the next line that has one. False at the end of the file.
+  // False at the end of the file.
   bool next_line();
   // False at the end of the line.
   bool next_field(Field &field);
+  // What is left of the line, or the start of that.
+  std::string_view line();
+  // Passes over the file, and gives at least the number of its fields.
+  std::size_t most_fields();
 
   const Place &place() const { return place_; }
+  // The first of the empty rows above this line; 0 without any, or with a comment among them.
+  std::size_t empty_row() const { return empty_row_; }
   // Whether the line that was read to its end lacks a line break.
-  bool is_at_end() { return stream_.ahead().empty(); }
+  bool is_at_end() { return ahead().empty(); }
 
 private:
-  bool skip_blanks();
-  bool is_at_line_end(bool may_be_comment);
-  void skip_line();
-  Separator skip_separator();
+  static constexpr std::size_t lookahead = 4096;
 
-  TextStream stream_;
-  Commas commas_;
+  // At least lookahead bytes of UTF-8, unless the file ends sooner.
+  std::string_view ahead() {
+    return rest_.size() < lookahead && offset_ < file_.size() ? refill() : rest_;
+  }
+  std::string_view refill();
+  void skip_blanks();
+
+  InputFile &file_;
+  char separator_;
+  CommentReader read_comment_;
   Place place_;
-  std::string text_;
-  bool has_field_ = false;
+  const char *encoding_ = nullptr; // iconv's name, unless it is UTF-8
+  std::string window_;
+  std::string_view rest_; // of the window
+  std::size_t offset_ = 0, empty_row_ = 0;
 };
+
+// Without blanks and quotes at its ends.
+std::string_view trim(std::string_view text, std::string_view padding = " \t\"");
 
 } // namespace graft::io

@@ -3,142 +3,183 @@
 #include "io/text_number.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace graft::io {
 namespace {
 
-size_t leading_digits(std::string_view text) {
-  return std::min(text.find_first_not_of("0123456789"), text.size());
+bool has(std::string_view text, std::string_view any) {
+  return text.find_first_of(any) < text.size();
 }
 
-std::string_view without_sign(std::string_view text) {
-  return text.substr(text.find_first_of("+-") == 0 ? 1 : 0);
-}
-
-// A number, a slip in one, or a word for a missing one.
-bool is_meant_as_number(std::string_view text) {
-  for (const std::string_view missing : {"NA", "N/A", "n/a", "None", "null", "NULL"})
-    if (text == missing)
-      return true;
-  return text.find_first_of("0123456789+-.#") == 0 || parse_number(text).has_value();
-}
-
-// Such as ----- under a title.
-bool is_rule(std::string_view text) {
-  return text.size() > 2 && text.find_first_not_of("-+") == std::string_view::npos;
-}
-
-struct Headings {
-  size_t first_row = 0;
-  bool name_two_columns = false; // the last of them is like east,north
-};
-
-// A row with a slip in it starts like a number, or is mostly numbers. A title does neither.
-Headings pass_headings(InputFile &file) {
-  TextFields fields(file, Commas::separate);
-  Headings headings;
-  while (fields.next_line()) {
-    headings.first_row = fields.place().line;
-    size_t count = 0, numbers = 0;
-    bool starts_with_comma = false;
-    for (Field field; fields.next_field(field);) {
-      if (field.text.empty())
-        continue;
-      if (count++ == 0) {
-        if (is_meant_as_number(field.text) && !is_rule(field.text))
-          return headings;
-        starts_with_comma = field.after == Separator::comma;
-      }
-      numbers += parse_number(field.text).has_value() ? 1 : 0;
-    }
-    if (2 * numbers > count)
-      return headings;
-    headings.name_two_columns = count == 2 && starts_with_comma;
-  }
-  throw input_error({file.path()}, "expected numbers, but found none");
-}
-
-// Lines such as 1,5 are a column with decimal commas, or two columns of whole numbers.
-class Pairs {
-public:
-  // False if the two cannot be the parts of one number.
-  bool add(std::string_view whole, std::string_view fraction, const Place &place) {
-    const std::string_view digits = without_sign(whole);
-    const size_t places = leading_digits(fraction);
-    if (digits.empty() || leading_digits(digits) < digits.size() || places == 0 ||
-        (digits.size() > 1 && digits[0] == '0'))
-      return false;
-    if (first_.empty()) {
-      first_ = detail::join(whole, ',', fraction);
-      place_ = place;
-    }
-    // Nobody writes -0, 05 or 25e-3 as a number of its own.
-    has_fraction_ = has_fraction_ || whole == "-0" ||
-                    (places > 1 && (fraction[0] == '0' || places < fraction.size()));
-    return true;
-  }
-
-  void add_single() { ++singles_; }
-
-  Commas meaning(bool names_two_columns) const {
-    // One line without a comma may be a ragged row.
-    if (has_fraction_ || (singles_ > 1 && !names_two_columns))
-      return Commas::are_decimal;
-    if (first_.empty() || names_two_columns)
-      return Commas::separate;
-    throw input_error(place_, excerpt(first_),
-                      " may be one number or two; use decimal points for "
-                      "one column, or put a space after the comma for two");
-  }
-
-private:
-  std::string first_;
-  Place place_;
-  size_t singles_ = 0;
-  bool has_fraction_ = false;
-};
-
-// Nearly always the first field or two settle it.
-Commas find_commas(InputFile &file, const Headings &headings) {
-  TextFields fields(file, Commas::separate);
-  Pairs pairs;
-  while (fields.next_line()) {
-    if (fields.place().line < headings.first_row)
+// The first line of numbers settles it, unless that is like 1,5, which may be one number or two.
+char find_separator(InputFile &file) {
+  std::string heading;
+  std::optional<Error> doubt;
+  size_t singles = 0;
+  for (TextFields fields(file, '\t'); fields.next_line();) {
+    std::string_view line = fields.line();
+    line = trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))), " ");
+    if (leading_digits(trim(line, " \t\",;+-.\u2212")) == 0) {
+      heading = line;
       continue;
-    std::string whole;
-    size_t count = 0;
-    for (Field field; fields.next_field(field); ++count) {
-      if (field.after == Separator::semicolon)
-        return Commas::are_decimal;
-      if (field.text.find('.') != std::string_view::npos)
-        return Commas::separate;
-      if (field.after == Separator::blanks)
-        return Commas::are_decimal;
-      if (field.is_quoted || field.after == Separator::loose_comma)
-        return Commas::separate;
-      if (count == 0)
-        whole = field.text;
-      else if (field.after != Separator::line_end || !pairs.add(whole, field.text, fields.place()))
-        return Commas::separate;
     }
-    if (count == 1)
-      pairs.add_single();
+    // The word with the first comma, and what follows that comma.
+    const size_t comma = std::min(line.find(','), line.size());
+    const size_t start = line.find_last_of(" \t", comma) + 1;
+    const std::string_view word = line.substr(start, line.find_first_of(" \t", comma) - start);
+    const std::string_view fraction = word.substr(std::min(comma + 1 - start, word.size()));
+    const size_t digits = leading_digits(fraction);
+    if (has(line, ";"))
+      return ';';
+    if (has(line, ",") && (trim(word).find(',') == 0 || digits == 0 || !parse_number(trim(word))))
+      return ',';
+    if (has(line, " \t.\""))
+      return has(has(trim(line), " ") ? trim(line) : line, "\t") ? '\t' : ' ';
+    const size_t second_name = heading.find(',') + 1; // as in east,north
+    if (digits != 0 && second_name != 0 && heading[second_name] > ' ')
+      return ',';
+    // Nobody writes -0, 05 or 25e-3 as a number of its own. One line without a comma may be ragged.
+    if (word.rfind("-0,", 0) == 0 ||
+        (digits > 1 && (fraction[0] == '0' || digits < fraction.size())) ||
+        (digits == 0 && ++singles > 1))
+      return ' ';
+    if (digits != 0 && !doubt)
+      doubt = input_error(fields.place(), excerpt(word),
+                          " may be one number or two; use decimal points for one column, "
+                          "or put a space after the comma for two");
   }
-  return pairs.meaning(headings.name_two_columns);
+  if (doubt)
+    throw Error(*doubt);
+  for (const char separator : {';', '\t', ','}) // the rows start with words
+    if (singles == 0 && heading.find(separator) < heading.size())
+      return separator;
+  return ' ';
+}
+
+// A value is a number, a damaged one such as <0.01, O.5 or "about 1.5", or a missing one.
+enum Kind : char { word, value, punctuation };
+
+Kind kind_of(std::string_view text) {
+  // Beyond ASCII, these first bytes leave out the signs, such as ± and ≤.
+  const auto is_letter = [](unsigned char c) {
+    return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
+  };
+  const size_t letter = std::find_if(text.begin(), text.end(), is_letter) - text.begin();
+  constexpr std::array missing{"NA",   "<NA>", "N/A",     "n/a",  "n.a.",  "n.d.", "ND",   "None",
+                               "null", "NULL", "missing", "TRUE", "FALSE", "True", "False"};
+  const std::string_view end = text.substr(text.find('.') == 1 ? 1 : text.rfind(' ') + 1);
+  if (has(text.substr(0, letter), "0123456789#") || parse_number(text) ||
+      (has(end, ".,") && parse_number(end)) ||
+      std::find(missing.begin(), missing.end(), text) != missing.end())
+    return value;
+  return letter < text.size() ? word : punctuation;
+}
+
+struct Line {
+  size_t number = 0;
+  std::string first;             // of its cells that are not empty
+  std::array<size_t, 3> count{}; // of those, by kind
+  size_t unnamed = 0;            // the empty ones before the first
+  bool quotes_label = false;     // "a" 1.5
+  bool has_space = false;
+  bool is_numbering = true; // ,0,1
+
+  size_t cells() const { return count[word] + count[value] + count[punctuation]; }
+  // Whether it has a name for each cell of the row, after that many labels.
+  bool heads(const Line &row, size_t labels) const {
+    return number != 0 && row.unnamed == 0 && cells() + labels == row.cells();
+  }
+};
+
+// Its number is 0 at the end of the file. A row that needs no header may be the whole file.
+Line read_line(TextFields &fields, bool stops_at_value) {
+  Line line;
+  line.number = fields.next_line() ? fields.place().line : 0;
+  line.has_space = has(trim(fields.line()), " ");
+  bool is_quoted = false;
+  for (Field field; fields.next_field(field);) {
+    if (field.text.empty()) {
+      line.unnamed += line.cells() == 0 ? 1 : 0;
+      continue;
+    }
+    if (line.cells() == 0)
+      std::tie(line.first, is_quoted) = std::tie(field.text, field.is_quoted);
+    line.quotes_label = is_quoted && !field.is_quoted;
+    line.is_numbering =
+        line.is_numbering && line.unnamed != 0 && field.text == std::to_string(line.cells());
+    ++line.count[kind_of(field.text)];
+    if (stops_at_value && line.count[value] == line.cells() && line.unnamed == 0 && !is_quoted)
+      break;
+  }
+  return line;
+}
+
+bool may_be_damaged_row(const Line &line, const Line &row) {
+  if (line.count[word] == 0) // unless it underlines a heading
+    return line.first.size() < 4 || !trim(line.first, "-=_+| ").empty();
+  return line.cells() == row.cells() || (line.count[value] >= row.cells() && line.count[word] < 3);
+}
+
+// A word or a date.
+bool is_name(const std::string &label) {
+  return kind_of(label) == word || (label.size() >= 10 && label[4] == '-' && label[7] == '-');
+}
+
+// The columns of the index, told from the first row and the start of the second.
+size_t count_labels(const Line &header, const Line &row, const std::string &second, char separator,
+                    const std::string &path) {
+  const bool counts = (row.first == "0" && second == "1") || (row.first == "1" && second == "2");
+  const bool has_names = is_name(row.first) && is_name(second) && row.cells() > 1;
+  const auto doubt = [&] {
+    return input_error({path, header.number}, "this may be a title, or a header above an index; "
+                                              "start it with # or with an empty cell, as in ,a,b");
+  };
+  if (header.unnamed != 0 && row.unnamed == 0) {
+    const bool lacks_end = counts && row.cells() < header.unnamed + header.cells();
+    if (lacks_end && separator == '\t') // which may only indent the header
+      throw doubt();
+    if (lacks_end || header.heads(row, header.unnamed))
+      return !header.is_numbering || counts || has_names ? header.unnamed : 0;
+  }
+  if (header.heads(row, 1)) {
+    const bool is_header = header.cells() > 1 && !header.has_space;
+    if (row.quotes_label || has_names || (counts && is_header))
+      return 1;
+    if (counts || (is_header && leading_digits(row.first) == row.first.size()))
+      throw doubt();
+  }
+  const bool says_index = header.first == "index" || header.first == "Unnamed: 0";
+  return (header.heads(row, 0) ? has_names || (counts && says_index) : counts && row.quotes_label)
+             ? 1
+             : 0;
 }
 
 } // namespace
 
 TextLayout find_layout(InputFile &file) {
-  const Headings headings = pass_headings(file);
-  return {headings.first_row, find_commas(file, headings)};
-}
-
-bool may_group_thousands(std::string_view number) {
-  const std::string_view digits = without_sign(number);
-  const size_t comma = leading_digits(digits);
-  return comma >= 1 && comma <= 3 && digits[0] != '0' && digits.size() == comma + 4 &&
-         leading_digits(digits.substr(comma + 1)) == 3;
+  const char separator = find_separator(file);
+  TextFields fields(file, separator);
+  Line header, title, row; // a title has values too, or no words
+  while ((row = read_line(fields, header.number + title.number == 0)).number != 0) {
+    const size_t words = row.count[word], values = row.count[value];
+    const bool is_header =
+        words != 0 ? values == 0 : values != 0 && row.is_numbering && header.unnamed == 0;
+    const bool is_headed = separator != ' ' && header.heads(row, header.unnamed);
+    if (is_header ? is_headed && header.unnamed != 0
+                  : is_headed || kind_of(row.first) == value || values > words || row.quotes_label)
+      break;
+    (is_header ? header : title) = row;
+  }
+  if (row.number == 0)
+    throw input_error({file.path()}, "expected numbers, but found none");
+  if (title.number > header.number && may_be_damaged_row(title, row))
+    return {separator, title.number};
+  const size_t labels =
+      count_labels(header, row, read_line(fields, true).first, separator, file.path());
+  if (labels == 0 && header.count[value] != 0) // ,0,1 was a row
+    return {separator, header.number};
+  return {separator, row.number, header.cells(), labels};
 }
 
 } // namespace graft::io

@@ -1,4 +1,4 @@
-// Finds out how a table of numbers was written: where it starts, and what its commas mean.
+// Finds how a table of numbers was written, by the rules in docs/files.md.
 #pragma once
 
 #include "io/text_fields.hpp"
@@ -6,14 +6,13 @@
 namespace graft::io {
 
 struct TextLayout {
-  std::size_t first_line = 0; // below any titles and column names
-  Commas commas = Commas::separate;
+  char separator = ' ';
+  std::size_t first_line = 0;
+  std::size_t names = 0;  // in the header, if there is one
+  std::size_t labels = 0; // the columns of the index
 };
 
-// Throws if there are no numbers, or if the commas can be read in two ways.
+// Throws if there are no numbers, or if the file can be read in two ways.
 TextLayout find_layout(InputFile &file);
-
-// Such as 1,200, whose comma may separate thousands.
-bool may_group_thousands(std::string_view number);
 
 } // namespace graft::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <clocale>
+#include <cmath>
 #include <cstdlib>
 
 namespace graft::io {
@@ -24,7 +25,7 @@ std::optional<double> parse_in_c_locale(const std::string &text) {
   static const auto c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
   char *end = nullptr;
   const double value = strtod_l(text.c_str(), &end, c_locale);
-  if (text.empty() || end != text.c_str() + text.size())
+  if (text.empty() || end != text.c_str() + text.size() || text.find_first_of("xX") < text.size())
     return std::nullopt;
   return value;
 }
@@ -46,10 +47,6 @@ void respell_for_c(std::string &text) {
     text.insert(sign, 1, 'e');
 }
 
-size_t width_of(std::string_view number) {
-  return number.size() - std::min({number.find('.'), number.find(','), number.size()});
-}
-
 } // namespace
 
 std::optional<double> parse_number(std::string_view text) {
@@ -65,6 +62,10 @@ std::optional<double> parse_number(std::string_view text) {
   return parse_in_c_locale(respelt);
 }
 
+size_t leading_digits(std::string_view text) {
+  return std::min(text.find_first_not_of("0123456789"), text.size());
+}
+
 std::string excerpt(std::string_view text) {
   std::string start(text.substr(0, 40));
   std::replace_if(
@@ -72,18 +73,38 @@ std::string excerpt(std::string_view text) {
   return '"' + start + '"';
 }
 
-void PrintedWidth::add(std::string_view number) {
-  if (count_++ == 0)
-    width_ = width_of(number);
-  else if (width_ != 0 && width_ != width_of(number))
-    width_ = 0;
+std::optional<double> NumberReader::read(const Field &field, const Place &place) {
+  const std::string_view text = field.text;
+  const size_t point = text.find('.'), mark = point < text.size() ? point : text.find(',');
+  last_width_ = text.size() - std::min(mark, text.size());
+  // Fewer or shorter numbers than these may have been typed, and be alike by chance.
+  const Widths &others = down_last_column_.count == 0 ? along_row_ : down_last_column_;
+  if (field.ends_file && others.count >= 3 && others.width >= 5 && last_width_ < others.width)
+    throw input_error(place, "the file seems cut short: its last number, ", excerpt(text),
+                      ", has fewer digits than the others; if it is whole, end the line");
+  along_row_.add(last_width_);
+  const std::optional<double> value = parse_number(text);
+  if (!value || !std::isfinite(*value))
+    return std::nullopt;
+  has_point_ |= point < text.size();
+  if (mark != point) {
+    if (first_comma_.empty())
+      std::tie(first_comma_, first_place_) = std::tie(text, place);
+    const std::string_view digits = trim(text, "+-");
+    may_be_thousands_ &= digits[0] > '0' && digits.size() < 8 && last_width_ == 4 &&
+                         leading_digits(text.substr(mark + 1)) == 3;
+  }
+  if (has_point_ && !first_comma_.empty())
+    throw input_error(place, "found both points and commas in numbers, expected one decimal mark "
+                             "and no thousands separator");
+  return value;
 }
 
-void PrintedWidth::require_whole(std::string_view last_number, const Place &place) const {
-  // Fewer or shorter numbers than these may have been typed, and be alike by chance.
-  if (count_ >= 3 && width_ >= 5 && width_of(last_number) < width_)
-    throw input_error(place, "the file seems cut short: its last number, ", excerpt(last_number),
-                      ", has fewer digits than the others; if it is whole, end the line");
+void NumberReader::require_no_thousands() const {
+  if (!first_comma_.empty() && may_be_thousands_)
+    throw input_error(first_place_, "the comma in ", excerpt(first_comma_),
+                      " may mark decimals or thousands; use decimal points, and no thousands "
+                      "separator");
 }
 
 } // namespace graft::io

@@ -1,10 +1,9 @@
 // Numbers as text, whatever the C locale.
 #pragma once
 
-#include "io/input_error.hpp"
+#include "io/text_fields.hpp"
 
 #include <optional>
-#include <string_view>
 
 namespace graft::io {
 
@@ -12,19 +11,31 @@ namespace graft::io {
 // infinite.
 std::optional<double> parse_number(std::string_view text);
 
+std::size_t leading_digits(std::string_view text);
+
 // In quotes, short and printable, for a message.
 std::string excerpt(std::string_view text);
 
-// A file that ends without a line break may have lost the end of its last number. That can be told
-// when the numbers before it were all printed to the same many digits.
-class PrintedWidth {
+// Reads the numbers of one file, and refuses what only their comparison shows: thousands
+// separators, and a last number that has lost its end.
+class NumberReader {
 public:
-  void add(std::string_view number);
-  void require_whole(std::string_view last_number, const Place &place) const;
+  // Nothing, unless it is finite.
+  std::optional<double> read(const Field &field, const Place &place);
+  void end_row() { down_last_column_.add(last_width_); }
+  void require_no_thousands() const;
 
 private:
-  std::size_t count_ = 0;
-  std::size_t width_ = 0; // from the decimal mark on, or 0 if it varies
+  struct Widths {
+    std::size_t count = 0, width = 0; // from the decimal mark on, or 0 if it varies
+    void add(std::size_t next) { width = count++ == 0 || next == width ? next : 0; }
+  };
+
+  Widths along_row_, down_last_column_;
+  std::size_t last_width_ = 0;
+  std::string first_comma_;
+  Place first_place_;
+  bool has_point_ = false, may_be_thousands_ = true;
 };
 
 } // namespace graft::io
