@@ -32,8 +32,8 @@ SlipProblem read_slip_problem(const std::string &folder, bool bounded) {
   if (data == nullptr)
     throw NoData{};
   const auto read = [&](const char *file) {
-    const auto array =
-        graft::io::read_text_array(graft::detail::join(data, "/slip/", folder, '/', file));
+    graft::io::InputFile text(graft::detail::join(data, "/slip/", folder, '/', file));
+    const auto array = graft::io::read_text_array(text);
     return Padded(array.rows, array.columns, array.values);
   };
   const Padded green = read("green.txt");

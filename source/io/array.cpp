@@ -34,7 +34,8 @@ bool is_file(const std::string &path) {
          !std::filesystem::is_directory(path, unreadable);
 }
 
-Array densify(MatrixMarket &source) {
+Array densify(MatrixMarket &source, const ShapeCheck &check) {
+  check(source.shape().rows, source.shape().columns);
   Array array = zero_array(source.shape(), source.place());
   source.for_each_entry([&](size_t row, size_t column, double value) {
     array.values[(row * array.columns) + column] += value;
@@ -68,14 +69,13 @@ Array read_array(const std::string &location, const ShapeCheck &check,
     return read_npy_array(file);
   if (is_matrix_market(file)) {
     MatrixMarket source(file);
-    check(source.shape().rows, source.shape().columns);
     return collect(source);
   }
   return read_text_array(file);
 }
 
 Array read_array(const std::string &location, const ShapeCheck &check) {
-  return read_array(location, check, densify);
+  return read_array(location, check, [&](MatrixMarket &source) { return densify(source, check); });
 }
 
 } // namespace graft::io

@@ -8,7 +8,7 @@ namespace graft::io {
 
 class MatrixMarket;
 
-// As read_array, but collect takes the entries of a Matrix Market file.
+// As read_array, but collect checks the shape of a Matrix Market file and takes its entries.
 using EntryCollector = std::function<Array(MatrixMarket &source)>;
 Array read_array(const std::string &location, const ShapeCheck &check,
                  const EntryCollector &collect);

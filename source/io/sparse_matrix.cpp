@@ -37,8 +37,12 @@ Csr<double> sum_entries(Shape shape, std::vector<Entry> entries, const Place &pl
   });
 }
 
-Csr<double> read_entries(MatrixMarket &source) {
+Csr<double> read_entries(MatrixMarket &source, const ShapeCheck &check) {
   const Shape shape = source.shape();
+  if (std::max(shape.rows, shape.columns) > INT_MAX)
+    throw input_error(source.place(), "the matrix is ", shape.rows, " x ", shape.columns,
+                      ", and the limit is ", INT_MAX, " for each");
+  check(shape.rows, shape.columns);
   require_memory<Cpu>(4.0 * sizeof(std::int64_t) * static_cast<double>(shape.rows),
                       source.place().path, ": its ", shape.rows, " rows");
   std::vector<Entry> entries;
@@ -55,15 +59,12 @@ Csr<double> read_entries(MatrixMarket &source) {
 Csr<double> read_sparse(const std::string &location, const ShapeCheck &check) {
   bool is_checked = false;
   const auto check_once = [&](size_t rows, size_t columns) {
-    if (std::max(rows, columns) > INT_MAX)
-      throw input_error({location}, "the matrix is ", rows, " x ", columns, ", and the limit is ",
-                        INT_MAX, " for each");
     if (!std::exchange(is_checked, true))
       check(rows, columns);
   };
   std::optional<Csr<double>> listed;
   const Array array = read_array(location, check_once, [&](MatrixMarket &source) {
-    listed = read_entries(source);
+    listed = read_entries(source, check);
     return Array{};
   });
   if (listed)

@@ -4,8 +4,6 @@
 #include "io/text_layout.hpp"
 #include "io/text_number.hpp"
 
-#include <algorithm>
-
 namespace graft::io {
 namespace {
 
@@ -26,13 +24,12 @@ public:
     if (layout_.separator != ';')
       numbers_.require_no_thousands();
     if (!first_gaps_.empty() && (array_.rows == 1 || layout_.separator != '\t'))
-      throw not_a_number(start_, first_gaps_[0], "");
+      throw not_a_number(start_, first_gaps_[0]);
     if (may_be_numbering_ && array_.rows > 1)
       throw input_error(start_, "0, 1, ... may be column numbers, as pandas writes them; "
                                 "remove the line, or write 0.0 if it is data");
     if (bare_exponents_ >= array_.rows && !has_exponent_)
-      throw input_error(start_,
-                        "a field such as 1.5-100 may be one number or two; add E or a space");
+      throw input_error(start_, "a field like 1.5-100 may be one number or two; add E or a space");
     return std::move(array_);
   }
 
@@ -41,20 +38,11 @@ private:
 
   // Octave's save declares each variable, and writes only a full matrix as a table.
   void read_comment(std::string_view line) {
-    if (line.rfind("# type: ", 0) != 0)
-      return;
-    const auto ends_in = [&](std::string_view end) {
-      return line.size() > end.size() && line.substr(line.size() - end.size()) == end;
-    };
-    const auto others = {"range",
-                         "struct",
-                         "string",
-                         "sparse matrix",
-                         "sparse bool matrix",
-                         "diagonal matrix",
-                         "permutation matrix"};
-    if (std::any_of(others.begin(), others.end(), ends_in) ||
-        ((ends_in("matrix") || ends_in("scalar")) && ++variables_ > 1))
+    const auto has = [&](const char *word) { return line.find(word) < line.size(); };
+    const std::string_view type = has("# type: ") ? line.substr(line.find_last_of(" _") + 1) : "";
+    const bool is_packed = has("sparse") || has("diagonal") || has("permutation");
+    if (type == "range" || type == "struct" || type == "string" ||
+        ((type == "matrix" || type == "scalar") && (is_packed || ++variables_ > 1)))
       throw input_error(place(), "found Octave's ", excerpt(line),
                         ", expected a single full matrix; write it with save -ascii -double");
   }
@@ -74,21 +62,19 @@ private:
     }
     numbers_.end_row();
     if (count == 0)
-      throw not_a_number(place(), layout_.labels, "");
+      throw not_a_number(place(), layout_.labels);
     if (array_.rows++ == 0)
       std::tie(array_.columns, first_gaps_) = std::tie(count, gaps);
     if (gaps != first_gaps_) // tabs that only align the columns leave the same gaps in every row
-      throw not_a_number(gaps.empty() ? start_ : place(), (gaps.empty() ? first_gaps_ : gaps)[0],
-                         "");
+      throw gaps.empty() ? not_a_number(start_, first_gaps_[0]) : not_a_number(place(), gaps[0]);
+    const bool is_cut = count < array_.columns && fields_.is_at_end();
     if (count != array_.columns)
       throw input_error(place(), "found ", count, " numbers, expected ", array_.columns,
-                        " as on line ", start_.line,
-                        count < array_.columns && fields_.is_at_end() ? "; the file seems cut short"
-                                                                      : "");
+                        " as on line ", start_.line, is_cut ? "; the file seems cut short" : "");
     // A spreadsheet writes an empty cell of a single column as an empty row.
     if (end == 1 && fields_.empty_row() != 0 && layout_.names != 0 &&
         (array_.rows > 1 || layout_.names == 1))
-      throw not_a_number({start_.path, fields_.empty_row()}, 0, "");
+      throw not_a_number({start_.path, fields_.empty_row()}, 0);
   }
 
   void read_label(std::string_view text) {
@@ -96,8 +82,8 @@ private:
     has_whole_labels_ |= is_number && array_.rows == 0;
     if (is_number && !(has_whole_labels_ && trim(text, "-0123456789").empty()))
       throw input_error(place(), excerpt(text),
-                        " may be data, but its column looks like an index, "
-                        "which holds only words or only whole numbers; name or mend that column");
+                        " may be data, but its column is taken for an index",
+                        ", of only words or only whole numbers; name or mend that column");
   }
 
   void add_number(const Field &field, size_t column) {
@@ -117,7 +103,7 @@ private:
       may_be_numbering_ = text.find_first_of(".,e") < text.size(); // pandas writes 1.0, and not 1
   }
 
-  static Error not_a_number(const Place &place, size_t column, std::string_view text) {
+  static Error not_a_number(const Place &place, size_t column, std::string_view text = "") {
     return input_error(place, "column ", column + 1, " is ", excerpt(text),
                        ", expected a finite number");
   }
@@ -135,10 +121,5 @@ private:
 } // namespace
 
 Array read_text_array(InputFile &file) { return Reader(file, find_layout(file)).read(); }
-
-Array read_text_array(const std::string &path) {
-  InputFile file(path);
-  return read_text_array(file);
-}
 
 } // namespace graft::io

@@ -8,7 +8,4 @@ namespace graft::io {
 
 Array read_text_array(InputFile &file);
 
-// For a program that does without HDF5.
-Array read_text_array(const std::string &path);
-
 } // namespace graft::io

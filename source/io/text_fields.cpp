@@ -20,11 +20,12 @@ bool starts_comment(std::string_view text) {
          (word.size() < 5 || word.find_first_of("!?") != word.size() - 1);
 }
 
-// Between tabs, a space also separates two numbers, unless it may separate thousands.
-bool ends_at_blank(std::string_view text, size_t at, char separator) {
+// Whether a field ends at a blank or a line break. Between tabs, a space too ends a number, unless
+// it may separate thousands.
+bool ends_at(std::string_view text, size_t at, char separator) {
   const bool is_blank = text[at] == ' ' || text[at] == '\t';
   if (!is_blank || separator == ' ' || at + 1 == text.size())
-    return is_blank;
+    return is_blank || is_line_break(text[at]);
   const std::string_view before = trim(text.substr(0, at)), after = text.substr(at + 1);
   return starts_comment(after) || (separator == '\t' && after[0] > ' ' && parse_number(before) &&
                                    (before.find_first_of(".,") < at || leading_digits(after) != 3));
@@ -67,9 +68,8 @@ std::string_view TextFields::refill() {
                       " text is damaged or cut short at byte ", offset_);
   rest_ = std::string_view(window_.data(), out - window_.data());
   if (rest_.find('\0') < rest_.size())
-    throw input_error({file_.path()},
-                      "the file is binary, but not .npy or HDF5; a raw array needs a shape and a "
-                      "type, and UTF-16 text a byte-order mark");
+    throw input_error({file_.path()}, "the file is binary, but not .npy or HDF5; a raw array needs "
+                                      "a shape and a type, and UTF-16 text a byte-order mark");
   // No-break spaces, a byte-order mark, a form feed, and the mark that ends a file of DOS.
   for (const std::string_view space : {"\u00A0", "\u2007", "\u202F", "\uFEFF", "\f", "\x1A"})
     for (size_t at = 0; (at = rest_.find(space, at)) < rest_.size();)
@@ -91,8 +91,8 @@ size_t TextFields::most_fields() {
 }
 
 std::string_view TextFields::line() {
-  const std::string_view text = ahead().substr(0, lookahead);
-  return text.substr(0, std::find_if(text.begin(), text.end(), is_line_break) - text.begin());
+  const std::string_view text = ahead().substr(0, lookahead), cut = text.substr(0, text.find('\n'));
+  return cut.substr(0, cut.find('\r'));
 }
 
 bool TextFields::next_line() {
@@ -134,11 +134,9 @@ bool TextFields::next_field(Field &field) {
   const size_t close = text[0] == '"' ? text.find_first_of("\"\r\n", 1) : text.size();
   field.is_quoted = close < text.size() && text[close] == '"';
   size_t end = field.is_quoted ? close : 0;
-  const auto may_end = [gap = separator_](char c) { return c <= ' ' || c == gap; };
-  for (; (end = std::find_if(text.begin() + end, text.end(), may_end) - text.begin()) < text.size();
-       ++end)
-    if (text[end] == separator_ || is_line_break(text[end]) || ends_at_blank(text, end, separator_))
-      break;
+  while (end < text.size() && text[end] != separator_ &&
+         (text[end] > ' ' || !ends_at(text, end, separator_)))
+    ++end;
   if (end == lookahead)
     throw input_error(place_, "found a field of over ", lookahead, " characters, ", excerpt(text));
   field.text = text.substr(0, end);

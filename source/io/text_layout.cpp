@@ -40,14 +40,12 @@ char find_separator(InputFile &file) {
     if (digits != 0 && second_name != 0 && heading[second_name] > ' ')
       return ',';
     // Nobody writes -0, 05 or 25e-3 as a number of its own. One line without a comma may be ragged.
-    if (word.rfind("-0,", 0) == 0 ||
-        (digits > 1 && (fraction[0] == '0' || digits < fraction.size())) ||
-        (digits == 0 && ++singles > 1))
+    const bool is_fraction = digits > 1 && (fraction[0] == '0' || digits < fraction.size());
+    if (is_fraction || word.rfind("-0,", 0) == 0 || (digits == 0 && ++singles > 1))
       return ' ';
     if (digits != 0 && !doubt)
-      doubt = input_error(fields.place(), excerpt(word),
-                          " may be one number or two; use decimal points for one column, "
-                          "or put a space after the comma for two");
+      doubt = input_error(fields.place(), excerpt(word), " may be one number or two; use decimal",
+                          " points for one column, or put a space after the comma for two");
   }
   if (doubt)
     throw Error(*doubt);
@@ -99,15 +97,13 @@ Line read_line(TextFields &fields, bool stops_at_value) {
   line.has_space = has(trim(fields.line()), " ");
   bool is_quoted = false;
   for (Field field; fields.next_field(field);) {
-    if (field.text.empty()) {
-      line.unnamed += line.cells() == 0 ? 1 : 0;
+    line.unnamed += field.text.empty() && line.cells() == 0 ? 1 : 0;
+    if (field.text.empty())
       continue;
-    }
     if (line.cells() == 0)
       std::tie(line.first, is_quoted) = std::tie(field.text, field.is_quoted);
     line.quotes_label = is_quoted && !field.is_quoted;
-    line.is_numbering =
-        line.is_numbering && line.unnamed != 0 && field.text == std::to_string(line.cells());
+    line.is_numbering &= line.unnamed != 0 && field.text == std::to_string(line.cells());
     ++line.count[kind_of(field.text)];
     if (stops_at_value && line.count[value] == line.cells() && line.unnamed == 0 && !is_quoted)
       break;
@@ -131,14 +127,12 @@ size_t count_labels(const Line &header, const Line &row, const std::string &seco
                     const std::string &path) {
   const bool counts = (row.first == "0" && second == "1") || (row.first == "1" && second == "2");
   const bool has_names = is_name(row.first) && is_name(second) && row.cells() > 1;
-  const auto doubt = [&] {
-    return input_error({path, header.number}, "this may be a title, or a header above an index; "
-                                              "start it with # or with an empty cell, as in ,a,b");
-  };
+  const char *doubt = "this may be a title, or a header above an index; start it with # or with an "
+                      "empty cell, as in ,a,b";
   if (header.unnamed != 0 && row.unnamed == 0) {
     const bool lacks_end = counts && row.cells() < header.unnamed + header.cells();
     if (lacks_end && separator == '\t') // which may only indent the header
-      throw doubt();
+      throw input_error({path, header.number}, doubt);
     if (lacks_end || header.heads(row, header.unnamed))
       return !header.is_numbering || counts || has_names ? header.unnamed : 0;
   }
@@ -147,12 +141,10 @@ size_t count_labels(const Line &header, const Line &row, const std::string &seco
     if (row.quotes_label || has_names || (counts && is_header))
       return 1;
     if (counts || (is_header && leading_digits(row.first) == row.first.size()))
-      throw doubt();
+      throw input_error({path, header.number}, doubt);
   }
-  const bool says_index = header.first == "index" || header.first == "Unnamed: 0";
-  return (header.heads(row, 0) ? has_names || (counts && says_index) : counts && row.quotes_label)
-             ? 1
-             : 0;
+  const bool says_index = counts && (header.first == "index" || header.first == "Unnamed: 0");
+  return (header.heads(row, 0) ? has_names || says_index : counts && row.quotes_label) ? 1 : 0;
 }
 
 } // namespace

@@ -13,9 +13,8 @@ namespace {
 std::optional<double> parse_plain([[maybe_unused]] std::string_view text) {
 #ifdef __cpp_lib_to_chars
   double value = 0;
-  const char *const first = text.data(), *const last = first + text.size();
-  if (const auto [end, error] = std::from_chars(first, last, value);
-      error == std::errc() && end == last)
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && end == text.data() + text.size())
     return value;
 #endif
   return std::nullopt;
@@ -31,15 +30,11 @@ std::optional<double> parse_in_c_locale(const std::string &text) {
 }
 
 void respell_for_c(std::string &text) {
-  constexpr std::string_view typeset_minus = "\xE2\x88\x92";
-  if (text.rfind(typeset_minus, 0) == 0)
-    text.replace(0, typeset_minus.size(), 1, '-');
-  for (char &c : text) {
-    if (c == ',')
-      c = '.';
-    else if (c == 'D' || c == 'd')
-      c = 'e';
-  }
+  if (text.rfind("\u2212", 0) == 0) // the typeset minus
+    text.replace(0, 3, "-");
+  std::replace(text.begin(), text.end(), ',', '.');
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
   // Fortran drops the letter to make room for an exponent of three digits.
   const size_t sign = text.size() - 4;
   if (text.size() > 5 && (text[sign] == '-' || text[sign] == '+') && text.find('.') < sign &&
@@ -57,9 +52,8 @@ std::optional<double> parse_number(std::string_view text) {
   thread_local std::string respelt; // keeps its memory from one number to the next
   respelt = text;
   respell_for_c(respelt);
-  if (const std::optional<double> value = parse_plain(respelt))
-    return value;
-  return parse_in_c_locale(respelt);
+  const std::optional<double> value = parse_plain(respelt);
+  return value ? value : parse_in_c_locale(respelt);
 }
 
 size_t leading_digits(std::string_view text) {
@@ -103,8 +97,7 @@ std::optional<double> NumberReader::read(const Field &field, const Place &place)
 void NumberReader::require_no_thousands() const {
   if (!first_comma_.empty() && may_be_thousands_)
     throw input_error(first_place_, "the comma in ", excerpt(first_comma_),
-                      " may mark decimals or thousands; use decimal points, and no thousands "
-                      "separator");
+                      " may mark decimals or thousands; use decimal points and no grouping");
 }
 
 } // namespace graft::io

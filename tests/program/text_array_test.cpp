@@ -207,7 +207,7 @@ START_TEST(faults_name_the_line_and_the_cause) {
            {"1 200;3 400\n", "a:1: column 1 is \"1 200\""},
            {"1\u00A0200,5\t3\u202F400,5\n", "a:1: column 1 is \"1  200,5\""},
            {"1,200.5\t3.5\n", "a:1: column 2 is \"200.5?3.5\""},
-           {" 0.25-120\n 0.75-121\n", "a:1: a field such as 1.5-100 may be one number or two"},
+           {" 0.25-120\n 0.75-121\n", "a:1: a field like 1.5-100 may be one number or two"},
            {"\n1,5\n2,25\n", "a:2: \"1,5\" may be one number or two"},
            {"7\t1,200\n8\t3,400\n", "a:1: the comma in \"1,200\" may mark decimals or thousands"},
            {"0,1\n0.5,2.0\n", "a:1: 0, 1, ... may be column numbers"},
