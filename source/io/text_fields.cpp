@@ -79,7 +79,9 @@ std::string_view TextFields::refill() {
 
 size_t TextFields::most_fields() {
   // Arithmetic, without branches, so that the loop is vectorised.
-  const auto is_gap = [gap = separator_](unsigned char c) { return int{c <= ' '} | int{c == gap}; };
+  const auto is_gap = [gap = separator_](char c) {
+    return int{static_cast<unsigned char>(c) <= ' '} | int{c == gap};
+  };
   size_t count = 1;
   for (std::string_view text; (text = ahead()).size() > 1; rest_.remove_prefix(text.size() - 1)) {
     int starts = 0;

@@ -103,14 +103,13 @@ END_TEST
 START_TEST(a_damaged_first_row_is_no_title) {
   for (const std::string cell :
        {"<0.2", "\u22640.2", "(7.5)", "$7", "\u20137.5", "****", "?", "-", "O.5", "n.d.", "<NA>",
-        "TRUE", "#SPILL!", "#NV", "about 7.5", "\"about 7.5\"",
-        "\xA0"
-        "7.5"}) {
+        "TRUE", "#SPILL!", "#NV", "about 7.5", "\"about 7.5\"", "\2407.5"}) {
     ASSERT_CONTAINS(reading(cell + "\n2.5\n3.5\n"), "a:1: column 1 is");
     ASSERT_CONTAINS(reading("u\n" + cell + "\n2.5\n3.5\n"), "a:2: column 1 is");
     ASSERT_CONTAINS(reading(cell + " 1.5\n2.5 3.5\n"), "a:1: column 1 is");
     ASSERT_CONTAINS(reading("u,v\n" + cell + ",1.5\n2.5,3.5\n"), "a:2: column 1 is");
-    ASSERT_CONTAINS(reading(cell + ";" + cell + "\n2,5;3,5\n"), "a:1: column 1 is");
+    ASSERT_CONTAINS(reading(graft::detail::join(cell, ';', cell, "\n2,5;3,5\n")),
+                    "a:1: column 1 is");
   }
   ASSERT_CONTAINS(reading("lost,1.5\n2.5,3.5\n"), "a:1: column 1 is \"lost\"");
 }
