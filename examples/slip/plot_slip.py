@@ -2,6 +2,7 @@
 """Draws the true slip, the posterior's mean slip and its sd on the fault."""
 
 import argparse
+import os
 import sys
 import textwrap
 import warnings
@@ -18,6 +19,7 @@ Array = NDArray[np.float64]
 
 def read_slip(path: Path) -> tuple[Array, str]:
     """Samples x (strike slip, dip slip) x patches, and why they have not converged."""
+    os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"  # which many clusters lack
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # ArviZ announces its next version
         import arviz

@@ -3,6 +3,7 @@
 #include "io/hdf5.hpp"
 #include "io/input_error.hpp"
 #include "io/input_file.hpp"
+#include "io/result_seal.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +14,8 @@ namespace {
 
 using hdf5::Axis;
 using hdf5::Object;
+
+constexpr std::int64_t format_version = 2;
 
 // Each group has an array for every data set that has such values.
 struct FitGroup {
@@ -196,9 +199,9 @@ void read_fits(const Object &file, Result &result) {
 
 Verdict verdict_of(const Object &file) {
   if (const std::int64_t version = read_integer(file, "format_version");
-      version != result_format_version)
+      version < 1 || version > format_version)
     throw Error(GRAFT_INVALID_ARGUMENT, "its format_version is ", version,
-                ", and this Graft reads ", result_format_version);
+                ", and this Graft reads 1 to ", format_version);
   return {read_text(file, "identity"), read_text(file, "warning"),
           read_text(file, "prediction_failure")};
 }
@@ -207,7 +210,9 @@ template <class Read>
 auto read_file(const std::string &path, Read read) {
   open_for_reading(path);
   try {
-    return read(hdf5::open_file(path));
+    const Object file = hdf5::open_file(path);
+    require_intact(file, path);
+    return read(file);
   } catch (const Error &error) {
     throw input_error({path}, "expected a result of graft sample, but ", error.what());
   }
@@ -232,7 +237,7 @@ Result read_all_but_samples(const Object &file) {
 }
 
 void write_all_but_samples(const Object &file, const Result &result) {
-  write_attribute(file, "format_version", result_format_version);
+  write_attribute(file, "format_version", format_version);
   write_attribute(file, "log_evidence", result.log_evidence());
   write_attribute(file, "log_evidence_error", result.log_evidence_error());
   write_attribute(file, "converged", std::int64_t{result.warning.empty() ? 1 : 0});
@@ -257,7 +262,7 @@ std::vector<char> image_of(const Result &result) {
   const Object file = hdf5::create_in_memory();
   write_samples(file, result);
   write_all_but_samples(file, result);
-  return image_of(file);
+  return sealed_image_of(file);
 }
 
 std::vector<char> outline_of(const Result &result) {

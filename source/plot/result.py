@@ -1,5 +1,6 @@
 """A result file as plain arrays. docs/results.md describes the format."""
 
+import os
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class InputError(Exception):
@@ -111,13 +112,6 @@ def read_fit(tree: Any, name: str) -> Fit:
 
 
 def read_tree(tree: Any, path: Path) -> Result:
-    version = tree.attrs.get("format_version")
-    if version is None:
-        raise ValueError("it has no format_version")
-    if version != FORMAT_VERSION:
-        raise ValueError(
-            f"its format_version is {version}, and this Graft reads {FORMAT_VERSION}"
-        )
     return Result(
         path,
         [read_block(tree, name) for name in tree["posterior"].data_vars],
@@ -130,17 +124,53 @@ def read_tree(tree: Any, path: Path) -> Result:
     )
 
 
+def seal_of(image: bytes) -> bytes:
+    """The last line of a result. source/core/digest.hpp has the same digest."""
+    state = 0xCBF29CE484222325
+    for word in memoryview(image + bytes(-len(image) % 8)).cast("Q"):
+        state = (state ^ word) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
+        state ^= state >> 32
+    return b"\ngraft digest %016x\n" % (state >> 1)
+
+
+def require_intact(path: Path) -> None:
+    """This reads no string, since a damaged one can crash HDF5."""
+    import h5py
+
+    with h5py.File(path) as file:
+        version = file.attrs.get("format_version")
+        end = len(file.id.get_file_image())
+    if version is None:
+        raise ValueError("it has no format_version")
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise ValueError(
+            f"its format_version is {version}, and this Graft reads 1 to {FORMAT_VERSION}"
+        )
+    if version > 1 and path.stat().st_size > end:
+        with path.open("rb") as stream:
+            seal = seal_of(stream.read(end))
+            if stream.read(len(seal)) != seal:
+                raise ValueError("it is damaged: its bytes do not match their digest")
+
+
 def read_result(path: Path) -> Result:
     try:
         path.open("rb").close()
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from error
+    os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"  # which many clusters lack
+    refusal = f"{path}: expected a result of graft sample, but"
+    try:
+        require_intact(path)
+    except ValueError as error:
+        raise InputError(f"{refusal} {error}") from error
+    except Exception as error:
+        raise InputError(f"{refusal} HDF5 cannot open it: {error}") from error
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # ArviZ announces its next version
         import arviz  # which is slow, so bad usage does not wait for it
 
         # ArviZ 0.x gives an InferenceData and 1.x a DataTree. Both map names to groups.
-        refusal = f"{path}: expected a result of graft sample, but"
         try:
             tree = cast(Any, arviz).from_netcdf(str(path), engine="h5netcdf")
         except Exception as error:

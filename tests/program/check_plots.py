@@ -165,6 +165,25 @@ def bad_input_exits_2() -> None:
     run(2, "holds one page, not 3", "one.nc", "-o", "all.png")
 
 
+def damage_is_refused_and_edits_are_not() -> None:
+    whole = Path("one.nc").read_bytes()
+    pages = range(0, len(whole), 4096)
+    for damaged in (
+        whole.replace(b"[[parameters]]", b"[[parameterr]]"),
+        *(
+            whole[:k] + bytes(len(whole[k : k + 4096])) + whole[k + 4096 :]
+            for k in pages
+        ),
+    ):
+        Path("bad.nc").write_bytes(damaged)
+        if damaged != whole:
+            run(2, "bad.nc: expected a result of graft sample", "bad.nc")
+    Path("edited.nc").write_bytes(whole)
+    with h5py.File("edited.nc", "r+") as file:
+        file.attrs["note"] = "for the paper"
+    assert plot.read_result(Path("edited.nc")).blocks[0].name == "x"
+
+
 def the_slip_map_shows_the_earthquake() -> None:
     samples, warning = slip_map.read_slip(Path("slip.nc"))
     truth = np.loadtxt("fault/true_slip.txt").reshape(2, -1)
@@ -195,6 +214,7 @@ CHECKS = (
     many_parameters_are_chosen_or_paged,
     files_show_names_and_warnings_as_they_are,
     bad_input_exits_2,
+    damage_is_refused_and_edits_are_not,
     the_slip_map_shows_the_earthquake,
 )
 for check in CHECKS:

@@ -14,11 +14,11 @@ using namespace graft::io;
 
 namespace {
 
-// The sums are those of the arrays as h5py reads them.
-START_TEST(a_version_1_result_opens_whole) {
+// Both versions hold the same run. The sums are those of the arrays as h5py reads them.
+void assert_opens_whole(const std::string &version) {
   const Scratch scratch;
-  ASSERT_EXITS(scratch.run(R"(cp "$GRAFT_SOURCE"/tests/fixtures/v1/result.nc . &&
-                              graft summary result.nc)"),
+  ASSERT_EXITS(scratch.run(R"(cp "$GRAFT_SOURCE"/tests/fixtures/)" + version +
+                           "/result.nc . && graft summary result.nc"),
                0, "Log evidence -19.285 +- 1.036");
   const Result result = read_result(scratch.path("result.nc"));
   ck_assert(result.replicates() == 2 && result.samples == 40 && result.seed == 1);
@@ -55,6 +55,11 @@ START_TEST(a_version_1_result_opens_whole) {
   ASSERT_CONTAINS(result.warning, "did not mix");
   ASSERT_CONTAINS(result.problem, "[[datasets]]");
 }
+
+START_TEST(results_of_every_version_open_whole) {
+  assert_opens_whole("v1");
+  assert_opens_whole("v2");
+}
 END_TEST
 
 // The finished replicate and the finished stage must come through as they were stored.
@@ -83,7 +88,7 @@ END_TEST
 
 const Registration group({"fixtures",
                           on_both,
-                          {a_version_1_result_opens_whole, version_1_checkpoints_resume},
+                          {results_of_every_version_open_whole, version_1_checkpoints_resume},
                           needs_source});
 
 } // namespace

@@ -57,7 +57,7 @@ def check(path: str) -> None:
     assert_allclose(table["mean"], [row["mean"] for row in summary["parameters"]])
     assert data["sample_stats"]["data_log_likelihood"].shape == shape
     assert data["stages"]["beta"].max() == 1
-    assert data.attrs["format_version"] == 1
+    assert data.attrs["format_version"] == 2
     for key in ("log_evidence", "log_evidence_error", "converged", "seed"):
         assert data.attrs[key] == summary[key], key
     counts = [len(summary[key]) for key in ("parameters", "datasets")]

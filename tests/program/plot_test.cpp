@@ -47,7 +47,15 @@ START_TEST(the_figures_show_the_result) {
                            "graft sample fault/problem.toml --samples 200 -o slip.nc"),
                0, "Wrote slip.nc");
   ASSERT_EXITS(project.run(python("check_plots.py") + R"("$GRAFT_BIN/graft-plot")"), 0,
-               "10 checks passed");
+               "11 checks passed");
+}
+END_TEST
+
+// HDF5 would fail to get its own lock, as it does on a file system that has none.
+START_TEST(plots_take_no_lock) {
+  ASSERT_EXITS(Scratch().run(R"(cp "$GRAFT_SOURCE"/tests/fixtures/v1/result.nc . &&
+      flock result.nc "$PYTHON" "$GRAFT_BIN/graft-plot" result.nc stages)"),
+               0, "Wrote result-stages.png");
 }
 END_TEST
 
@@ -79,8 +87,8 @@ const Registration
     arviz({"arviz", on_cpu, {arviz_opens_the_result_and_agrees_with_the_summary}, needs_arviz});
 const Registration plots({"plots",
                           on_cpu,
-                          {the_figures_show_the_result, the_cost_of_each_method_is_plotted,
-                           a_missing_package_is_named},
+                          {the_figures_show_the_result, plots_take_no_lock,
+                           the_cost_of_each_method_is_plotted, a_missing_package_is_named},
                           needs_arviz});
 
 } // namespace
