@@ -25,13 +25,14 @@ struct SolveArguments {
   std::string method, preconditioner; // empty leaves the choice to the program
   double tolerance = 1e-8;
   std::optional<std::int64_t> max_iterations, restart, block_size;
+  bool force = false;
 };
 
 struct TuneArguments {
   std::string matrix, output, csv, graph_dot, best_dot;
   std::optional<std::int64_t> iterations, streams, seed, block_size;
   double seconds = infinity;
-  bool is_exhaustive = false, is_random = false, as_json = false;
+  bool is_exhaustive = false, is_random = false, as_json = false, force = false;
 };
 
 struct RunArguments {
@@ -39,7 +40,7 @@ struct RunArguments {
   std::string output;
   std::optional<std::string> device;
   std::optional<std::int64_t> min_size;
-  bool is_profile = false, is_verify = false, as_json = false, is_alone = false;
+  bool is_profile = false, is_verify = false, as_json = false, is_alone = false, force = false;
 };
 
 // Ends as the program does.

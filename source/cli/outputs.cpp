@@ -19,4 +19,9 @@ std::string output_target(const std::string &path, const std::vector<std::string
   return follow_links(path);
 }
 
+void require_own_kind(const std::string &path, const OutputKind &kind, bool force) {
+  if (!force)
+    kind.require_nothing_else_at(path, "replace it with --force, or choose another name");
+}
+
 } // namespace graft::cli

@@ -8,6 +8,16 @@
 namespace graft::cli {
 namespace {
 
+// As write_matrix_market begins: without comments, and with 17 digits.
+constexpr OutputKind solution_kind{
+    "a solution of graft solve", [](const std::string &start) {
+      std::istringstream lines(start);
+      std::string banner, sizes, first;
+      std::getline(std::getline(std::getline(lines, banner), sizes), first);
+      return banner == "%%MatrixMarket matrix array real general" && sizes[0] != '%' &&
+             first.find('e') == first.find('.') + 17;
+    }};
+
 void require_sound(const SolveArguments &arguments) {
   if (!(arguments.tolerance > 0 && arguments.tolerance < 1))
     throw Error(GRAFT_INVALID_ARGUMENT, "--tolerance is ", arguments.tolerance,
@@ -44,6 +54,8 @@ const char *shortfall_of(graft_status status) {
     return "limited by rounding";
   case GRAFT_NOT_CONVERGED:
     return "iteration limit";
+  case GRAFT_INACCURATE:
+    return "inaccurate";
   case GRAFT_STAGNATION:
     return "stagnation";
   case GRAFT_NOT_POSITIVE_DEFINITE:
@@ -64,8 +76,16 @@ std::string describe(Residuals residuals, double tolerance) {
 struct Outcome {
   Answer best; // x = 0 unless an attempt does better
   std::string advice = "a larger --restart, --max-iterations or --tolerance may help";
+  std::string doubt{}; // why a small residual does not make x right
+
+  const char *verdict_on(const Answer &answer, double tolerance) const {
+    if (!answer.residuals.meet(tolerance))
+      return shortfall_of(answer.status);
+    return doubt.empty() ? "converged" : shortfall_of(GRAFT_INACCURATE);
+  }
 };
 
+// No iteration, which sees only the residual, can overrule what the dense LU has found out.
 Outcome try_in_turn(LinearProblem &problem, const std::vector<Attempt> &attempts,
                     double tolerance) {
   Outcome outcome{problem.zero()};
@@ -74,14 +94,18 @@ Outcome try_in_turn(LinearProblem &problem, const std::vector<Attempt> &attempts
     try {
       Answer answer = problem.solve(attempt);
       const bool is_direct = attempt.method == "lu";
-      const std::string steps = is_direct ? "" : detail::join(answer.iterations, " iterations, ");
-      std::printf("%s: %s, %s%s\n", name.c_str(),
-                  answer.residuals.meet(tolerance) ? "converged" : shortfall_of(answer.status),
-                  steps.c_str(), describe(answer.residuals, tolerance).c_str());
+      const bool is_inaccurate = answer.status == GRAFT_INACCURATE;
       if (is_direct)
         outcome.advice = "the matrix is too ill-conditioned for that in double precision";
-      if (answer.residuals.worse() < outcome.best.residuals.worse())
+      if (is_inaccurate)
+        outcome.doubt = answer.cause;
+      const std::string steps = is_direct ? "" : detail::join(answer.iterations, " iterations, ");
+      std::printf("%s: %s, %s%s\n", name.c_str(), outcome.verdict_on(answer, tolerance),
+                  steps.c_str(), describe(answer.residuals, tolerance).c_str());
+      if (is_inaccurate || answer.residuals.worse() < outcome.best.residuals.worse())
         outcome.best = std::move(answer);
+      if (is_inaccurate)
+        break;
     } catch (const Error &error) {
       const graft_status status = error.status();
       const bool is_large = attempt.method == "lu" || attempt.preconditioner == "multigrid";
@@ -91,7 +115,7 @@ Outcome try_in_turn(LinearProblem &problem, const std::vector<Attempt> &attempts
         throw;
       std::printf("%s: %s\n", name.c_str(), error.what());
       if (attempt.method == "lu" && status == GRAFT_SINGULAR)
-        outcome.advice = "the matrix is singular";
+        outcome.advice = outcome.doubt = "the matrix is singular";
     }
     std::fflush(stdout);
     if (outcome.best.residuals.meet(tolerance))
@@ -108,20 +132,28 @@ ExitStatus lead(const SolveArguments &arguments, Iteration &iteration, size_t ra
   OutputFile file(target);
   LinearProblem problem = read_problem(arguments, iteration);
   const std::vector<Attempt> attempts = problem.plan();
+  require_own_kind(target, solution_kind, arguments.force);
   if (!arguments.schedule.empty())
     iteration.place(problem.matrix());
   std::printf("%zu unknowns, %zu entries%s\n", problem.matrix().rows,
               problem.matrix().values.size(),
               ranks > 1 ? detail::join(", ", ranks, " ranks").c_str() : "");
-  const auto [best, advice] = try_in_turn(problem, attempts, arguments.tolerance);
+  const auto [best, advice, doubt] = try_in_turn(problem, attempts, arguments.tolerance);
   io::write_matrix_market(file, best.x);
+  require_own_kind(target, solution_kind, arguments.force);
   file.commit(target);
-  if (best.residuals.meet(arguments.tolerance))
+  const bool is_met = best.residuals.meet(arguments.tolerance);
+  if (is_met && doubt.empty())
     return success;
-  std::fprintf(stderr,
-               "graft: not converged: %s has the best x, with %s. The tolerance is %g; %s\n",
-               arguments.output.c_str(), describe(best.residuals, arguments.tolerance).c_str(),
-               arguments.tolerance, advice.c_str());
+  const std::string residual = describe(best.residuals, arguments.tolerance);
+  std::fflush(stdout);
+  if (is_met || best.status == GRAFT_INACCURATE)
+    std::fprintf(stderr, "graft: inaccurate: %s has an x with %s, but %s\n",
+                 arguments.output.c_str(), residual.c_str(), doubt.c_str());
+  else
+    std::fprintf(stderr,
+                 "graft: not converged: %s has the best x, with %s. The tolerance is %g; %s\n",
+                 arguments.output.c_str(), residual.c_str(), arguments.tolerance, advice.c_str());
   return not_converged;
 }
 

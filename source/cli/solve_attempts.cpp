@@ -141,27 +141,41 @@ Answer LinearProblem::zero() const {
   return {{b_.rows, b_.columns, std::vector<double>(b_.values.size())}, {1, 1}, 0, GRAFT_SUCCESS};
 }
 
+// Scaled rows give better pivots, but they hide what the dense solver can use, such as a rate
+// matrix's columns that add up to zero. Scaled columns would give the same pivots, and an estimate
+// of the error of another x.
 Answer LinearProblem::factor() const {
   const size_t n = a_.rows;
   require_memory<Cpu>(3.0 * sizeof(double) * static_cast<double>(n * n), "the dense factors of ", n,
                       " rows");
-  const Scales scales = equilibrate(a_);
+  Answer answer = factor_with(equilibrate(a_).of_rows);
+  if (answer.status != GRAFT_SUCCESS)
+    if (Answer plain = factor_with(std::vector<double>(n, 1)); plain.status == GRAFT_SUCCESS)
+      return plain;
+  if (answer.status != GRAFT_SUCCESS && answer.status != GRAFT_INACCURATE)
+    throw Error(answer.status, answer.cause);
+  return answer;
+}
+
+Answer LinearProblem::factor_with(const std::vector<double> &row_scales) const {
+  const size_t n = a_.rows;
   std::vector<double> dense(n * n), sides = b_.values;
-  a_.for_each_entry([&](size_t i, size_t j, double value) {
-    dense[i * n + j] = value * scales.of_rows[i] * scales.of_columns[j];
-  });
+  a_.for_each_entry(
+      [&](size_t i, size_t j, double value) { dense[i * n + j] = value * row_scales[i]; });
   for (size_t k = 0; k < sides.size(); ++k)
-    sides[k] *= scales.of_rows[k / b_.columns];
+    sides[k] *= row_scales[k / b_.columns];
   Answer answer = zero();
   const gsl_matrix_const_view a = gsl_matrix_const_view_array(dense.data(), n, n);
   const gsl_matrix_const_view b = gsl_matrix_const_view_array(sides.data(), n, b_.columns);
   gsl_matrix_view x = gsl_matrix_view_array(answer.x.values.data(), n, b_.columns);
-  // Its warnings come with a result, and are about another measure than the tolerance's.
-  if (const graft_status status = graft_solve_many(&a.matrix, &b.matrix, &x.matrix);
-      status != GRAFT_RELATIVE_RESIDUAL && status != GRAFT_ABSOLUTE_RESIDUAL)
-    io::check(status);
-  for (size_t k = 0; k < sides.size(); ++k)
-    answer.x.values[k] *= scales.of_columns[k / b_.columns];
+  const graft_status status = graft_solve_many(&a.matrix, &b.matrix, &x.matrix);
+  // These two warnings are about another measure than the tolerance's.
+  if (status != GRAFT_RELATIVE_RESIDUAL && status != GRAFT_ABSOLUTE_RESIDUAL)
+    answer.status = status;
+  if (status == GRAFT_INACCURATE || status == GRAFT_SINGULAR || status == GRAFT_NUMERICAL_FAILURE)
+    answer.cause = graft_last_error();
+  else
+    io::check(answer.status);
   return answer;
 }
 

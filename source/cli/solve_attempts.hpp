@@ -12,6 +12,7 @@ struct Answer {
   Residuals residuals; // the worst among the columns
   std::size_t iterations;
   graft_status status;
+  std::string cause{}; // of a dense solve's status
 };
 
 class LinearProblem {
@@ -26,6 +27,7 @@ public:
 
 private:
   Answer factor() const;
+  Answer factor_with(const std::vector<double> &row_scales) const;
   Answer iterate(const Attempt &attempt);
   graft_status iterate_column(std::size_t column, Answer &answer);
 

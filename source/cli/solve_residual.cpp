@@ -24,6 +24,21 @@ private:
   long double residuals_ = 0, rights_ = 0;
 };
 
+// Neumaier's sum, in which huge terms that cancel do not swallow the small ones.
+class CompensatedSum {
+public:
+  void add(long double term) {
+    const long double next = sum_ + term;
+    lost_ += std::fabs(sum_) >= std::fabs(term) ? (sum_ - next) + term : (term - next) + sum_;
+    sum_ = next;
+  }
+
+  long double value() const { return sum_ + lost_; }
+
+private:
+  long double sum_ = 0, lost_ = 0;
+};
+
 } // namespace
 
 Residual measure_residual(const Csr<double> &a, const io::Array &b, const io::Array &x,
@@ -32,14 +47,17 @@ Residual measure_residual(const Csr<double> &a, const io::Array &b, const io::Ar
   std::vector<double> above_rounding(a.rows);
   for (std::size_t i = 0; i < a.rows; ++i) {
     const long double right = b.values[i * b.columns + column];
-    long double rest = right, terms = 0, largest = 0;
+    long double terms = 0, largest = 0;
+    CompensatedSum sum;
+    sum.add(right);
     for (std::int64_t k = a.starts[i]; k < a.starts[i + 1]; ++k) {
       const long double entry = a.values[k],
                         term = entry * x.values[a.indices[k] * x.columns + column];
-      rest -= term;
+      sum.add(-term);
       terms += std::fabs(term);
       largest = std::max(largest, std::fabs(entry));
     }
+    long double rest = sum.value();
     plain.add(rest, right);
     if (std::fabs(rest) <= 4 * DBL_EPSILON * terms)
       rest = 0;

@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "io/input_error.hpp"
 #include "io/sparse_matrix.hpp"
+#include "tune/schedule_kind.hpp"
 
 #include <cstdio>
 #include <filesystem>
@@ -19,6 +20,16 @@ namespace {
 struct Outputs {
   std::string schedule, table, graph, best;
 };
+
+constexpr OutputKind table_kind{"a table of graft tune", [](const std::string &start) {
+                                  return start.rfind("evaluation,seconds,class", 0) == 0;
+                                }};
+
+constexpr OutputKind drawing_kind{"a drawing of graft tune", [](const std::string &start) {
+                                    return start.rfind("digraph {\n", 0) == 0 &&
+                                           start.find("; labelloc=t; compound=true;\n") !=
+                                               std::string::npos;
+                                  }};
 
 // They are tried before the search, so that it cannot end with nowhere to go.
 Outputs claim_outputs(const TuneArguments &arguments) {
@@ -35,6 +46,13 @@ Outputs claim_outputs(const TuneArguments &arguments) {
   };
   return {claim(arguments.output, "the schedule"), claim(arguments.csv, "the table"),
           claim(arguments.graph_dot, "the graph"), claim(arguments.best_dot, "the drawing")};
+}
+
+void require_nothing_to_lose(const Outputs &outputs, bool force) {
+  require_own_kind(outputs.schedule, schedule_kind, force);
+  require_own_kind(outputs.table, table_kind, force);
+  require_own_kind(outputs.graph, drawing_kind, force);
+  require_own_kind(outputs.best, drawing_kind, force);
 }
 
 void store(const std::string &path, const std::string &text) {
@@ -139,6 +157,7 @@ ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job) {
     matrix = io::read_sparse(arguments.matrix, [&](size_t rows, size_t columns) {
       io::require_square(arguments.matrix, rows, columns);
     });
+  require_nothing_to_lose(outputs, arguments.force);
   const DealtMatrix dealt =
       deal_rows(job, matrix, static_cast<int>(arguments.block_size.value_or(0)));
   const Device device = dealt.a->of_precision<double>("a")->placement.first_gpu();

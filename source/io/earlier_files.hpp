@@ -21,8 +21,8 @@ struct Request {
 
 // With neither a verdict nor a checkpoint, the run starts afresh.
 struct EarlierFiles {
-  // Refuses to lose a file without force, and to resume a problem that has changed. It writes
-  // nothing.
+  // Refuses to lose an input, to lose another file without force, and to resume a problem that has
+  // changed or a result that cannot be read. It writes nothing.
   EarlierFiles(const Request &request, const Identity &identity, const Problem &problem);
 
   std::optional<Verdict> finished;

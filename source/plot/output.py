@@ -55,7 +55,7 @@ def write_file(path: Path, pages: "list[Page]", dpi: int) -> None:
 def write_files(files: "dict[Path, list[Page]]", dpi: int, may_replace: bool) -> None:
     """Writes none if one would be replaced unasked."""
     for path in files:
-        if path.exists() and not may_replace:
+        if (path.exists() or path.is_symlink()) and not may_replace:
             raise InputError(
                 f"{path}: exists; replace it with --force, or choose another place with -o"
             )

@@ -140,6 +140,43 @@ START_TEST(several_sides_and_singular_matrices_are_handled) {
 }
 END_TEST
 
+// An iteration can reach an x so large that b is lost in the rounding of A x.
+START_TEST(a_singular_system_never_converges) {
+  const Folder folder;
+  folder.write("A.mtx", "1 1\n1 1\n");
+  for (const auto &[b, flags] : {std::pair{"1\n2\n", ""},
+                                 {"1\n2\n", "--method cg"},
+                                 {"1\n2\n", "--method gmres"},
+                                 {"2\n2\n", ""}}) {
+    folder.write("b.mtx", b);
+    const Outcome outcome = folder.solve(flags);
+    ASSERT_EXITS(outcome, 3, *flags == '\0' ? "the matrix is singular" : "not converged");
+    ck_assert(outcome.output.find(": converged") == std::string::npos);
+    ck_assert_double_le(largest_difference(folder.x(), {0, 0}), 10);
+  }
+}
+END_TEST
+
+// Hilbert's matrix, in whole numbers so that x is known. CG would soon meet the tolerance.
+START_TEST(a_small_residual_does_not_excuse_a_wrong_solution) {
+  const Folder folder;
+  constexpr size_t n = 16;
+  constexpr double multiple_of_1_to_31 = 72201776446800;
+  Entries a{n, n, {}};
+  for (size_t k = 0; k < n * n; ++k) {
+    const size_t i = k / n, j = k % n;
+    a.list.push_back({i, j, multiple_of_1_to_31 / static_cast<double>(i + j + 1)});
+  }
+  folder.write("A.mtx", text_of(a));
+  folder.write("b.mtx", text_of(a.times(Values(n, 1))));
+  const Outcome outcome = folder.solve();
+  if (largest_difference(folder.x(), Values(n, 1)) > 1e-6) {
+    ASSERT_EXITS(outcome, 3, "graft: inaccurate: x.mtx has an x");
+    ck_assert(outcome.output.find("converged") == std::string::npos);
+  }
+}
+END_TEST
+
 // Rows that hold a boundary value by a penalty make up all of |b|.
 START_TEST(huge_rows_do_not_hide_the_others) {
   const Folder folder;
@@ -229,7 +266,8 @@ const Registration command(
      on_both,
      {every_kind_of_file_is_read, the_method_suits_the_matrix,
       a_large_diffusion_problem_gets_multigrid, accidental_blocks_do_not_stop_multigrid,
-      several_sides_and_singular_matrices_are_handled, huge_rows_do_not_hide_the_others,
+      several_sides_and_singular_matrices_are_handled, a_singular_system_never_converges,
+      a_small_residual_does_not_excuse_a_wrong_solution, huge_rows_do_not_hide_the_others,
       the_solution_goes_through_a_link, bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command",
                          on_both,

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/output_kind.hpp"
+
+namespace graft {
+
+constexpr OutputKind schedule_kind{
+    "a schedule", [](const std::string &start) {
+      const auto has_key = [lines = '\n' + start](const std::string &key) {
+        return lines.find('\n' + key + " = ") != std::string::npos;
+      };
+      return has_key("format_version") && has_key("graph") && has_key("signature");
+    }};
+
+} // namespace graft
