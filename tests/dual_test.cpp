@@ -132,6 +132,78 @@ START_TEST(corners_give_no_nan) {
 }
 END_TEST
 
+template <class T>
+T logistic(const T &x) {
+  return 1 / (1 + exp(-x));
+}
+
+START_TEST(slopes_pass_through_huge_and_tiny_numbers) {
+  for (const double far : {372, 400, 700}) {
+    const Pair x = Pair::variable(-far, 0);
+    check(log(logistic(x)), -far, 1);
+    check(log(Pair(1) / (1 + exp(-x))), -far, 1);
+    ASSERT_NEAR(log(logistic(twice(-far))).derivative(0).derivative(0), 0, 1e-15);
+  }
+  for (const float far : {50.0F, 60.0F, 85.0F})
+    ASSERT_NEAR(log(logistic(Dual<float, 1>::variable(-far, 0))).derivative(0), 1, 1e-6);
+  const Twice tiny = twice(1e-120);
+  ASSERT_CLOSE(log(tiny * tiny).derivative(0).derivative(0), -2e240);
+  ASSERT_CLOSE(lgamma(twice(1.4616321449683622)).derivative(0).value(), -9.2412655217294273e-17);
+}
+END_TEST
+
+START_TEST(a_function_is_flat_past_an_overflow_but_not_past_a_pole) {
+  const Pair x = Pair::variable(800, 0), two = Pair::variable(2, 1), zero = x - 800;
+  check(logistic(-x), 0, 0);
+  check(two / (1 + exp(two * x)), 0, 0);
+  check(1 / sqrt(1 + exp(x)) + pow(cosh(x), -2) + exp(-exp(x)), 0, 0);
+  check(tanh(exp(x)) + erf(exp(x)) + atan(exp(x)), 2 + M_PI_2, 0);
+  check(exp(-1 / (zero + 1e-200)), 0, 0);
+  ck_assert(logistic(twice(-800)).derivative(0).derivative(0) == 0);
+  // Each has slope 1, which the rules cannot know.
+  for (const Pair &y : {1 / (1 + 1 / zero), 1 / (1 + two / zero / 2), exp(log(zero)),
+                        1 / pow(zero, -1), 1 / tgamma(zero), tanh(atanh(zero + 1))})
+    ck_assert(std::isnan(y.derivative(0)));
+}
+END_TEST
+
+START_TEST(a_zero_factor_annuls_an_infinite_second_derivative) {
+  const Twice x = twice(0), y = x * (1 - pow(x, 1.3));
+  ck_assert(y.derivative(0).value() == 1 && y.derivative(0).derivative(0) == 0);
+  ck_assert((pow(x, 1.5) * sin(x)).derivative(0).derivative(0) == 0);
+}
+END_TEST
+
+START_TEST(ties_take_the_mean_of_both_sides) {
+  const Pair x = Pair::variable(0, 0), y = Pair::variable(0, 1);
+  check(max(x, 0) + log1p(exp(-abs(x))), M_LN2, 0.5);
+  check(fmax(0, x) + log1p(exp(copysign(x, -1))), M_LN2, 0.5);
+  check(max(x, y) + log(exp(x - max(x, y)) + exp(y - max(y, x))), M_LN2, 0.5, 0.5);
+  check(max(x, 0) + min(x, 0), 0, 1);
+  check(fmax(x, y) + fmin(x, y), 0, 1, 1);
+  check(fdim(x, y) - fdim(y, x), 0, 1, -1);
+  check(max(x, x) + copysign(x, x) + clamp(y, 0, 1), 0, 2, 0.5);
+}
+END_TEST
+
+START_TEST(corners_that_cancel_leave_second_derivatives_right) {
+  const auto check_twice = [](const Twice &y, double first, double second) {
+    ASSERT_CLOSE(y.value().derivative(0), first);
+    ASSERT_CLOSE(y.derivative(0).value(), first);
+    ASSERT_CLOSE(y.derivative(0).derivative(0), second);
+  };
+  for (const double sign : {1, -1}) {
+    const Twice x = sign * twice(0);
+    check_twice(max(x, 0) + log1p(exp(-abs(x))), sign / 2, 0.25);
+    check_twice(fmax(0, x) + log1p(exp(copysign(x, -1))), sign / 2, 0.25);
+    check_twice(max(sin(x), x * x) + min(sin(x), x * x), sign, 2);
+    check_twice(abs(x) * abs(x) + abs(-x * x), 0, 4);
+    check_twice(copysign(min(abs(x), 1), x), sign, 0);
+    ck_assert(!signbit(abs(x)));
+  }
+}
+END_TEST
+
 // GCC 12 cannot tell that a Dual of a run-time size never reads the room that it leaves unset.
 #ifndef __clang__
 #pragma GCC diagnostic push
@@ -258,7 +330,10 @@ const test::Registration dual(
     {"dual",
      test::on_cpu,
      {analytic_functions_match_the_complex_step, other_functions_match_closed_forms,
-      corners_give_no_nan, every_kind_of_storage_gives_the_gradient,
+      corners_give_no_nan, slopes_pass_through_huge_and_tiny_numbers,
+      a_function_is_flat_past_an_overflow_but_not_past_a_pole,
+      a_zero_factor_annuls_an_infinite_second_derivative, ties_take_the_mean_of_both_sides,
+      corners_that_cancel_leave_second_derivatives_right, every_kind_of_storage_gives_the_gradient,
       dynamic_duals_nest_and_move_between_threads, a_thread_keeps_only_so_many_blocks_of_others,
       a_pool_reuses_its_memory_and_says_when_it_is_too_small,
       comparisons_limits_and_streams_act_as_for_numbers}});

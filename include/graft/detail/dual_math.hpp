@@ -1,7 +1,7 @@
-// Comparisons and the functions of <cmath>, for Dual.
+// Comparisons, and the functions of <cmath> with several arguments, for Dual.
 #pragma once
 
-#include <graft/detail/dual_number.hpp>
+#include <graft/detail/dual_unary.hpp>
 
 namespace graft::scalars {
 
@@ -50,6 +50,24 @@ GRAFT_INLINE void multiply_or_zero(Dual<T, N, threads> &product, const Dual<T, N
   product = DualAccess::of<Dual<T, N, threads>>(value, product_rule, slope, change);
 }
 
+// Where a factor is zero, an infinite derivative of the other adds nothing, as long as its own is
+// finite: (u v)' = u' v there, for any continuous v.
+template <class T, int N, int threads> // NOLINTNEXTLINE(performance-unnecessary-value-param)
+GRAFT_SELDOM Dual<T, N, threads> product_at_zero(Dual<T, N, threads> a, Dual<T, N, threads> b) {
+  const T &u = a.value(), &v = b.value();
+  const auto rule = [&](auto &out, const auto &du, const auto &dv) {
+    if constexpr (has_derivatives<T>) {
+      out = product_at_zero(v, du) + product_at_zero(u, dv);
+    } else if constexpr (std::is_class_v<T>) {
+      out = select(u == 0 && isfinite(du), v * du,
+                   select(v == 0 && isfinite(dv), u * dv, v * du + u * dv));
+    } else { // a finite number is one that zero annuls
+      out = u == 0 && du * 0 == 0 ? v * du : v == 0 && dv * 0 == 0 ? u * dv : v * du + u * dv;
+    }
+  };
+  return DualAccess::of<Dual<T, N, threads>>(u * v, rule, a, b);
+}
+
 // Defines a function of a and b, of which one or both are a D. A plain number goes by value, since
 // device code cannot refer to a host's constexpr.
 #define GRAFT_OF_TWO(name, ...)                                                                    \
@@ -93,129 +111,85 @@ GRAFT_INLINE D select(const Mask &mask, A if_true, B if_false) {
       [&](auto &out, const auto &da, const auto &db) { out = select(mask, da, db); }, a, b);
 }
 
-// ---- One argument. The slope is in terms of x and the function's value y.
-
-// Unlike 1 - tanh^2 it keeps its digits in the tails. Unlike 1 / cosh^2 it cannot overflow.
-template <class T>
-GRAFT_INLINE T squared_sech(const T &x) {
-  const T tail = exp(-2 * select(x < 0, -x, x));
-  return 4 * tail / ((1 + tail) * (1 + tail));
-}
-
-#define GRAFT_SLOPE(name, slope)                                                                   \
-  template <class T, int N, int threads>                                                           \
-  GRAFT_INLINE Dual<T, N, threads> name(const Dual<T, N, threads> &argument) {                     \
-    using Real [[maybe_unused]] = RealOf<T>;                                                       \
-    const T &x = argument.value(), y = name(x);                                                    \
-    return Dual<T, N, threads>::chain(y, slope, argument);                                         \
-  }
-#define GRAFT_LN_2 Real(0.693147180559945309417232121458176568L)
-#define GRAFT_LN_10 Real(2.302585092994045684017991454684364208L)
-#define GRAFT_BELL (Real(1.128379167095512573896158903121545172L) * exp(-x * x))
-
-// At its corner, abs has the mean of its two slopes.
-GRAFT_SLOPE(fabs, select(x > 0, Real(1), select(x < 0, Real(-1), Real(0))))
-GRAFT_SLOPE(sqrt, Real(0.5) / y)
-GRAFT_SLOPE(cbrt, 1 / (3 * y * y))
-GRAFT_SLOPE(exp, y)
-GRAFT_SLOPE(exp2, GRAFT_LN_2 *y)
-GRAFT_SLOPE(expm1, exp(x))
-GRAFT_SLOPE(log, 1 / x)
-GRAFT_SLOPE(log2, 1 / (GRAFT_LN_2 * x))
-GRAFT_SLOPE(log10, 1 / (GRAFT_LN_10 * x))
-GRAFT_SLOPE(log1p, 1 / (1 + x))
-GRAFT_SLOPE(sin, cos(x))
-GRAFT_SLOPE(cos, -sin(x))
-GRAFT_SLOPE(tan, 1 + y * y)
-GRAFT_SLOPE(asin, 1 / sqrt((1 - x) * (1 + x)))
-GRAFT_SLOPE(acos, -1 / sqrt((1 - x) * (1 + x)))
-GRAFT_SLOPE(atan, 1 / (1 + x * x))
-GRAFT_SLOPE(sinh, cosh(x))
-GRAFT_SLOPE(cosh, sinh(x))
-GRAFT_SLOPE(tanh, squared_sech(x))
-GRAFT_SLOPE(asinh, 1 / hypot(x, Real(1)))
-GRAFT_SLOPE(acosh, 1 / (sqrt(x - 1) * sqrt(x + 1)))
-GRAFT_SLOPE(atanh, 1 / ((1 - x) * (1 + x)))
-GRAFT_SLOPE(erf, GRAFT_BELL)
-GRAFT_SLOPE(erfc, -GRAFT_BELL)
-GRAFT_SLOPE(lgamma, polygamma(0, x))
-GRAFT_SLOPE(tgamma, polygamma(0, x) * y)
-#undef GRAFT_BELL
-#undef GRAFT_LN_10
-#undef GRAFT_LN_2
-#undef GRAFT_SLOPE
-
-#define GRAFT_STEP(name)                                                                           \
-  template <class T, int N, int threads>                                                           \
-  GRAFT_INLINE Dual<T, N, threads> name(const Dual<T, N, threads> &x) {                            \
-    return name(x.value());                                                                        \
-  }
-GRAFT_STEP(floor)
-GRAFT_STEP(ceil)
-GRAFT_STEP(trunc)
-GRAFT_STEP(round)
-GRAFT_STEP(rint)
-GRAFT_STEP(nearbyint)
-#undef GRAFT_STEP
-
-template <class T, int N, int threads>
-GRAFT_INLINE Dual<T, N, threads> abs(const Dual<T, N, threads> &x) {
-  return fabs(x);
-}
-
-template <class T, int N, int threads>
-GRAFT_INLINE Dual<T, N, threads> polygamma(int order, const Dual<T, N, threads> &x) {
-  return x.chain(polygamma(order, x.value()), polygamma(order + 1, x.value()), x);
-}
-
-template <class T, int N, int threads>
-GRAFT_INLINE Dual<T, N, threads> ldexp(const Dual<T, N, threads> &x, int exponent) {
-  return x.chain(ldexp(x.value(), exponent), ldexp(RealOf<T>(1), exponent), x);
-}
-
 // ---- Two arguments x and y, of which one may be a constant. z is the function's value.
 
-// The slopes of x^y, which are zero where the factor y or z is.
-template <class T, class X, class Y>
-GRAFT_INLINE T base_slope(const X &x, const Y &y, const T &z) {
-  if constexpr (!std::is_class_v<T>)
-    if (constexpr T least = LimitsOf<T>::real_min; fabs(z) >= least && isfinite(z) && y != 0)
-      return y * (z / x);
-  T slope;
-  multiply_or_zero(slope, T(pow(x, y - 1)), T(y));
-  return slope;
-}
-
-template <class T, class X>
-GRAFT_INLINE T exponent_slope(const X &x, const T &z) {
-  T slope;
-  multiply_or_zero(slope, T(log(x)), z);
-  return slope;
-}
-
-#define GRAFT_SLOPES(name, x_slope, y_slope)                                                       \
+// Each slope is followed by its Fraction.
+#define GRAFT_WIDEN(slope, fraction) widen<T>(value_of(z), isinf(x) || isinf(y), slope, fraction)
+#define GRAFT_SLOPES(name, x_formula, x_fraction, y_formula, y_fraction)                           \
   GRAFT_OF_TWO(name, {                                                                             \
     using Real [[maybe_unused]] = RealOf<D>;                                                       \
+    using T = typename D::Value;                                                                   \
     const auto x = value_in<D>(a);                                                                 \
     const auto y = value_in<D>(b);                                                                 \
-    const typename D::Value z = name(x, y);                                                        \
-    if constexpr (!varies_in<D, B>)                                                                \
-      return D::chain(z, x_slope, a);                                                              \
-    else if constexpr (!varies_in<D, A>)                                                           \
-      return D::chain(z, y_slope, b);                                                              \
-    else                                                                                           \
-      return D::chain(z, x_slope, a, y_slope, b);                                                  \
+    const T z = name(x, y);                                                                        \
+    if constexpr (!varies_in<D, B>) {                                                              \
+      const T x_slope = x_formula;                                                                 \
+      if (are_in_range(x_slope))                                                                   \
+        return DualAccess::of<D>(z, Tame<T>{x_slope}, a);                                          \
+      return DualAccess::of<D>(z, GRAFT_WIDEN(x_slope, x_fraction), a);                            \
+    } else if constexpr (!varies_in<D, A>) {                                                       \
+      const T y_slope = y_formula;                                                                 \
+      if (are_in_range(y_slope))                                                                   \
+        return DualAccess::of<D>(z, Tame<T>{y_slope}, b);                                          \
+      return DualAccess::of<D>(z, GRAFT_WIDEN(y_slope, y_fraction), b);                            \
+    } else {                                                                                       \
+      const T x_slope = x_formula, y_slope = y_formula;                                            \
+      if (are_in_range(x_slope) && are_in_range(y_slope))                                          \
+        return DualAccess::of<D>(z, TameCombination<T>{x_slope, y_slope}, a, b);                   \
+      const WideCombination<T> wide{GRAFT_WIDEN(x_slope, x_fraction),                              \
+                                    GRAFT_WIDEN(y_slope, y_fraction)};                             \
+      return DualAccess::of<D>(z, wide, a, b);                                                     \
+    }                                                                                              \
   })
-GRAFT_SLOPES(pow, base_slope(x, y, z), exponent_slope(x, z))
-GRAFT_SLOPES(hypot, select(z == 0, Real(0), x / z), select(z == 0, Real(0), y / z))
-GRAFT_SLOPES(atan2, y / hypot(x, y) / hypot(x, y), -x / hypot(x, y) / hypot(x, y))
-GRAFT_SLOPES(fmod, Real(1), round((z - x) / y))
-GRAFT_SLOPES(remainder, Real(1), round((z - x) / y))
-GRAFT_SLOPES(copysign, select(signbit(x) == signbit(z), Real(1), Real(-1)), Real(0))
+GRAFT_SLOPES(pow, base_slope(x, y, z), base_fraction<T>(x, y, z, x_slope), exponent_slope(x, z),
+             (Fraction<T>{z, 1 / log(x)}))
+GRAFT_SLOPES(hypot, cosine<T>(x, y, z), (Fraction<T>{x, z}), cosine<T>(y, x, z),
+             (Fraction<T>{y, z}))
+GRAFT_SLOPES(atan2, angle_slope<T>(y, x), angle_fraction<T>(y, x, hypot(x, y)),
+             angle_slope<T>(-x, y), angle_fraction<T>(-x, y, hypot(x, y)))
+// z = x - n y
+#define GRAFT_REMAINDER(name)                                                                      \
+  GRAFT_SLOPES(name, Real(1), (Fraction<T>{1, 1}), round(z / y - x / y),                           \
+               (Fraction<T>{value_of(z - x), value_of(y)}))
+GRAFT_REMAINDER(fmod)
+GRAFT_REMAINDER(remainder)
+#undef GRAFT_REMAINDER
 #undef GRAFT_SLOPES
+#undef GRAFT_WIDEN
+
+// It has the corner of abs, unless the sign turns there too.
+GRAFT_OF_TWO(copysign, {
+  using Real = RealOf<D>;
+  using T = typename D::Value;
+  const auto x = value_in<D>(a);
+  const auto y = value_in<D>(b);
+  const T z = copysign(x, y);
+  const auto turns = z == 0 && y == 0;
+  if constexpr (!varies_in<D, A>) {
+    return D(z);
+  } else if constexpr (has_derivatives<T>) {
+    const D size = fabs(a);
+    return select((turns && leading_term(D(b)) < 0) || (!turns && signbit(z)), -size, size);
+  } else {
+    const T sign = select(signbit(x) == signbit(z), Real(1), Real(-1));
+    return D::chain(z, select(z == 0 && !turns, 0, sign), a);
+  }
+})
 #undef GRAFT_OF_TWO
 
-// At a tie, min and max follow their first argument. The second form outranks std's template.
+// The larger of x and y for a sign of 1, and the smaller for -1. A tie is a corner, as of fabs.
+template <int sign, class D, class Condition>
+GRAFT_INLINE D choose(const Condition &takes_y, const D &x, const D &y) {
+  if (__builtin_expect(!any(x == y), true))
+    return select(takes_y, y, x);
+  if constexpr (has_derivatives<typename D::Value>)
+    return select(takes_y || sign * leading_term(y - x) > 0, y, x);
+  else
+    return select(x == y, DualAccess::of<D>(x.value(), Combination<RealOf<D>>{0.5, 0.5}, x, y),
+                  select(takes_y, y, x));
+}
+
+// The second form outranks std's template.
 #define GRAFT_CHOICE(name, choice)                                                                 \
   template <class A, class B, class D = DualOf<A, B>>                                              \
   GRAFT_INLINE D name(A a, B b) {                                                                  \
@@ -228,11 +202,11 @@ GRAFT_SLOPES(copysign, select(signbit(x) == signbit(z), Real(1), Real(-1)), Real
     return choice;                                                                                 \
   }
 // NOLINTBEGIN(performance-unnecessary-value-param)
-GRAFT_CHOICE(min, select(y < x, y, x))
-GRAFT_CHOICE(max, select(x < y, y, x))
-GRAFT_CHOICE(fmin, select(y < x || isnan(x), y, x))
-GRAFT_CHOICE(fmax, select(x < y || isnan(x), y, x))
-GRAFT_CHOICE(fdim, select(x <= y, 0, x - y))
+GRAFT_CHOICE(min, choose<-1>(y < x, x, y))
+GRAFT_CHOICE(max, choose<1>(x < y, x, y))
+GRAFT_CHOICE(fmin, choose<-1>(y < x || isnan(x), x, y))
+GRAFT_CHOICE(fmax, choose<1>(x < y || isnan(x), x, y))
+GRAFT_CHOICE(fdim, select(x < y || (x == y && isinf(x)), 0, max(x - y, 0)))
 // NOLINTEND(performance-unnecessary-value-param)
 #undef GRAFT_CHOICE
 
@@ -246,12 +220,6 @@ template <class A, class B, class C, class D = DualOf<Wider<A, B>, C>>
 GRAFT_INLINE D fma(A a, B b, C c) {
   return DualAccess::of<D>(fma(value_in<D>(a), value_in<D>(b), value_in<D>(c)), Copy{},
                            D(a * b + c));
-}
-
-template <class T, int N, int threads>
-GRAFT_INLINE Dual<T, N, threads> frexp(const Dual<T, N, threads> &x, int *exponent) {
-  frexp(value_of(x), exponent);
-  return ldexp(x, -*exponent);
 }
 
 } // namespace graft::scalars

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <graft/detail/derivatives.hpp>
+#include <graft/detail/dual_rules.hpp>
 #include <graft/detail/thread_group.hpp>
 
 namespace graft::scalars {
@@ -81,11 +82,20 @@ public:
     return of(a.value_ - b.value_, Difference{}, a, b);
   }
   GRAFT_INLINE friend Dual operator*(const Dual &a, const Dual &b) {
-    return of(a.value_ * b.value_, Combination{b.value_, a.value_}, a, b);
+    const T product = a.value_ * b.value_;
+    if constexpr (has_derivatives<T>)
+      if (__builtin_expect(any(product == 0), false))
+        return product_at_zero(a, b);
+    return of(product, Combination<T>{b.value_, a.value_}, a, b);
   }
   GRAFT_INLINE friend Dual operator/(const Dual &a, const Dual &b) {
-    const T quotient = a.value_ / b.value_, inverse = 1 / b.value_;
-    return of(quotient, Combination{inverse, -quotient * inverse}, a, b);
+    const T quotient = a.value_ / b.value_, inverse = 1 / b.value_, slope = -quotient * inverse;
+    if ((!has_derivatives<T> && are_in_range(slope)) ||
+        (are_in_range(inverse) && all(is_in_range(slope) || a.value_ == 0)))
+      return of(quotient, Combination<T>{inverse, slope}, a, b);
+    const WideCombination<T> wide{quotient_slope<T>(quotient, inverse, 1, b.value_),
+                                  quotient_slope<T>(quotient, slope, -quotient, b.value_)};
+    return of(quotient, wide, a, b);
   }
 
   GRAFT_INLINE Dual &operator+=(const Dual &b) {
@@ -113,7 +123,11 @@ public:
     return of(x.value_ * c, times(c), x);                                                          \
   }                                                                                                \
   Template GRAFT_INLINE friend Dual operator/(const Dual &x, Constant c) {                         \
-    return of(x.value_ / c, times(1 / c), x);                                                      \
+    const T quotient = x.value_ / c;                                                               \
+    const auto inverse = 1 / c;                                                                    \
+    if (are_in_range(inverse))                                                                     \
+      return of(quotient, times(inverse), x);                                                      \
+    return of(quotient, quotient_slope<T>(quotient, inverse, 1, c), x);                            \
   }                                                                                                \
   Template GRAFT_INLINE friend Dual operator+(Constant c, const Dual &x) { return x + c; }         \
   Template GRAFT_INLINE friend Dual operator-(Constant c, const Dual &x) {                         \
@@ -121,8 +135,10 @@ public:
   }                                                                                                \
   Template GRAFT_INLINE friend Dual operator*(Constant c, const Dual &x) { return x * c; }         \
   Template GRAFT_INLINE friend Dual operator/(Constant c, const Dual &x) {                         \
-    const T quotient = c / x.value_;                                                               \
-    return chain(quotient, -quotient / x.value_, x);                                               \
+    const T quotient = c / x.value_, slope = -quotient / x.value_;                                 \
+    if (are_in_range(slope))                                                                       \
+      return of(quotient, Tame<T>{slope}, x);                                                      \
+    return of(quotient, quotient_slope<T>(quotient, slope, -quotient, x.value_), x);               \
   }                                                                                                \
   Template GRAFT_INLINE Dual &operator+=(Constant c) {                                             \
     value_ += c;                                                                                   \
@@ -145,12 +161,11 @@ public:
   // The chain rule, for functions of your own too. A direction in which an argument is constant
   // gets nothing from it, even if the slope is infinite.
   GRAFT_INLINE static Dual chain(const T &value, const T &slope, const Dual &x) {
-    return of(
-        value, [&](auto &out, const auto &dx) { multiply_or_zero(out, slope, dx); }, x);
+    return of(value, Steep<T>{slope}, x);
   }
   GRAFT_INLINE static Dual chain(const T &value, const T &x_slope, const Dual &x, const T &y_slope,
                                  const Dual &y) {
-    return of(value, SteepCombination{x_slope, y_slope}, x, y);
+    return of(value, SteepCombination<T>{x_slope, y_slope}, x, y);
   }
 
 private:
@@ -161,52 +176,6 @@ private:
 
   GRAFT_INLINE static int index_at(int place) { return place * threads + Group::rank(); }
 
-  struct Negative {
-    template <class Pack>
-    GRAFT_INLINE void operator()(Pack &out, const Pack &x) const {
-      out = -x;
-    }
-  };
-  struct Sum {
-    template <class Pack>
-    GRAFT_INLINE void operator()(Pack &out, const Pack &x, const Pack &y) const {
-      out = x + y;
-    }
-  };
-  struct Difference {
-    template <class Pack>
-    GRAFT_INLINE void operator()(Pack &out, const Pack &x, const Pack &y) const {
-      out = x - y;
-    }
-  };
-  struct Combination {
-    T x_slope, y_slope;
-
-    template <class Pack>
-    GRAFT_INLINE void operator()(Pack &out, const Pack &x, const Pack &y) const {
-      out = x_slope * x + y_slope * y;
-    }
-  };
-  struct SteepCombination {
-    T x_slope, y_slope;
-
-    template <class Pack>
-    GRAFT_INLINE void operator()(Pack &out, const Pack &x, const Pack &y) const {
-      Pack from_x, from_y;
-      multiply_or_zero(from_x, x_slope, x);
-      multiply_or_zero(from_y, y_slope, y);
-      out = from_x + from_y;
-    }
-  };
-  template <class Slope>
-  struct Times {
-    Slope slope;
-
-    template <class Pack>
-    GRAFT_INLINE void operator()(Pack &out, const Pack &x) const {
-      out = slope * x;
-    }
-  };
   template <class Slope>
   GRAFT_INLINE static Times<PlainOf<Slope>> times(const Slope &slope) {
     return {slope};

@@ -13,6 +13,13 @@
 #define GRAFT_INLINE GRAFT_HOST_DEVICE inline
 #endif
 
+// For what ordinary numbers never reach. Its arguments go by value, so they can stay in registers.
+#ifdef __CUDA_ARCH__
+#define GRAFT_SELDOM GRAFT_HOST_DEVICE
+#else
+#define GRAFT_SELDOM GRAFT_HOST_DEVICE __attribute__((noinline))
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define GRAFT_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
