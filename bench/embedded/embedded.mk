@@ -11,7 +11,7 @@ have_stokhos := $(and $(wildcard $(TRILINOS_INCLUDE)/Stokhos_Sacado_Kokkos_MP_Ve
 stokhos_objects := $(foreach level,2 3,obj/bench/embedded/stokhos-O$(level).o)
 # Stokhos gets the instructions that Graft's loops choose at run time.
 $(stokhos_objects): obj/bench/embedded/stokhos-O%.o: $(srcdir)/bench/embedded/stokhos.cpp Makefile
-	$(call show,CXX) $(CXX) $(cxx_flags) $(CXXFLAGS) -O$* -DOPTIMISATION=$* \
+	$(call show,CXX) $(CXX) $(cxx_flags) $(CXXFLAGS) $(exact_flags) -O$* -DOPTIMISATION=$* \
 	  $(if $(have_stokhos),-DWITH_STOKHOS -isystem $(TRILINOS_INCLUDE) -mavx2 -mfma) -MMD -MP -c $< -o $@
 
 for_each_executor := $(call objects,bench/embedded/assembly.cpp bench/embedded/samples.cpp)

@@ -3,6 +3,11 @@
 // message.
 #pragma once
 
+#include <graft/detail/exact.hpp>
+
+GRAFT_REQUIRE_EXACT
+GRAFT_BEGIN_EXACT
+
 #include <graft/detail/halo_product.hpp>
 #include <graft/detail/rank_sums.hpp>
 #include <graft/krylov_system.hpp>
@@ -99,3 +104,5 @@ private:
 };
 
 } // namespace graft
+
+GRAFT_END_EXACT

@@ -9,6 +9,11 @@
 // argument-dependent lookup finds them.
 #pragma once
 
+#include <graft/detail/exact.hpp>
+
+GRAFT_REQUIRE_EXACT
+GRAFT_BEGIN_EXACT
+
 #include <graft/detail/dual_math.hpp>
 #include <graft/detail/scalar_text.hpp>
 
@@ -52,3 +57,5 @@ using scalars::Dual, scalars::DualPool, scalars::dynamic, scalars::RealOf, scala
 template <class T, int N, int threads> // NOLINTNEXTLINE(bugprone-std-namespace-modification)
 struct std::numeric_limits<graft::Dual<T, N, threads>>
     : graft::scalars::LimitsOf<graft::Dual<T, N, threads>> {};
+
+GRAFT_END_EXACT

@@ -6,6 +6,10 @@
 // plain numbers too.
 #pragma once
 
+#include <graft/detail/exact.hpp>
+
+GRAFT_BEGIN_EXACT
+
 #include <graft/detail/scalar_math.hpp>
 #include <graft/detail/scalar_text.hpp>
 #include <graft/lanes.hpp>
@@ -270,3 +274,5 @@ struct LanesOf<Ensemble<T, S>> {
 template <class T, int S> // NOLINTNEXTLINE(bugprone-std-namespace-modification)
 struct std::numeric_limits<graft::Ensemble<T, S>>
     : graft::scalars::LimitsOf<graft::Ensemble<T, S>> {};
+
+GRAFT_END_EXACT

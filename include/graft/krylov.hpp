@@ -3,6 +3,11 @@
 // looks now and then whether to go on. <graft/krylov.h> describes the methods and their statuses.
 #pragma once
 
+#include <graft/detail/exact.hpp>
+
+GRAFT_REQUIRE_EXACT
+GRAFT_BEGIN_EXACT
+
 #include <graft/detail/cg.hpp>
 #include <graft/detail/gmres.hpp>
 #include <graft/krylov_system.hpp>
@@ -38,3 +43,5 @@ private:
 };
 
 } // namespace graft
+
+GRAFT_END_EXACT

@@ -3,6 +3,11 @@
 // an ensemble share their aggregates and nothing else.
 #pragma once
 
+#include <graft/detail/exact.hpp>
+
+GRAFT_REQUIRE_EXACT
+GRAFT_BEGIN_EXACT
+
 #include <graft/detail/multigrid_hierarchy.hpp>
 #include <graft/multigrid_options.hpp>
 #include <graft/sparse.hpp>
@@ -46,3 +51,5 @@ private:
 };
 
 } // namespace graft
+
+GRAFT_END_EXACT

@@ -9,6 +9,11 @@
 // is the derivative of the computed u, to the tolerance, however rough the linear solves are.
 #pragma once
 
+#include <graft/detail/exact.hpp>
+
+GRAFT_REQUIRE_EXACT
+GRAFT_BEGIN_EXACT
+
 #include <graft/detail/copies.hpp>
 #include <graft/detail/dense_jacobian.hpp>
 #include <graft/detail/step_equations.hpp>
@@ -130,3 +135,5 @@ private:
 };
 
 } // namespace graft
+
+GRAFT_END_EXACT
