@@ -117,6 +117,27 @@ use_fortran() (
   [[ $(readelf --dynamic "$prefix"/lib/libgraft*.so) != *libgfortran* ]]
 )
 
+use_other_arithmetic() (
+  local flags header
+  mkdir "$scratch/arithmetic"
+  cd "$scratch/arithmetic"
+  read -ra flags < <(pkg-config --cflags --libs graft_fortran)
+  gfortran -Ofast -ffpe-trap=invalid,zero,overflow "$sources/examples/fortran/decay.f90" "${flags[@]}"
+  ./a.out | grep 'decay rate: 0.50'
+  read -ra flags < <(pkg-config --cflags --libs graft)
+  gcc -O2 -ffast-math "$sources/tests/installed/fast_math.c" "${flags[@]}"
+  ./a.out | grep 'code 0, x = 0x0.008p-1022'
+  read -ra flags < <(pkg-config --cflags graft)
+  for header in dual likelihood uq transient krylov multigrid distributed; do
+    fails_with 'add -fno-fast-math' g++ -std=c++17 -Ofast -fsyntax-only "${flags[@]}" \
+      -x c++ - <<<"#include <graft/$header.hpp>"
+  done
+  g++ -std=c++17 -Ofast -fno-fast-math -fsyntax-only "${flags[@]}" -x c++ - <<<'#include <graft/dual.hpp>'
+  read -ra flags < <(pkg-config --cflags --libs gsl)
+  gcc "$sources/tests/installed/trapping.c" "${flags[@]}"
+  OPENBLAS_NUM_THREADS=2 "$prefix/bin/graft" run -- ./a.out | grep 'the corner is inf'
+)
+
 # build_with_cmake SOURCE-DIRECTORY BUILD-DIRECTORY [OPTION...]
 build_with_cmake() {
   cmake -S "$1" -B "$2" "${@:3}" -Werror=dev >/dev/null
@@ -198,6 +219,7 @@ refuse_a_wholly_static_program
 bind_nothing_private
 refuse_another_release
 use_fortran
+use_other_arithmetic
 use_cmake
 use_autoconf
 use_modulefile

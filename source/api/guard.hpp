@@ -1,5 +1,7 @@
-// The C boundary: no exception passes it.
+// The C boundary: no exception passes it, nor any floating-point mode or flag.
 #pragma once
+
+#include "core/floating_point.hpp"
 
 #include <graft/status.h>
 
@@ -16,7 +18,7 @@ void keep_silent() noexcept;
 template <class Body>
 graft_status guard(const char *label, Body body) noexcept {
   try {
-    body();
+    with_default_floating_point(body);
     return record_success();
   } catch (...) {
     return record_exception(label);

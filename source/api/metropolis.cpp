@@ -17,7 +17,7 @@ graft_status graft_metropolis_step_device(const gsl_rng *r, const gsl_matrix *ch
     request.posterior = [&](Chains proposals, void *queue) {
       const gsl_matrix y = as_gsl(proposals.x);
       gsl_matrix py = as_gsl(proposals.density);
-      return llk_post(&y, beta, &py, data, queue) == 0;
+      return with_default_floating_point(llk_post, &y, beta, &py, data, queue) == 0;
     };
     counters.add(request, Lease(current_gpu(), stream)->walk(request));
   });

@@ -44,7 +44,8 @@ graft_status from_callback(size_t n, int (*apply)(const T *, T *, void *, void *
     made->forward =
         makers_for<T>(made->placement)
             .callback(made->placement, [=](const T *x, T *y, void *stream) {
-              if (const int code = apply(x, y, data, stream); code != 0)
+              if (const int code = with_default_floating_point(apply, x, y, data, stream);
+                  code != 0)
                 throw Error(GRAFT_MODEL_FAILURE, "the operator's callback returned ", code);
             });
     return made;

@@ -1,5 +1,7 @@
 #include "uq/black_box.hpp"
 
+#include "core/floating_point.hpp"
+
 #include <graft/cpu.hpp>
 
 #include <iomanip>
@@ -43,7 +45,7 @@ void run_group(const BlackBox &model, graft_uq_group group) {
   std::fill_n(group.values, values, not_a_number);
   if (group.gradients != nullptr)
     std::fill_n(group.gradients, values * group.inputs, not_a_number);
-  if (const int code = model.call(group); code != 0) {
+  if (const int code = with_default_floating_point(model.call, group); code != 0) {
     message.back() = '\0';
     throw Error(GRAFT_MODEL_FAILURE, "the model failed: ",
                 message[0] != '\0' ? message.data() : detail::join("it returned ", code),
