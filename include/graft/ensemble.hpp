@@ -45,7 +45,7 @@ public:
   // Both sides are always evaluated.
 #define GRAFT_LOGIC(name, on_bits)                                                                 \
   GRAFT_INLINE friend Mask operator name(const Mask &a, const Mask &b) {                           \
-    return lane_by_lane<Mask>([&](int lane) { return a[lane] on_bits b[lane]; });                  \
+    return lane_by_lane<Mask>([&](int lane) { return int{a[lane]} on_bits int{b[lane]}; });        \
   }                                                                                                \
   GRAFT_INLINE friend Mask operator name(bool a, const Mask &b) { return Mask(a) name b; }         \
   GRAFT_INLINE friend Mask operator name(const Mask &a, bool b) { return a name Mask(b); }

@@ -82,13 +82,19 @@ using ValueOf = decltype(value_of(std::declval<T>()));
 template <class T>
 inline constexpr bool has_derivatives = !std::is_same_v<ValueOf<T>, T>;
 
+// Not the least normal number, which Intel's compilers take for the same as zero in a comparison.
+template <class T>
+struct Precise {
+  static constexpr RealOf<T> least = 2 * LimitsOf<T>::real_min;
+};
+
 // Whether a slope has all its digits. One with derivatives of its own must leave room for them,
 // and they grow as fast as its cube.
 template <class T>
 GRAFT_INLINE auto is_in_range(const T &slope) {
   using Real = RealOf<T>;
   constexpr auto narrow = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p-30 : 0x1p-250);
-  constexpr Real least = has_derivatives<T> ? narrow : LimitsOf<T>::real_min, most = 1 / least;
+  constexpr Real least = has_derivatives<T> ? narrow : Precise<T>::least, most = 1 / least;
   const auto size = fabs(value_of(slope));
   return size >= least && size <= most;
 }

@@ -64,7 +64,7 @@ GRAFT_INLINE T base_slope(const X &x, const Y &y, const T &z) {
 
 template <class T> // NOLINTNEXTLINE(*-value-param)
 GRAFT_SELDOM Fraction<T> base_fraction(T x, T y, T z, T slope) {
-  constexpr RealOf<T> least = LimitsOf<T>::real_min;
+  constexpr RealOf<T> least = Precise<T>::least;
   const T product = y * z;
   const auto is_tiny = fabs(value_of(z)) < least, is_huge = isinf(product);
   return {select(is_tiny, slope, select(is_huge, z, product)),
@@ -96,7 +96,7 @@ GRAFT_INLINE T cosine(const T &x, const T &y, const T &r) {
 // x / r^2. Where even x / r underflows, it is the square of sqrt(x) / r.
 template <class T>
 GRAFT_SELDOM Fraction<T> angle_fraction(T x, T y, T r) { // NOLINT(*-value-param)
-  constexpr RealOf<T> least = LimitsOf<T>::real_min;
+  constexpr RealOf<T> least = Precise<T>::least;
   constexpr RealOf<T> half = 0.5, lift = 1 / LimitsOf<T>::real_epsilon;
   const ValueOf<T> scale = select(isinf(r), half, select(r < least, lift, 1));
   const T side = scale * cosine(x, y, r), root = sqrt(fabs(x)) / r;
