@@ -70,7 +70,7 @@ Numbers same_in_every_environment(size_t results, const std::function<int(double
   return expected;
 }
 
-std::function<int(double *)> solving(Numbers a, Numbers b) {
+std::function<int(double *)> solving(const Numbers &a, const Numbers &b) {
   return [=](double *x) {
     const auto matrix = gsl_matrix_const_view_array(a.data(), b.size(), b.size());
     const auto side = gsl_vector_const_view_array(b.data(), b.size());

@@ -43,12 +43,14 @@ public:
   explicit operator bool() const = delete;
 
   // Both sides are always evaluated.
+  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GRAFT_LOGIC(name, on_bits)                                                                 \
   GRAFT_INLINE friend Mask operator name(const Mask &a, const Mask &b) {                           \
-    return lane_by_lane<Mask>([&](int lane) { return int{a[lane]} on_bits int{b[lane]}; });        \
+    return lane_by_lane<Mask>([&](int lane) { return int(a[lane]) on_bits int(b[lane]); });        \
   }                                                                                                \
   GRAFT_INLINE friend Mask operator name(bool a, const Mask &b) { return Mask(a) name b; }         \
   GRAFT_INLINE friend Mask operator name(const Mask &a, bool b) { return a name Mask(b); }
+  // NOLINTEND(bugprone-macro-parentheses)
   GRAFT_LOGIC(&&, &)
   GRAFT_LOGIC(||, |)
   GRAFT_LOGIC(&, &)

@@ -31,8 +31,8 @@ struct FirstOrder {
         D::with_derivatives(p.y, last + 1, [&](int i) { return i == last ? p.dy : T{}; }));
     T by_x = z.derivative(0), by_y = z.derivative(last);
     for (int k = 0; k < lanes; ++k) {
-      out[2 * k] = LanesOf<T>::of(by_x, k);
-      out[2 * k + 1] = LanesOf<T>::of(by_y, k);
+      *out++ = LanesOf<T>::of(by_x, k);
+      *out++ = LanesOf<T>::of(by_y, k);
     }
   }
 };
@@ -111,7 +111,7 @@ void check_corners_in_lanes() {
     const auto t = Dual<Inner, 1>::variable(x, 0);
     out[0] = max(x, 0) + log1p(exp(copysign(x, -1)));
     out[1] = (max(t, 0) + log1p(exp(copysign(t, -1)))).derivative(0);
-    out[2] = (1 / (1 + exp(-t)) + (t - t) * t).derivative(0);
+    out[2] = (1 / (1 + exp(-t)) + (t * t - pow(t, 2))).derivative(0);
   });
   const std::vector<Inner> found = detail::download(exec, out, 3);
   const double at[] = {0, -800, 2};

@@ -114,6 +114,7 @@ GRAFT_INLINE D select(const Mask &mask, A if_true, B if_false) {
 // ---- Two arguments x and y, of which one may be a constant. z is the function's value.
 
 // Each slope is followed by its Fraction.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define GRAFT_WIDEN(slope, fraction) widen<T>(value_of(z), isinf(x) || isinf(y), slope, fraction)
 #define GRAFT_SLOPES(name, x_formula, x_fraction, y_formula, y_fraction)                           \
   GRAFT_OF_TWO(name, {                                                                             \
@@ -141,6 +142,7 @@ GRAFT_INLINE D select(const Mask &mask, A if_true, B if_false) {
       return DualAccess::of<D>(z, wide, a, b);                                                     \
     }                                                                                              \
   })
+// NOLINTEND(bugprone-macro-parentheses)
 GRAFT_SLOPES(pow, base_slope(x, y, z), base_fraction<T>(x, y, z, x_slope), exponent_slope(x, z),
              (Fraction<T>{z, 1 / log(x)}))
 GRAFT_SLOPES(hypot, cosine<T>(x, y, z), (Fraction<T>{x, z}), cosine<T>(y, x, z),
