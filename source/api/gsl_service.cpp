@@ -1,5 +1,6 @@
 // The shim's entry: checks a call, chooses its device, and catches.
 #include "api/dense_routing.hpp"
+#include "api/guard.hpp"
 #include "core/blas_threads.hpp"
 #include "core/failure.hpp"
 #include "gsl/servable.hpp"
@@ -49,24 +50,6 @@ bool route(const Call &call) {
   return cpu.gsl().serve(call, allowance);
 }
 
-// Old codes often trap floating-point exceptions, which BLAS may raise in lanes that it discards.
-class TrapsHeld {
-public:
-  TrapsHeld() {
-    if (fegetexcept() > 0)
-      std::feholdexcept(&saved_.emplace());
-  }
-  TrapsHeld(const TrapsHeld &) = delete;
-  TrapsHeld &operator=(const TrapsHeld &) = delete;
-  ~TrapsHeld() {
-    if (saved_)
-      std::fesetenv(&*saved_);
-  }
-
-private:
-  std::optional<std::fenv_t> saved_;
-};
-
 // Unlike guard, this leaves graft_last_error to the program's own calls of Graft.
 template <class Body>
 Outcome attempt(Cause &cause, Body body) noexcept {
@@ -74,9 +57,10 @@ Outcome attempt(Cause &cause, Body body) noexcept {
     std::snprintf(cause.data(), cause.size(), "%s", current_failure().second);
     return outcome;
   };
+  if (std::fegetround() != FE_TONEAREST) // such a program wants GSL's bounds
+    return Outcome::declined;
   try {
-    const TrapsHeld held;
-    return body() ? Outcome::served : Outcome::declined;
+    return apart_from_program(body) ? Outcome::served : Outcome::declined;
   } catch (const Spoilt &) {
     return fail(Outcome::spoilt);
   } catch (...) {

@@ -40,6 +40,7 @@ CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
   command.add_option("B", arguments.right_side, "The right-hand side, or one in each column")
       ->required();
   command.add_option("-o,--output", arguments.output, "The solution")->required();
+  command.add_flag("--force", arguments.force, "Replace a file that is not a solution");
   command.add_option("--method", arguments.method, "[each that suits A, until one converges]")
       ->transform(CLI::IsMember({"lu", "cg", "gmres"}, CLI::ignore_case));
   command.add_option("--preconditioner", arguments.preconditioner, "[each, until one converges]")
@@ -75,6 +76,7 @@ CLI::App &add_spmv(CLI::App &tuning, TuneArguments &arguments) {
   command.add_option("--csv", arguments.csv, "Write the table of all measurements");
   command.add_option("--dot", arguments.graph_dot, "Write the graph, for Graphviz");
   command.add_option("--best-dot", arguments.best_dot, "Write the best schedule, for Graphviz");
+  command.add_flag("--force", arguments.force, "Replace files that graft tune did not write");
   command.footer("Example: mpirun -n 4 graft tune spmv A.mtx -o spmv.schedule");
   return command;
 }
@@ -92,6 +94,7 @@ CLI::App &add_run(CLI::App &app, RunArguments &arguments) {
                    "The rows from which a call is served [32, or 16 for a product of matrices]")
       ->envname(graft::gsl::min_size_variable);
   command.add_option("-o,--output", arguments.output, "The report [standard error]");
+  command.add_flag("--force", arguments.force, "Replace a file that is not a report");
   command.add_flag("--json", arguments.as_json, "Report in JSON instead of text");
   command.add_option("PROGRAM", arguments.command, "After --, the program and its arguments");
   command.footer("Examples: graft run --profile -- ./simulate input.dat\n"

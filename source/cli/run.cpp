@@ -57,10 +57,18 @@ fs::path writable_folder(const std::string &output) {
   return folder;
 }
 
-// A report that cannot be stored is still shown.
-void publish(const std::string &report, const std::string &output) {
+constexpr OutputKind report_kind{"a report of graft run", [](const std::string &start) {
+                                   return start.rfind("\ngraft run --", 0) == 0 ||
+                                          (start.find("\"format_version\" : ") !=
+                                               std::string::npos &&
+                                           start.find("\"routines\" : ") != std::string::npos);
+                                 }};
+
+// A report that cannot be stored is still shown. The program may have made a file of its name.
+void publish(const std::string &report, const std::string &output, bool force) {
   try {
     if (!output.empty()) {
+      require_own_kind(output, report_kind, force);
       OutputFile file(output);
       file.write(report.data(), report.size());
       return file.commit(output);
@@ -99,6 +107,7 @@ void run_program(const RunArguments &arguments) {
     inputs.insert(inputs.end(), command.begin(), command.end());
     output = output_target(arguments.output, inputs, "the report");
     writable_folder(output);
+    require_own_kind(output, report_kind, arguments.force);
   }
   std::optional<Meeting> meeting;
   if (!arguments.is_alone && launched_ranks() > 1)
@@ -108,7 +117,7 @@ void run_program(const RunArguments &arguments) {
                 ? verify_report(seen, arguments.as_json)
                 : profile_report(seen, forecast(seen, arguments.min_size.value_or(0), load_seconds),
                                  arguments.as_json),
-            output);
+            output, arguments.force);
   };
 
   const auto [ending, seen] =

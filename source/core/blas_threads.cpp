@@ -41,12 +41,6 @@ void set_library_threads(int threads) {
     omp_set_num_threads(programs);
 }
 
-bool may_use_openmp() {
-  constexpr int openmp = 2;
-  return flexiblas_get_num_threads != nullptr ||
-         (openblas_get_parallel != nullptr && openblas_get_parallel() == openmp);
-}
-
 // From the variable of the library that does the work, or 0.
 int users_threads() {
   std::array<char, 128> backend{};
@@ -79,7 +73,7 @@ struct Setting {
     applied = threads;
   }
 
-  const bool is_for_each_caller = may_use_openmp();
+  const bool is_for_each_caller = blas_may_use_openmp();
   std::mutex mutex;
   std::atomic<int> serial_scopes{0}, limit{INT_MAX}, applied{0};
   int threads_afterwards = 1;
@@ -91,6 +85,12 @@ Setting &setting() {
 }
 
 } // namespace
+
+bool blas_may_use_openmp() {
+  constexpr int openmp = 2;
+  return flexiblas_get_num_threads != nullptr ||
+         (openblas_get_parallel != nullptr && openblas_get_parallel() == openmp);
+}
 
 int blas_threads(int if_unknown) {
   setting();

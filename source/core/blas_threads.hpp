@@ -5,6 +5,7 @@
 namespace graft {
 
 int blas_threads(int if_unknown = 1);
+bool blas_may_use_openmp();
 
 // So that the ranks of a node do not fight for its cores. A setting of the user's own stands.
 void limit_blas_threads(int threads);

@@ -33,6 +33,8 @@ public:
       set_x87(x87_, x87_status_);
   }
 
+  bool hides_traps() const { return (sse_ & default_sse) != default_sse; }
+
 private:
   static constexpr std::uint32_t default_sse = 0x1F80, default_x87 = 0x037F, flags = 0x3F;
 
@@ -66,7 +68,10 @@ private:
   }
   ~DefaultFloatingPoint() { std::fesetenv(&before_); }
 
+  bool hides_traps() const { return had_traps_; }
+
 private:
+  bool had_traps_ = fegetexcept() > 0;
   std::fenv_t before_{};
 #endif
 };
@@ -77,8 +82,8 @@ template <class Function, class... Arguments>
   return function(arguments...);
 }
 
-// For Graft's work when a user calls it, and for a user's function when Graft calls that: it may
-// turn traps on, as the start-up code of a Fortran model does.
+// Also for a user's function, which may turn traps on, as the start-up code of a Fortran model
+// does.
 template <class Function, class... Arguments>
 auto with_default_floating_point(Function &&function, Arguments... arguments) {
   const DefaultFloatingPoint environment;

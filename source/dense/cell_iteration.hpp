@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "core/floating_point.hpp"
 #include "dense/solver.hpp"
 
 namespace graft {
@@ -63,7 +64,7 @@ public:
     graft_status *outcome = outcome_.reserve(count);
     const graft_cells cells{count, n, iteration, cell, a, b, x, solved, converged, exec.stream()};
     const auto call = [&](const char *name, graft_cells_fn callback) {
-      if (const int code = callback(&cells, request.data); code != 0)
+      if (const int code = with_default_floating_point(callback, &cells, request.data); code != 0)
         throw Error(GRAFT_MODEL_FAILURE, name, " returned ", code, " in iteration ", iteration);
     };
 

@@ -8,8 +8,6 @@
 
 namespace graft::io {
 
-constexpr std::int64_t result_format_version = 1;
-
 struct StageColumn {
   graft_stage_field field;
   const char *name;

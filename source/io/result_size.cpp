@@ -49,7 +49,7 @@ double result_bytes(const Problem &problem) {
     values += 4 * number(size);
     bytes += 7 * records(dataset.name) + number(dataset.noise_scale.size());
   }
-  return bytes + sizeof(double) * values;
+  return bytes + 1.125 * sizeof(double) * values; // the last chunks reach beyond their array
 }
 
 // The result, the file that HDF5 builds, and its image; or the result and a batch of predictions

@@ -92,9 +92,6 @@ private:
 
   // The files are looked at again once no other run can change them.
   void claim_output() {
-    for (const Input &input : problem_.inputs)
-      if (std::error_code ignored; fs::equivalent(input.path, request_.output, ignored))
-        throw input_error({request_.output}, "is an input of this problem; choose another name");
     const auto is_finished = [&] {
       earlier_ = std::make_unique<EarlierFiles>(request_, identity_, problem_);
       return earlier_->finished.has_value();
@@ -202,7 +199,9 @@ private:
     const std::vector<char> image = image_of(result_);
     output_->write(image.data(), image.size());
     if (!checkpointer_.record.may_replace && fs::exists(request_.output)) {
-      const std::string aside = detail::join(request_.output, '.', getpid());
+      std::string aside = detail::join(request_.output, '.', getpid());
+      while (fs::exists(aside))
+        aside += ".new";
       output_->commit(aside);
       throw input_error({request_.output}, "appeared during the run, so the result is in ", aside);
     }

@@ -1,6 +1,8 @@
 // Loads a user's model, and gives its set-up the accessors of <graft/plugin.h>.
 #include "io/datasets.hpp"
 
+#include "core/floating_point.hpp"
+
 #include <dlfcn.h>
 
 #include <cmath>
@@ -19,6 +21,7 @@ const graft_model_interface *load_plugin(const Table &table, Problem &problem) {
   const bool is_installed =
       !name.empty() && name.find('/') == std::string::npos && !fs::exists(beside);
   const InOtherDirectory loading(problem.model_directory);
+  const DefaultFloatingPoint environment; // its constructors may change it
   void *library = dlopen(is_installed ? name.c_str() : beside.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr)
     throw input_error(table.place("library"), "cannot load the plugin: ", dlerror());
@@ -72,7 +75,7 @@ private:
     try {
       std::filesystem::path callers = self.callers_directory_;
       const InOtherDirectory reading(callers);
-      action(self);
+      with_default_floating_point([&] { action(self); });
       return 0;
     } catch (...) {
       self.failure_ = self.failure_ ? self.failure_ : std::current_exception();
@@ -216,7 +219,7 @@ Handle<graft_model> read_user_dataset(const Table &table, const std::vector<Para
   int status = 0;
   if (functions->setup != nullptr) {
     const InOtherDirectory setting_up(problem.model_directory);
-    status = functions->setup(&setup, &self);
+    status = with_default_floating_point(functions->setup, &setup, &self);
   }
   std::unique_ptr<void, void (*)(void *)> owner(functions->release != nullptr ? self : nullptr,
                                                 functions->release);

@@ -6,6 +6,7 @@
 #include "core/links.hpp"
 #include "core/output_file.hpp"
 #include "mpi/mpi_communicator.hpp"
+#include "tune/schedule_kind.hpp"
 
 using namespace graft;
 
@@ -38,7 +39,10 @@ graft_status from_local_rows(MPI_Comm communicator, size_t rows, const int *star
 }
 
 // So that a long search does not end with nowhere to go.
-void require_writable(const char *path) { const OutputFile trial(follow_links(path)); }
+void require_writable(const char *path) {
+  schedule_kind.require_nothing_else_at(path, "remove it, or choose another name");
+  const OutputFile trial(follow_links(path));
+}
 
 } // namespace
 

@@ -1,5 +1,7 @@
 #include "sampler/user_model.hpp"
 
+#include "core/floating_point.hpp"
+
 #include <graft/cpu.hpp>
 
 #include <array>
@@ -11,7 +13,7 @@ namespace {
 template <class Action>
 void report_failure(Action action) {
   std::array<char, GRAFT_MESSAGE_SIZE + 1> message{};
-  if (const int code = action(message.data()); code != 0)
+  if (const int code = with_default_floating_point(action, message.data()); code != 0)
     throw Error(GRAFT_MODEL_FAILURE, "the model failed: ",
                 message[0] != '\0' ? message.data() : detail::join("it returned ", code));
 }
@@ -108,6 +110,7 @@ void UserModel::evaluate_on_host(Quantity quantity, ConstMatrix x, Matrix result
            result.block(first, 0, last - first, result.columns), nullptr);
       return;
     }
+    const DefaultFloatingPoint environment;
     for (size_t j = first; j < last; ++j) {
       const gsl_vector sample = row_of(x, j);
       result(j, 0) = functions_.sample_log_likelihood(&sample, self_);

@@ -1,5 +1,6 @@
 #include "shim/loading.hpp"
 
+#include "core/floating_point.hpp"
 #include "core/launch_variables.hpp"
 
 #include <csignal>
@@ -76,12 +77,13 @@ std::uintptr_t lowest_stack_address() {
 } // namespace
 
 // The threads that BLAS starts inherit the mask, and so never run the program's signal handlers.
+// They inherit the floating-point environment too.
 const gsl::Service *load_service(const char *path) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
   const char *cause = nullptr;
-  void *library = open_library(path, cause);
+  void *library = with_default_floating_point([&] { return open_library(path, cause); });
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (void *entry = library != nullptr ? dlsym(library, "graft_gsl_service_1") : nullptr)
     return reinterpret_cast<decltype(&graft_gsl_service_1)>(entry)();

@@ -15,7 +15,7 @@ lib/libgraft_gsl_wrap.a: $(call shim_objects,wrap kept)
 lib/libgraft_gsl.so.$(VERSION): $(call shim_objects,preload) $(srcdir)/source/shim/libgraft_gsl.map
 	$(call show,LD) $(CC) $(filter-out -fsanitize%,$(LDFLAGS)) -shared -o $@ $(filter %.o,$^) \
 	  -Wl,-soname,libgraft_gsl.so.$(SOVERSION),-z,defs,--version-script,$(filter %.map,$^) \
-	  $(foreach r,$(served_routines),-Wl,--defsym,$(r)=__wrap_$(r)) -pthread -ldl
+	  $(foreach r,$(served_routines),-Wl,--defsym,$(r)=__wrap_$(r)) -pthread -ldl -Wl,--as-needed -lm
 
 shim_libraries := lib/libgraft_gsl.so lib/libgraft_gsl_wrap.a
 all: $(shim_libraries)
@@ -33,7 +33,7 @@ gsl_wrap_flags = $(foreach r,$(served_routines) $(kept_routines) gsl_error,-Wl,-
 
 # The description for a library folder. GSL itself stays the program's choice.
 gsl_package = printf '%s\n' 'Name: graft-gsl' 'Description: Serves the GSL calls of a program that links GSL statically' \
-  'Version: $(VERSION)' 'Libs: -L$(1) -Wl,-rpath,$(1) $(gsl_wrap_flags) -lgraft_gsl_wrap -ldl -pthread' \
+  'Version: $(VERSION)' 'Libs: -L$(1) -Wl,-rpath,$(1) $(gsl_wrap_flags) -lgraft_gsl_wrap -ldl -lm -pthread' \
   'Libs.private: $(gsl_libs)'
 
 lib/pkgconfig/graft-gsl.pc: $(shim_libraries) lib/libgraft.so

@@ -19,7 +19,7 @@ int metropolis_step(const gsl_rng *r, const gsl_matrix *chol, double beta, int n
     request.posterior = [&](Chains proposals, void * /*stream*/) {
       const gsl_matrix y = as_gsl(proposals.x);
       gsl_matrix py = as_gsl(proposals.density);
-      return llk_post(&y, beta, &py, data) == 0;
+      return with_default_floating_point(llk_post, &y, beta, &py, data) == 0;
     };
     const Lease engine(choose_device(gpu_is_faster::to_draw(x->size1, x->size2)));
     counters.add(request, engine->walk(request));
