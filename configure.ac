@@ -28,7 +28,7 @@ GRAFT_LIBRARY([gsl], [GSL], [gsl], ["-lgsl -lgslcblas -lm"],
 GRAFT_LIBRARY([blas], [BLAS], [openblas], [-lopenblas -lmkl_rt -lflexiblas "-llapack -lblas"],
   [extern "C" void dgemm_(), dsyevd_();], [dgemm_(); dsyevd_();])
 GRAFT_LIBRARY([hdf5], [HDF5], [hdf5-serial hdf5], [-lhdf5],
-  [#include <hdf5_hl.h>], [H5open(); H5DSis_scale(0);], [-lhdf5_hl])
+  [#include <hdf5_hl.h>], [H5Pset_file_locking(0, 0, 0); H5DSis_scale(0);], [-lhdf5_hl])
 GRAFT_LIBRARY([tomlplusplus], [TOML], [], [""],
   [#include <toml++/toml.h>
    static_assert(TOML_LIB_MAJOR >= 3);], [])

@@ -8,7 +8,7 @@ modulefiledir = $(datadir)/modulefiles
 absent_headers := $(if $(have_mpi),,%/mpi.h %/mpi.hpp) $(if $(have_io),,%/problem.h %/matrix_market.h)
 headers := $(filter-out $(absent_headers),$(call sources,include/graft/*.* include/graft/detail/*))
 # They keep their folders, and so their links to one another.
-documents := $(call sources,README.md LICENSE docs/* examples/*/Makefile \
+documents := $(call sources,README.md CHANGELOG.md LICENSE docs/* examples/*/Makefile \
   $(addprefix examples/*/*.,c h cpp hpp cu f90 py toml txt ac in slurm))
 manual_pages := $(call sources,docs/*.1)
 pkgconfig_modules := $(libraries) $(if $(have_fortran),graft_fortran)
@@ -64,6 +64,6 @@ uninstall:
 
 dist:
 	tar -czf graft-$(VERSION).tar.gz -C $(srcdir) --owner=0 --group=0 --exclude=__pycache__ \
-	  --transform 's|^|graft-$(VERSION)/|' README.md LICENSE configure configure.ac Makefile.in \
+	  --transform 's|^|graft-$(VERSION)/|' README.md CHANGELOG.md LICENSE configure configure.ac Makefile.in \
 	  environment.yml .clang-format .clang-tidy .ci m4 packaging include source tests examples \
 	  bench docs scripts

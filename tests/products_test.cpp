@@ -196,6 +196,22 @@ START_TEST(the_pseudo_inverse_inverts_the_eigenvalues_above_the_cut_off) {
 }
 END_TEST
 
+// Rounding the entries moves an eigenvalue by about 1e-16, unless the matrix is diagonal.
+START_TEST(an_eigenvalue_without_six_digits_is_a_warning) {
+  size_t rank = 0;
+  Padded inverse(4, 4);
+  const Padded a(4, 4, with_eigenvalues(6, {1, 0.5, 2, 1e-13}));
+  ASSERT_REFUSED(graft_pseudo_invert(a, 0, inverse, &rank), GRAFT_INACCURATE, "pseudo-inverse");
+  ck_assert_uint_eq(rank, 4);
+  ASSERT_NEAR(largest_difference(inverse.values(), with_eigenvalues(6, {1, 2, 0.5, 1e13})), 0,
+              1e11);
+  ASSERT_OK(graft_pseudo_invert(a, 1e-9, inverse, &rank));
+  Padded diagonal(2, 2, {1, 0, 0, 1e-13});
+  ASSERT_OK(graft_pseudo_invert(diagonal, 0, diagonal, &rank));
+  ASSERT_NEAR(diagonal(1, 1), 1e13, 1);
+}
+END_TEST
+
 START_TEST(a_failed_pseudo_inverse_leaves_the_result) {
   Padded inverse(2, 2, {1, 2, 3, 4});
   ASSERT_REFUSED(graft_pseudo_invert(Padded(2, 2, {1, 0, NAN, 1}), 0, inverse, nullptr),
@@ -215,6 +231,6 @@ const Registration products(
       symv_gives_the_same_bits_on_any_number_of_threads, a_zero_alpha_reads_no_factor,
       bad_products_are_refused, gemm_works_under_any_memory_limit_on_any_list,
       gemm_tiles_keep_to_the_limit, the_pseudo_inverse_inverts_the_eigenvalues_above_the_cut_off,
-      a_failed_pseudo_inverse_leaves_the_result}});
+      an_eigenvalue_without_six_digits_is_a_warning, a_failed_pseudo_inverse_leaves_the_result}});
 
 } // namespace

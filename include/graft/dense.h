@@ -1,6 +1,9 @@
-/* Dense linear systems. A solution is refined with a residual in twice the working precision, and
- * then tested as solve_matrix tests it. GRAFT_RELATIVE_RESIDUAL and GRAFT_ABSOLUTE_RESIDUAL are
- * warnings that come with a result; after any other failure the result is untouched.
+/* Dense linear systems. A solution is refined with a residual in twice the working precision. The
+ * error of every solution and inverse is estimated, and above 1e-6 of the largest entry the status
+ * is GRAFT_INACCURATE. So it is for a matrix that is singular but for rounding. The residual is
+ * then tested as solve_matrix tests it, which may give GRAFT_RELATIVE_RESIDUAL or
+ * GRAFT_ABSOLUTE_RESIDUAL. These three are warnings that come with a result; after any other
+ * failure the result is untouched.
  *
  * Views with any stride work. A result may be the very same array as b, or as a for an inverse.
  * Every function may be called from several threads, on one graft_factors too.
@@ -26,13 +29,14 @@ graft_status graft_solve_many(const gsl_matrix *a, const gsl_matrix *b, gsl_matr
 graft_status graft_solve_device(const gsl_matrix *a, const gsl_matrix *b, gsl_matrix *x,
                                 void *stream);
 
-/* An inverse is not refined, and its residual is taken on one probe vector. */
+/* An inverse's residual is taken on one probe vector. */
 graft_status graft_invert(const gsl_matrix *a, gsl_matrix *inverse);
 graft_status graft_invert_device(const gsl_matrix *a, gsl_matrix *inverse, void *stream);
 
 /* The Moore-Penrose inverse of a symmetric matrix, of which the lower triangle is read. Eigenvalues
  * no larger in size than cutoff times the largest count as zero; a cutoff of 0 stands for n times
- * the machine's epsilon. rank gets the number of the others, and may be NULL. */
+ * the machine's epsilon. rank gets the number of the others, and may be NULL. After
+ * GRAFT_INACCURATE, raise the cutoff. */
 graft_status graft_pseudo_invert(const gsl_matrix *a, double cutoff, gsl_matrix *inverse,
                                  size_t *rank);
 graft_status graft_pseudo_invert_device(const gsl_matrix *a, double cutoff, gsl_matrix *inverse,
@@ -41,7 +45,8 @@ graft_status graft_pseudo_invert_device(const gsl_matrix *a, double cutoff, gsl_
 /* A factored matrix. It has its own copy of the matrix, so a may change or go. */
 typedef struct graft_factors graft_factors;
 
-/* *factors is NULL after a failure. Cholesky reads only the lower triangle. */
+/* *factors is NULL after a failure. Cholesky reads only the lower triangle. A matrix that is
+ * singular but for rounding is accepted here, and its solves and determinant say so. */
 graft_status graft_factor_lu(const gsl_matrix *a, graft_factors **factors);
 graft_status graft_factor_cholesky(const gsl_matrix *a, graft_factors **factors);
 graft_status graft_factor_lu_device(const gsl_matrix *a, graft_factors **factors, void *stream);

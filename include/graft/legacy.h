@@ -22,8 +22,9 @@ extern "C" {
 
 /* Solves a x = b, leaving a and b unchanged. nplasma labels the error message.
  *   0     solved
- *   2, 3  x is written, but in some row a relative (b != 0) or absolute (b = 0) residual
- *         exceeds 1e-6
+ *   2     x is written, but its estimated error exceeds 1e-6 of its largest component, or in
+ *         some row with b != 0 the relative residual does
+ *   3     x is written, but in some row with b = 0 the absolute residual exceeds 1e-6
  *   4     a is singular and x is untouched; or another failure, and x is NaN */
 int solve_matrix(double *a, double *b, int n, double *x, int nplasma);
 

@@ -61,7 +61,7 @@ graft_status graft_operator_from_local_rows_float(MPI_Comm communicator, size_t 
 graft_status graft_operator_load_schedule(graft_operator *a, const char *path);
 
 /* Times this many schedules, such as 400, and gives a the fastest. Rank 0 writes it to path, unless
- * that is NULL. */
+ * that is NULL. It replaces no file but a schedule. */
 graft_status graft_operator_tune(graft_operator *a, size_t iterations, const char *path);
 
 #ifdef __cplusplus

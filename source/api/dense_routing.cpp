@@ -63,10 +63,6 @@ DenseLease::DenseLease(Device device, size_t entries, void *stream)
     : lease_(device, stream), device_(device), allowance_{1, kept_bytes(device)} {
   if (entries >= least_threaded_entries)
     allowance_.threads = thread_share();
-  if (static const bool is_shared = local_ranks() > 1; is_shared && device == cpu_device) {
-    static std::once_flag once;
-    std::call_once(once, [] { limit_blas_threads(std::min(thread_share(), blas_threads())); });
-  }
   lease_->dense().allow(allowance_);
 }
 

@@ -138,6 +138,12 @@ int Cpu::potrf(Out a) {
 
 void Cpu::potrs(In triangle, Out b) {
   const BlasCall call;
+  if (const int step = 1; b.columns == 1) { // dpotrs would copy the whole triangle
+    for (const char *operation : {"T", "N"})
+      dtrsv_("U", operation, "N", &b.rows, triangle.data, &triangle.leading, b.data, &step, 1, 1,
+             1);
+    return;
+  }
   int info = 0;
   dpotrs_("U", &b.rows, &b.columns, triangle.data, &triangle.leading, b.data, &b.leading, &info, 1);
 }

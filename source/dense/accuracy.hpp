@@ -121,10 +121,10 @@ GRAFT_HOST_DEVICE Refined refine(TakeResidual take_residual, IsExact is_exact,
 // The error above which a result is inaccurate, as a share of its largest component.
 constexpr double error_tolerance = 1e-6;
 
-// Multiples of the golden ratio make a p in [1, 2) that a structured matrix is unlikely to single
-// out.
+// Numbers in [1, 2) without a pattern, so that a structured matrix is unlikely to single them out.
+// The factor is the root of cos x = x, whose multiples and products are never round.
 GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
-  const double turns = static_cast<double>(i * i) * 0.6180339887498949;
+  const double turns = static_cast<double>((i + 1) * (i + 1)) * 0.7390851332151607;
   return 1 + (turns - std::floor(turns));
 }
 

@@ -13,6 +13,7 @@ struct Soundness {
   double least_vouched = HUGE_VAL;
   bool has_zero_sums = false;
   bool solves_trial = false;
+  bool took_patience = false;
 };
 
 // Right-hand sides lie on the host, and the solutions stay in refiner().
@@ -26,7 +27,7 @@ public:
     const bool has_pivots = matrix.factor(exec, {});
     const std::optional<Error> lost = matrix.failure();
     Verdict verdict = has_pivots ? refine() : Verdict();
-    if (verdict.is_final())
+    if (verdict.is_final() && !took_patience_)
       return finish(verdict);
     const std::optional<SteadyState> state = steady_state(b);
     if (!state || !state->is_exact)
@@ -50,17 +51,21 @@ public:
       trial[i] *= probe_entry(i) / 2;
     start(exec, matrix, method);
     b_ = as_column(trial.data(), trial.size());
+    const auto vouched = [&](ProbeRule rule) {
+      return refiner_.prober().least_vouched(factored(), trial.size(), rule);
+    };
     const bool has_pivots = method == Method::cholesky || matrix.factor(exec, {});
-    Verdict verdict = has_pivots ? refine() : Verdict();
+    const double at_first = has_pivots ? vouched(strict_probes) : HUGE_VAL;
+    if (at_first < HUGE_VAL && method == Method::cholesky)
+      return {at_first, false, true};
+    Verdict verdict = has_pivots ? refine(at_first) : Verdict();
+    if (at_first < HUGE_VAL && verdict.is_final())
+      return {at_first, false, true};
     if (method == Method::lu && !(verdict = try_weights(matrix, verdict)).is_accurate())
       matrix.require_regular(exec);
     if (!verdict.is_accurate())
       return {HUGE_VAL, has_zero_sums(), false};
-    Prober &prober = refiner_.prober();
-    if (const double least = prober.least_vouched(factored(), trial.size(), strict_probes);
-        least < HUGE_VAL)
-      return {least, false, true};
-    return {prober.least_vouched(factored(), trial.size(), patient_probes), false, true};
+    return {vouched(patient_probes), false, true, took_patience_};
   }
 
   // Returns false if factors that are chosen for this b would do better.
@@ -69,17 +74,20 @@ public:
     start(exec, matrix, method, b);
     has_zero_sums_ = soundness.has_zero_sums;
     Verdict verdict = matrix.failure() ? Verdict() : refine(soundness.least_vouched);
-    if (!verdict.is_accurate()) {
-      if (soundness.solves_trial)
-        return false;
-      if (const std::optional<SteadyState> state = steady_state(b))
-        return adopt(*state, b), true;
-      if (matrix.failure())
-        throw *matrix.failure();
-      if (is_met_exactly() && !matrix.find_singularity(exec))
-        verdict.error = 0;
-    }
-    return finish(verdict), true;
+    if (!verdict.is_accurate() && soundness.solves_trial)
+      return false;
+    if (!verdict.is_final() || soundness.took_patience || took_patience_)
+      if (const std::optional<SteadyState> state = steady_state(b);
+          state && (state->is_exact || !verdict.is_accurate())) {
+        adopt(*state, b);
+        return true;
+      }
+    if (matrix.failure())
+      throw *matrix.failure();
+    if (!verdict.is_accurate() && is_met_exactly() && !matrix.find_singularity(exec))
+      verdict.error = 0;
+    finish(verdict);
+    return true;
   }
 
   // Throws the warning that goes with the solutions, if there is one.
@@ -125,7 +133,7 @@ private:
     matrix_ = &matrix;
     method_ = method;
     has_zero_sums_.reset();
-    is_rounded_steady_state_ = false;
+    took_patience_ = is_rounded_steady_state_ = false;
     b_ = b;
     const std::vector<int> &rows = matrix.row_exponents();
     sides_ = side_exponents(b, matrix.row_sizes(), rows);
@@ -148,7 +156,8 @@ private:
 
   Verdict refine(std::optional<double> least_vouched = {}) {
     Verdict verdict = refiner_.solve(factored(), b_, least_vouched);
-    if (!verdict.is_accurate())
+    took_patience_ = !verdict.is_accurate();
+    if (took_patience_)
       if (const double error = refiner_.estimate_patiently(factored());
           error < verdict.error && !has_zero_sums())
         verdict.error = error;
@@ -171,7 +180,7 @@ private:
       std::vector<double> weights = is_skeel ? refiner_.row_weights() : matrix.row_sizes();
       for (size_t i = 0; i < weights.size() && tries == last_try; ++i)
         weights[i] *= std::exp2(8 * probe_entry(i));
-      if (!is_uneven(weights) && has_solution)
+      if (!is_uneven(weights) && has_solution && tries < last_try)
         continue;
       holds_best = false;
       if (!matrix.factor(*exec_, weights))
@@ -234,6 +243,8 @@ private:
   ConstMatrix b_;
   std::vector<int> sides_; // the exponents by which b_ is scaled
   std::optional<bool> has_zero_sums_;
+  bool took_patience_ =
+      false; // the strict probes failed, so a steady state is better found as such
   bool is_rounded_steady_state_ = false;
   double error_ = 0;
 

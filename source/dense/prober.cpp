@@ -30,7 +30,7 @@ double Prober::estimate(const Factored &a, const Vectors &solved, ConstMatrix co
     return graded_size(rule, solved.x(k, i), correction(k, i));
   };
   const auto probe = [&](int number) {
-    const double *p = entries(n, number);
+    const double *p = entries(n, number + 1);
     for_each([&](size_t k, size_t i) { probes(k, i) = sizes(k, i) * p[i]; });
     a.multiply(probes, products);
     a.divide(products, missed);

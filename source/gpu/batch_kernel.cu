@@ -79,7 +79,7 @@ __device__ bool passes_graded_probes(Team &team, Lu &lu, ConstMatrix a, double *
   const double first_size = size;
   double missed = 0;
   const auto probe = [&](int number) {
-    const double entry = has_row ? size * probe_entry(number * a.rows + team.rank) : 0;
+    const double entry = has_row ? size * probe_entry((number + 1) * a.rows + team.rank) : 0;
     share(team, team.rank, entry, vector);
     double bound = 0;
     missed = fabs(entry + lu.divide(row_residual(team, a, vector, 0, bound)));

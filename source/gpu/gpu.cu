@@ -260,7 +260,7 @@ int Gpu::getrf(Out a, int *pivots) {
 
 void Gpu::getrs(In lu, const int *pivots, Out b) {
   if (pivots == nullptr && !lu.transposed && b.columns <= most_substituted_sides)
-    return substitute(lu, b, solver_work(substitution_workspace(lu.rows)), stream_);
+    return substitute(lu, false, b, solver_work(substitution_workspace(lu.rows)), stream_);
   CALL(cusolverDnDgetrs, handles_->solver(stream_), operation(lu), lu.rows, b.columns, lu.data,
        lu.leading, pivots, b.data, b.leading, info_.data());
 }
@@ -283,6 +283,8 @@ int Gpu::potrf(Out a) {
 }
 
 void Gpu::potrs(In triangle, Out b) {
+  if (b.columns <= most_substituted_sides)
+    return substitute(triangle, true, b, solver_work(substitution_workspace(b.rows)), stream_);
   CALL(cusolverDnDpotrs, handles_->solver(stream_), upper, b.rows, b.columns, triangle.data,
        triangle.leading, b.data, b.leading, info_.data());
 }

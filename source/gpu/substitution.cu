@@ -7,6 +7,15 @@ constexpr int sides = most_substituted_sides;
 constexpr int tile = 32;
 constexpr int warps = 8;
 
+struct Triangle {
+  const double *data;
+  int size;
+  std::size_t row_step, column_step;
+  bool has_diagonal; // or else it is 1
+
+  __device__ double operator()(int i, int j) const { return data[i * row_step + j * column_step]; }
+};
+
 // A component that is not yet known has all its bits set.
 __device__ double wait_for(const double *component) {
   long long bits = -1;
@@ -20,18 +29,20 @@ __device__ double wait_for(const double *component) {
 // a counter, so none waits for one that has not started. U is solved as a mirrored L.
 template <bool IsUpper>
 __global__ void __launch_bounds__(tile *warps)
-    substitute_triangle(detail::In lu, ConstMatrix from, Matrix found, Matrix copy, int *turns) {
+    substitute_triangle(Triangle a, ConstMatrix from, Matrix found, Matrix copy, int *turns) {
   __shared__ int own_turn;
   __shared__ double partial[warps][sides][tile];
   if (threadIdx.x == 0)
     own_turn = atomicAdd(turns, 1) + 1;
   __syncthreads();
-  const int turn = own_turn, n = lu.rows;
+  const int turn = own_turn, n = a.size;
   const int lane = threadIdx.x % tile, warp = threadIdx.x / tile;
   const auto place = [=](int index) { return IsUpper ? n - 1 - index : index; };
   const int row = turn * tile + lane;
   const bool finishes = warp == turn % warps;
 
+  const double reciprocal =
+      a.has_diagonal && finishes && row < n ? 1 / a(place(row), place(row)) : 1;
   double entries[tile];
   double values[sides] = {};
 #pragma unroll
@@ -41,9 +52,7 @@ __global__ void __launch_bounds__(tile *warps)
   for (int first = warp * tile; first <= turn * tile; first += warps * tile) {
 #pragma unroll
     for (int c = 0; c < tile; ++c)
-      entries[c] = row < n && first + c < row
-                       ? lu.data[std::size_t(place(first + c)) * lu.leading + place(row)]
-                       : 0;
+      entries[c] = row < n && first + c < row ? a(place(row), place(first + c)) : 0;
     if (first == turn * tile)
       break;
     double known[sides];
@@ -56,8 +65,6 @@ __global__ void __launch_bounds__(tile *warps)
       for (int side = 0; side < sides; ++side)
         values[side] -= entries[c] * __shfl_sync(~0U, known[side], c);
   }
-  const double reciprocal =
-      IsUpper && finishes && row < n ? 1 / lu.data[std::size_t(place(row)) * (lu.leading + 1)] : 1;
 #pragma unroll
   for (int side = 0; side < sides; ++side)
     partial[warp][side][lane] = values[side];
@@ -91,17 +98,22 @@ __global__ void __launch_bounds__(tile *warps)
 
 } // namespace
 
-void substitute(detail::In lu, detail::Out b, double *workspace, cudaStream_t stream) {
-  const std::size_t n = lu.rows;
+void substitute(detail::In factors, bool is_cholesky, detail::Out b, double *workspace,
+                cudaStream_t stream) {
+  const std::size_t n = factors.rows, leading = factors.leading;
   Gpu::check(cudaMemsetAsync(workspace, -1, substitution_workspace(n) * sizeof(double), stream),
              "clearing a workspace");
   const Matrix vectors(b.data, b.columns, n, b.leading);
   const Matrix half_way(workspace, sides, n), x(half_way.row(sides), sides, n);
   int *turns = reinterpret_cast<int *>(x.row(sides));
-  const int blocks = (lu.rows + tile - 1) / tile;
-  substitute_triangle<false><<<blocks, tile * warps, 0, stream>>>(lu, vectors, half_way, {}, turns);
+  const Triangle upper{factors.data, factors.rows, 1, leading, true};
+  const Triangle lower = is_cholesky ? Triangle{factors.data, factors.rows, leading, 1, true}
+                                     : Triangle{factors.data, factors.rows, 1, leading, false};
+  const int blocks = (factors.rows + tile - 1) / tile;
+  substitute_triangle<false>
+      <<<blocks, tile * warps, 0, stream>>>(lower, vectors, half_way, {}, turns);
   substitute_triangle<true>
-      <<<blocks, tile * warps, 0, stream>>>(lu, half_way, x, vectors, turns + 1);
+      <<<blocks, tile * warps, 0, stream>>>(upper, half_way, x, vectors, turns + 1);
   Gpu::check(cudaGetLastError(), "launching a kernel");
 }
 

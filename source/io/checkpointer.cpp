@@ -1,10 +1,10 @@
 #include "io/checkpointer.hpp"
 
+#include "core/cores.hpp"
 #include "sampler/user_model.hpp"
 
 #include <cstdio>
 #include <ctime>
-#include <sched.h>
 #include <thread>
 #include <utility>
 
@@ -24,10 +24,8 @@ size_t busy_threads(const Problem &problem, const graft_sampler &sampler) {
 
 // Ranks may be allowed the same cores, so each counts only on those of its own threads.
 bool has_spare_core(const Problem &problem, const graft_sampler &sampler) {
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  const int cores = std::min(CPU_COUNT(&allowed),
-                             sampler.ranks->size() > 1 ? sampler.options.threads : CPU_SETSIZE);
+  const int cores = sampler.ranks->size() > 1 ? std::min(allowed_cores(), sampler.options.threads)
+                                              : allowed_cores();
   return static_cast<size_t>(cores) > busy_threads(problem, sampler);
 }
 

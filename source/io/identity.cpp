@@ -92,6 +92,8 @@ Identity::Identity(const Problem &problem) {
   facts["replicates"] = std::to_string(problem.replicates);
   facts["move"] = options.move ? traits_of(*options.move).name : "auto";
   facts["steps"] = options.steps != 0 ? std::to_string(options.steps) : "adaptive";
+  if (options.is_prior_only)
+    facts["prior_only"] = "true";
   max_stages = static_cast<std::int64_t>(options.max_stages);
   max_steps = static_cast<std::int64_t>(options.max_steps.value_or(0));
 }

@@ -73,7 +73,7 @@ double whiten_by_sd(Exec &exec, ConstMatrix sd, Matrix system) {
   const size_t row = find_non_finite(exec, sd.data, sd.rows, std::numeric_limits<double>::min());
   if (row < sd.rows)
     throw Error(GRAFT_NOT_POSITIVE_DEFINITE, "sd is not positive in row ", row,
-                ", counting from 0");
+                ", counting from 0, or is subnormal");
   exec.for_each(system.rows, system.columns,
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { system(i, j) /= sd(i, 0); });
   return exec.reduce(sd.rows, 0.0, Plus{},

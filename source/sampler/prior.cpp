@@ -56,9 +56,10 @@ const Warp positive{Warp::exp, {std::numeric_limits<double>::min(), -lowest_fini
 
 Marginal Marginal::normal(double mean, double sd) {
   if (!std::isfinite(mean) || !(sd > 0) || !std::isnormal(sd))
-    throw Error(GRAFT_INVALID_ARGUMENT,
-                "a normal prior needs a finite mean and a finite sd > 0, not mean = ", mean,
-                " and sd = ", sd);
+    throw Error(
+        GRAFT_INVALID_ARGUMENT,
+        "a normal prior needs a finite mean and a finite sd > 0 that is not subnormal, not mean = ",
+        mean, " and sd = ", sd);
   require_resolvable(mean, sd);
   return {mean, sd, 1 / sd, -infinity, infinity, mean, -std::log(sd) - log_two_pi / 2};
 }
@@ -67,8 +68,9 @@ Marginal Marginal::uniform(double low, double high) {
   const double width = high - low;
   if (!(width > 0) || !std::isnormal(width))
     throw Error(GRAFT_INVALID_ARGUMENT,
-                "a uniform prior needs finite bounds with low < high, not low = ", low,
-                " and high = ", high);
+                "a uniform prior needs finite bounds with low < high, and a width that neither "
+                "overflows nor is subnormal, not low = ",
+                low, " and high = ", high);
   require_resolvable(low, width);
   const double middle = low + width / 2;
   return bounded("uniform", {middle, width / std::sqrt(12.0), 0, 0, 0, 0, -std::log(width)},
@@ -93,8 +95,9 @@ Marginal Marginal::lognormal(double location, double scale, Interval bounds) {
 Marginal Marginal::log_uniform(double low, double high) {
   if (!(low > 0 && low < high) || !std::isnormal(low) || !std::isfinite(high))
     throw Error(GRAFT_INVALID_ARGUMENT,
-                "a log-uniform prior needs finite bounds with 0 < low < high, not low = ", low,
-                " and high = ", high);
+                "a log-uniform prior needs finite bounds with 0 < low < high that are not "
+                "subnormal, not low = ",
+                low, " and high = ", high);
   require_resolvable(1, (high - low) / high);
   Marginal marginal = uniform(std::log(low), std::log(high));
   marginal.warp = positive;

@@ -102,12 +102,15 @@ contains
     call expect_error(graft_solve(pair, [1.0_dp, 1e-30_dp], x), GRAFT_RELATIVE_RESIDUAL, &
       "residual of row 2")
     call expect_near("a result with a warning", x, [1, 1] / 3.0_dp, tight)
+    call expect_error(graft_solve(reshape([1.0_dp, 1.0_dp, 1.0_dp, 1 + epsilon(x)], [2, 2]), &
+      [1.0_dp, 2.0_dp], x), GRAFT_INACCURATE, "singular but for rounding")
+    call expect_near("an inaccurate result", x * epsilon(x), [-1.0_dp, 1.0_dp], tight)
   end subroutine
 
   subroutine gives_texts()
     real(dp) :: x(3)
     call expect("a status's text", graft_status_string(GRAFT_SINGULAR) // "." == "singular matrix.")
-    call expect("the last constant", graft_status_string(GRAFT_BREAKDOWN) /= "unknown status")
+    call expect("the last constant", graft_status_string(GRAFT_INACCURATE) /= "unknown status")
     call expect("a version", verify(graft_version(), "0123456789.") == 0)
     call expect("a version's length", len(graft_version()) >= 5)
     call expect_error(graft_set_device("abacus"), GRAFT_INVALID_ARGUMENT, "abacus")

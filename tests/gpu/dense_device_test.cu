@@ -1,6 +1,8 @@
 // The _device functions of <graft/dense.h> and <graft/batch.h>.
 #include <cuda_runtime.h>
 
+#include "chains.hpp"
+
 #include <tuple>
 
 #include "batches.hpp"
@@ -106,6 +108,22 @@ START_TEST(failures_leave_the_result_alone_and_warnings_do_not) {
       ASSERT_STATUS(graft_factor_lu_device(matrix, factors.out(), stream), expected, kind.name, n);
       ck_assert(is_blank(x.host()) && is_blank(inverse.host()) && *factors.out() == nullptr);
     }
+}
+END_TEST
+
+// Up to 128 rows the host solves what a team declines.
+START_TEST(resident_steady_states_cross_a_barrier) {
+  const Random random(11);
+  for (const size_t n : {7, 27, 65, 131}) {
+    const SteadyState state = with_rule(random, barrier(n, 1e30));
+    const Resident a(state.a), b(state.b), x(blank(n)), member(blank(n));
+    gsl_matrix *matrices[] = {a};
+    gsl_vector *sides[] = {b.vector()}, *solutions[] = {member.vector()};
+    ASSERT_OK(graft_solve_device(a, b, x, nullptr));
+    ASSERT_OK(graft_solve_mixed_device(1, matrices, sides, solutions, nullptr, nullptr));
+    ASSERT_AT_MOST(state.error(x.host()), 1e-12, "alone", n);
+    ASSERT_AT_MOST(state.error(member.host()), 1e-12, "in a batch", n);
+  }
 }
 END_TEST
 
@@ -261,7 +279,8 @@ const Registration
     group({"dense-device",
            on_gpu,
            {every_kind_and_size_is_solved_and_inverted, refinement_finds_the_exact_solution,
-            failures_leave_the_result_alone_and_warnings_do_not, factors_take_device_and_host_data,
+            failures_leave_the_result_alone_and_warnings_do_not,
+            resident_steady_states_cross_a_barrier, factors_take_device_and_host_data,
             batches_are_solved_and_inverted, in_place_a_failed_member_keeps_its_input,
             calls_wait_for_the_work_on_their_stream, bad_arguments_are_named}});
 
