@@ -16,6 +16,11 @@ struct Soundness {
   bool took_patience = false;
 };
 
+inline bool is_uneven(const std::vector<double> &weights) {
+  const auto [least, most] = std::minmax_element(weights.begin(), weights.end());
+  return *most > 16 * *least;
+}
+
 // Right-hand sides lie on the host, and the solutions stay in refiner().
 template <class Exec>
 class CarefulSolver {

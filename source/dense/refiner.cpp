@@ -59,7 +59,7 @@ void Refiner::adopt(ConstMatrix a, ConstMatrix b, ConstMatrix solutions) {
 }
 
 // Each array has a further row, for the even probe.
-void Refiner::prepare(ConstMatrix b) {
+inline void Refiner::prepare(ConstMatrix b) {
   const size_t n = b.rows;
   const size_t count = b.columns;
   const Matrix all = storage_.matrix(6 * (count + 1), round_up(n, 8));
@@ -73,7 +73,8 @@ void Refiner::prepare(ConstMatrix b) {
   }
 }
 
-Verdict Refiner::run(const Factored &a, std::optional<double> least_vouched) {
+// Inline, or else run_vectorised could not compile it again.
+inline Verdict Refiner::run(const Factored &a, std::optional<double> least_vouched) {
   const Vectors &v = vectors_;
   const size_t n = v.b.columns;
   const size_t count = v.b.rows;

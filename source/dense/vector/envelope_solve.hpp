@@ -32,8 +32,8 @@ public:
 #pragma GCC unroll 8
       for (int k = 0; k < i; ++k)
         part_[i] -= rows[i].data[first + k] * part_[k];
-      store(first, i);
     }
+    store(first, std::make_index_sequence<lanes>());
   }
 
   void backward(int first) {
@@ -48,8 +48,8 @@ public:
       for (int k = panel - 1; k > i; --k)
         part_[i] -= rows[i].data[first + k] * part_[k];
       part_[i] *= lu_.reciprocals[first + i];
-      store(first, i);
     }
+    store(first, std::make_index_sequence<lanes>());
   }
 
 private:
@@ -64,9 +64,13 @@ private:
       part_[i] -= Duo{totals[0][i / lanes][i % lanes], totals[HasTwo][i / lanes][i % lanes]};
   }
 
-  void store(int first, int i) {
+  // As whole vectors, since reading one back from single stores would stall.
+  template <size_t... Lane>
+  void store(int first, std::index_sequence<Lane...> /*lanes*/) {
     for (int side = 0; side <= HasTwo; ++side)
-      x_[side][first + i] = part_[i][side];
+#pragma GCC unroll 4
+      for (size_t p = 0; p < panel_packs; ++p)
+        packs(x_[side] + first)[p] = Pack{part_[p * lanes + Lane][side]...};
   }
 
   const Envelope &lu_;
