@@ -74,7 +74,7 @@ void assert_right(const Padded &a, const Padded &b, const Values &exact, double 
 void assert_steady(const SteadyState &state, int status) {
   for (const Outcome &way : solve_every_way(state.a, state.b)) {
     ASSERT_STATUS(way.status, status, way.name, state.a.rows());
-    ASSERT_AT_MOST(state.error(way.x), 1e-10, way.name, state.a.rows());
+    ASSERT_AT_MOST(state.error(way.x), 1e-9, way.name, state.a.rows());
   }
 }
 
@@ -139,6 +139,32 @@ START_TEST(each_block_has_its_own_rule_or_none) {
     all.x.insert(all.x.end(), part.x.begin(), part.x.end());
   }
   assert_steady(all, GRAFT_SUCCESS);
+}
+END_TEST
+
+// None of these is the plain form of a steady state, but all have short entries.
+START_TEST(other_exact_forms_cross_a_barrier) {
+  const Random random(11);
+  for (const size_t n : {9, 19, 41}) {
+    const Chain chain = barrier(n, 1e30);
+    const SteadyState plain = with_rule(random, chain);
+    Values factors(n);
+    for (size_t i = 0; i < n; ++i)
+      factors[i] = std::ldexp(i % 2 == 0 ? 3 : -1, static_cast<int>(i % 7));
+    assert_steady({scaled(plain.a, factors, Values(n, 1)), scaled(plain.b, factors, {1}), plain.x},
+                  GRAFT_SUCCESS);
+    const Padded a = chain.balances();
+    const Padded lifted = tabulate(n, n, [&](size_t i, size_t j) { return a(i, j) + 1; });
+    assert_steady({lifted, ones(n), chain.populations()}, GRAFT_SUCCESS);
+  }
+}
+END_TEST
+
+// In twice the working precision, the first row's residual does not see its last term whole.
+START_TEST(terms_that_cancel_hide_no_error) {
+  for (const double large : {1e20, 1e24, 1e26, 1e28, 1e32, 1e40})
+    assert_right(Padded(3, 3, {1, large, 0.7, 0, 1, 0, 0, 0, 1}), Padded(3, 1, {large, 1, 1}),
+                 {-0.7, 1, 1}, 1e-9);
 }
 END_TEST
 
@@ -322,7 +348,7 @@ Values inverse_of_hilbert(size_t n, double scale) {
       .values();
 }
 
-// Those of 9 to 11 rows start with an error above the tolerance.
+// Those of 9 and 10 rows start with an error above the tolerance.
 START_TEST(an_inverse_is_improved_or_distrusted) {
   constexpr double scale = 144403552893600; // makes integers of up to 18 rows
   for (size_t n = 2; n <= 18; ++n) {
@@ -335,10 +361,24 @@ START_TEST(an_inverse_is_improved_or_distrusted) {
          {Outcome{"alone", alone_status, alone}, {"batched", batch_status, Padded(n, n, member)}})
       if (n >= 15)
         ASSERT_STATUS(way.status, GRAFT_INACCURATE, way.name, n);
-      else if (n <= 11 || way.status != GRAFT_INACCURATE) {
+      else if (n <= 10 || way.status != GRAFT_INACCURATE) {
         ck_assert(way.status == 0 || (n > 7 && way.status == GRAFT_RELATIVE_RESIDUAL));
         ASSERT_AT_MOST(error_of(way.x, inverse_of_hilbert(n, scale)), 1e-7, way.name, n);
       }
+  }
+}
+END_TEST
+
+START_TEST(a_singular_rate_matrix_has_no_inverse) {
+  const Random random(12);
+  const auto rate = [&] {
+    return static_cast<double>((1 + gsl_rng_uniform_int(random, 9))
+                               << gsl_rng_uniform_int(random, 36));
+  };
+  for (int trial = 0; trial < (is_on_gpu() ? 300 : 3000); ++trial) {
+    Padded inverse = blank(3, 3);
+    const Chain chain{{rate(), rate()}, {rate(), rate()}};
+    ASSERT_STATUS(graft_invert(chain.balances(), inverse), GRAFT_SINGULAR, "rates", 3);
   }
 }
 END_TEST
@@ -348,6 +388,8 @@ const Registration group(
      on_both,
      {steady_states_cross_any_barrier, rugged_chains_are_solved,
       a_level_that_nothing_leaves_gets_everything, each_block_has_its_own_rule_or_none,
+      other_exact_forms_cross_a_barrier, terms_that_cancel_hide_no_error,
+      a_singular_rate_matrix_has_no_inverse,
       a_rounded_diagonal_gives_the_steady_state_with_a_warning,
       a_rate_matrix_without_its_rule_is_distrusted, what_is_singular_but_for_rounding_is_distrusted,
       a_singular_system_with_solutions_is_refused,

@@ -13,7 +13,7 @@ struct graft_factors {
   Place place = Place::host; // of the matrix that was given
   std::unique_ptr<KeptFactors> kept;
   std::optional<SparseLu> sparse; // a fast path for solves
-  double least_vouched = 0;       // by its probes
+  Voucher voucher;                // of that
 };
 
 namespace {
@@ -28,7 +28,7 @@ graft_factors factor_from_host(ConstMatrix a, Method method) {
   if (may_use_cpu && pattern.rows != 0 && !factors.sparse.emplace().factor(a, pattern, false))
     factors.sparse.reset();
   if (factors.sparse)
-    factors.least_vouched = Prober().least_vouched(*factors.sparse, n, strict_probes);
+    factors.voucher = Prober().vouch(*factors.sparse, n);
   const auto factor = [&](const DenseLease &solver) {
     factors.kept = solver->factor(a, blocks, method, Place::host);
     factors.device = solver.device();
@@ -41,7 +41,7 @@ graft_factors factor_from_host(ConstMatrix a, Method method) {
 graft_factors factor_on_device(ConstMatrix a, Method method, void *stream) {
   const DenseLease gpu(current_gpu(), a.rows * a.rows, stream);
   const Blocks blocks(a.rows, method == Method::lu ? gpu->look(a) : Pattern());
-  return {gpu.device(), Place::device, gpu->factor(a, blocks, method, Place::device), {}, 0};
+  return {gpu.device(), Place::device, gpu->factor(a, blocks, method, Place::device), {}, {}};
 }
 
 template <class Factor, class... Arguments>
@@ -66,7 +66,7 @@ graft_status solve_host_sides(const graft_factors *factors, const Side *b, const
     if (!factors->sparse ||
         !DenseLease(cpu_device, 0)
              .host()
-             .try_factors(*factors->sparse, sides.b, sides.x, factors->least_vouched))
+             .try_factors(*factors->sparse, sides.b, sides.x, &factors->voucher))
       solver_of(*factors)->solve(*factors->kept, sides.b, sides.x, Place::host);
   });
 }

@@ -63,8 +63,9 @@ constexpr double least_solution = 1e-290;
 
 // The size of a correction d to x.
 struct Change {
-  double overall; // max |d_i| / max |x_i|
-  double worst;   // max |d_i / x_i|
+  double overall;     // max |d_i| / max |x_i|
+  double worst;       // max |d_i / x_i|
+  double spilled = 0; // max |d_i| / min |x_i|, or a bound on that
 };
 
 // A step multiplies the error by about the first change, so nothing is gained after one this small.
@@ -76,6 +77,12 @@ GRAFT_HOST_DEVICE inline bool is_last(double change, double before, double last)
          change <= last * last + rounding_share;
 }
 
+// The same for the rate that probes have found. The large components spill into the small ones.
+GRAFT_HOST_DEVICE inline bool suits_rate(Change change, double rate) {
+  return rate * (change.overall > rounding_share ? change.spilled : change.worst) <=
+         last_change.worst * last_change.worst;
+}
+
 // From worst to best. A converged x is exact if its residual is also no more than rounding.
 enum class Refined { failed, converged, exact };
 
@@ -83,7 +90,7 @@ enum class Refined { failed, converged, exact };
 // rounding. find_correction() solves for d, and correct() adds it. The last residual taken is the
 // one to test.
 template <class TakeResidual, class IsExact, class FindCorrection, class Correct>
-GRAFT_HOST_DEVICE Refined refine(TakeResidual take_residual, IsExact is_exact,
+GRAFT_HOST_DEVICE Refined refine(double rate, TakeResidual take_residual, IsExact is_exact,
                                  FindCorrection find_correction, Correct correct) {
   constexpr int most_steps = 12;
   // For components below the floor, which matter where their columns are large.
@@ -101,7 +108,7 @@ GRAFT_HOST_DEVICE Refined refine(TakeResidual take_residual, IsExact is_exact,
       return state;
     correct();
     if (state == Refined::failed && is_last(change.overall, last.overall, last_change.overall) &&
-        is_last(change.worst, last.worst, last_change.worst)) {
+        is_last(change.worst, last.worst, last_change.worst) && suits_rate(change, rate)) {
       if (is_safe)
         return Refined::exact;
       state = Refined::converged;
@@ -128,42 +135,61 @@ GRAFT_HOST_DEVICE inline double probe_entry(std::size_t i) {
   return 1 + (turns - std::floor(turns));
 }
 
-// A probe of sizes w passes if |G p| <= tolerance w. An eigenvalue near 1 escapes one probe with a
-// chance of about the tolerance, so a loose rule needs several passes in a row.
+// A probe of sizes w misses by the most of |G p| / w, which is also about the rate of convergence.
+// With an eigenvalue near 1, the chance of so small a miss is about the miss itself. Probes
+// therefore go on until the product of their misses is this small.
+constexpr double sure_chance = 1e-7;
+// A matrix whose probes miss by more is singular but for rounding.
+constexpr double most_miss = 1.0 / 64;
+
+// So may one be that misses by more than this, if its diagonal is a rounded sum of so many terms.
+// Their errors can add up, while those of A p average out over the rows.
+GRAFT_HOST_DEVICE inline double safe_miss(double rows, double terms) {
+  return std::fmin(std::fmax(0.1 / (terms * std::sqrt(rows)), sure_chance), most_miss);
+}
+
+// Far from underflow.
+constexpr double least_term = 0x1p-900;
+
+// The first probes are even, with w = 1, and suit most matrices. They vouch for x if the rows of
+// A p, times the size of x, stay above least_term. Otherwise graded probes follow. They have the
+// sizes that the error of x may have, and so take no notice of the scales of the columns.
 struct ProbeRule {
-  double tolerance;
-  int passes, most_probes;
+  int most_probes;
   // After a failure w is raised to this multiple of |G p|, and to this share of the largest |x|.
   double widening, floor;
   double least_size; // of w, where x is not 0
 };
 
-// Far from underflow.
-constexpr double least_term = 0x1p-900;
+constexpr ProbeRule quick_probes{8, 1e10, 1e-60, least_term};
+constexpr ProbeRule patient_probes{32, 1e3, 0, 0x1p-1022};
 
-constexpr ProbeRule strict_probes{1e-7, 1, 8, 1e10, 1e-60, least_term};
-constexpr ProbeRule patient_probes{1.0 / 64, 4, 32, 1e3, 0, 0x1p-1022};
-
-// The first probe is even, with w = 1, and suits most matrices. It vouches for x if the rows of
-// A p, times the size of x, stay above least_term. The others are graded: they have the sizes that
-// the error of x may have, and so take no notice of the scales of the columns.
 GRAFT_HOST_DEVICE inline double graded_size(ProbeRule rule, double x, double correction) {
   const double size = 0x1p-53 * std::fabs(x) + std::fabs(correction);
   return size + (x != 0 ? rule.least_size : least_term);
 }
 
-// probe(number) returns whether that probe passes. widen() raises the sizes, and returns whether
-// they still allow an accurate x.
+// e = d + G e, where e is about as large as the probe. One probe's |G p| can be small by chance.
+GRAFT_HOST_DEVICE inline double error_bound(double first_size, double missed) {
+  return first_size + 1e4 * missed;
+}
+
+// The worst miss of a run of probes that is sure and stays below the limit; infinite if there is
+// none. probe(number) returns the next miss after the first. widen() raises the sizes after a
+// failure, and returns whether they still allow an accurate x.
 template <class Probe, class Widen>
-GRAFT_HOST_DEVICE bool recovers_probes(ProbeRule rule, Probe probe, Widen widen) {
-  for (int number = 0, passes = 0; number < rule.most_probes; ++number) {
-    passes = probe(number) ? passes + 1 : 0;
-    if (passes == rule.passes)
-      return true;
-    if (passes == 0 && !widen())
+GRAFT_HOST_DEVICE double find_rate(ProbeRule rule, double limit, double first_miss, Probe probe,
+                                   Widen widen) {
+  double rate = first_miss < limit ? first_miss : 0;
+  double chance = first_miss < limit ? first_miss : 1;
+  for (int number = 1; number <= rule.most_probes && chance > sure_chance; ++number) {
+    const double miss = probe(number);
+    if (!(miss < limit) && !widen())
       break;
+    rate = miss < limit ? std::fmax(rate, miss) : 0;
+    chance = miss < limit ? chance * miss : 1;
   }
-  return false;
+  return chance <= sure_chance ? rate : HUGE_VAL;
 }
 
 // An inverse X has the error (X A - I) A^-1. It is taken as it is if p^T X A is this close to p^T,

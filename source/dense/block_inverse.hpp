@@ -34,34 +34,30 @@ Matrix invert_blocks(Exec &exec, const BlockMatrix<Exec> &matrix, Buffer<Exec> &
   return inverse;
 }
 
-// p^T X A, on the host
+// V X A, or V X if A is empty. V and the result lie on the host, row after row.
 template <class Exec>
-std::vector<double> probe_inverse(Exec &exec, Ferry<Exec> &ferry, ConstMatrix inverse,
-                                  ConstMatrix a) {
-  const size_t n = a.rows;
-  std::vector<double> product(n);
+std::vector<double> multiply_from_host(Exec &exec, Ferry<Exec> &ferry, std::vector<double> rows,
+                                       Operand x, ConstMatrix a = {}) {
+  const Matrix vectors(rows.data(), rows.size() / x.view.rows, x.view.rows);
   const auto in_order = [](size_t j) { return j; };
-  for (size_t j = 0; j < n; ++j)
-    product[j] = probe_entry(j);
-  ferry.prepare(2, 1, n);
-  ferry.put(0, as_row(product.data(), n), in_order);
+  ferry.prepare(2, vectors.rows, vectors.columns);
+  ferry.put(0, vectors, in_order);
   ferry.send(exec, 0, 1);
-  multiply(exec, ferry[0], inverse, ferry[1]);
-  multiply(exec, ferry[1], a, ferry[0]);
-  ferry.receive(exec, 0, 1);
-  ferry.get(0, as_row(product.data(), n), in_order);
-  return product;
+  multiply(exec, ferry[0], x, ferry[1]);
+  const size_t result = a.rows == 0 ? 1 : 0;
+  if (result == 0)
+    multiply(exec, ferry[1], a, ferry[0]);
+  ferry.receive(exec, result, 1);
+  ferry.get(result, vectors, in_order);
+  return rows;
 }
 
 // Cuts the entries to about 24 bits below the size of their line. The product of a matrix cut by
 // rows and one cut by columns is then exact, in any order of summation (Ozaki and others 2012).
 template <class Exec>
 void cut_heads(Exec &exec, ConstMatrix a, Lines lines, double *sizes, Matrix heads) {
-  const auto size = [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); };
-  if (lines == Lines::rows)
-    sum_square_rows(exec, a.rows, sizes, size);
-  else
-    exec.sum_columns(a.rows, a.rows, sizes, size);
+  sum_lines(exec, a.rows, lines, sizes,
+            [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { return std::fabs(a(i, j)); });
   exec.for_each(a.rows, a.rows, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
     heads(i, j) = high_part(a(i, j), 1, 0x1p29 * sizes[lines == Lines::rows ? i : j]);
   });
@@ -84,9 +80,9 @@ double largest_entry(Exec &exec, ConstMatrix a) {
 }
 
 // With R = I - X A, the error of X is about R X. Adds that to X (Newton's step) while it matters
-// and shrinks, and returns what is left, as a share of the largest entry. X has no padding.
+// and shrinks. X has no padding.
 template <class Exec>
-double refine_inverse(Exec &exec, ConstMatrix a, const std::vector<int> &balancing, Matrix x) {
+void refine_inverse(Exec &exec, ConstMatrix a, const std::vector<int> &balancing, Matrix x) {
   const size_t n = a.rows;
   std::vector<int> opposite(n);
   std::transform(balancing.begin(), balancing.end(), opposite.begin(), std::negate());
@@ -109,15 +105,10 @@ double refine_inverse(Exec &exec, ConstMatrix a, const std::vector<int> &balanci
     take_rest(exec, scaled, work);
     multiply(exec, -1, work, a_head, 1, r);
     multiply(exec, -1, scaled, a_rest, 1, r);
-    // A mode that X has missed is an eigenvalue 1 of R. R X may hide it, but the trace does not.
-    const double trace =
-        exec.reduce(n, 0.0, Plus{}, [=] GRAFT_HOST_DEVICE(size_t i) { return std::fabs(r(i, i)); });
-    if (!(trace < 0.5))
-      return infinity;
     multiply(exec, r, x, work);
     const double error = largest_entry(exec, work) / largest_entry(exec, x);
-    if (!(error > inverse_tolerance && error < before / 2))
-      return std::isnan(error) ? infinity : error;
+    if (!(error > inverse_tolerance / static_cast<double>(n) && error < before / 2))
+      return;
     add(exec, work, x);
     before = error;
   }

@@ -6,7 +6,7 @@
 #include "dense/range.hpp"
 #include "dense/refiner.hpp"
 #include "dense/singularity.hpp"
-#include "dense/structure.hpp"
+#include "dense/zero_sums.hpp"
 
 #include <graft/linalg.hpp>
 
@@ -109,7 +109,7 @@ public:
       if (!weights.empty())
         balance(exec, block);
       if (const size_t step = factor_block(exec, block); step < size()) {
-        failure_ = singular("column", blocks_.column(step));
+        failure_ = singular(" to working precision", "column", blocks_.column(step));
         return false;
       }
     }
@@ -143,7 +143,7 @@ public:
         continue;
       exec.copy(a, lu);
       if (const size_t step = factor_block(exec, block); step < size())
-        failure_ = singular("row", blocks_.row(step));
+        failure_ = singular(" to working precision", "row", blocks_.row(step));
     }
   }
 
@@ -154,7 +154,7 @@ public:
       const auto [first, n] = blocks_[block];
       if (const size_t j = find_dependent_column(exec, block_of(matrix_, block), work.matrix(n, n));
           j < n)
-        return singular("column", blocks_.column(first + j));
+        return singular("", "column", blocks_.column(first + j));
     }
     return {};
   }
@@ -162,6 +162,13 @@ public:
   void require_regular(Exec &exec) const {
     if (const std::optional<Error> singularity = find_singularity(exec))
       throw *singularity;
+  }
+
+  bool has_zero_sums(Exec &exec) const {
+    for (size_t block = 0; block < blocks_.count(); ++block)
+      if (graft::has_zero_sums(exec, block_of(matrix_, block)))
+        return true;
+    return false;
   }
 
   // A as it was given, on the host.
@@ -252,8 +259,9 @@ public:
   }
 
 private:
-  static Error singular(const char *line, size_t index) {
-    return Error(GRAFT_SINGULAR, "the matrix is singular: no pivot for ", line, ' ', index);
+  static Error singular(const char *how, const char *line, size_t index) {
+    return Error(GRAFT_SINGULAR, "the matrix is singular", how, ": no pivot for ", line, ' ',
+                 index);
   }
 
   // Returns the step that has no pivot, or size().

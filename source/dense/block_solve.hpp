@@ -122,6 +122,11 @@ public:
 
   const double *first_product() const override { return matrix_.probed().data(); }
 
+  bool allows_rate(double rate) const override {
+    const auto n = static_cast<double>(matrix_.size());
+    return rate <= safe_miss(n, n) || !matrix_.has_zero_sums(exec_);
+  }
+
 private:
   static Matrix scale(Matrix vectors, const std::vector<double> &scales) {
     for (size_t k = 0; k < vectors.rows; ++k)

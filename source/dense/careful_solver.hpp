@@ -3,17 +3,15 @@
 #pragma once
 
 #include "dense/block_inverse.hpp"
-#include "dense/rate_system.hpp"
+#include "dense/exact_entries.hpp"
 #include "dense/steady_state.hpp"
 
 namespace graft {
 
 // What the probes found out about factors that are kept.
 struct Soundness {
-  double least_vouched = HUGE_VAL;
-  bool has_zero_sums = false;
+  Voucher voucher;
   bool solves_trial = false;
-  bool took_patience = false;
 };
 
 inline bool is_uneven(const std::vector<double> &weights) {
@@ -32,66 +30,41 @@ public:
     const bool has_pivots = matrix.factor(exec, {});
     const std::optional<Error> lost = matrix.failure();
     Verdict verdict = has_pivots ? refine() : Verdict();
-    if (verdict.is_final() && !took_patience_)
-      return finish(verdict);
-    const std::optional<SteadyState> state = steady_state(b);
+    const std::optional<SteadyState> state = verdict.is_final() ? std::nullopt : steady_state(b);
     if (!state || !state->is_exact)
       verdict = try_weights(matrix, verdict);
-    if (state && (state->is_exact || !verdict.is_accurate()))
-      return adopt(*state, b);
-    if (!verdict.is_accurate()) {
-      if (lost)
-        throw *lost;
-      matrix.require_regular(exec);
-      verdict.error = is_met_exactly() ? 0 : verdict.error;
-    }
-    finish(verdict);
+    conclude(b, verdict, state, lost);
   }
 
   // Chooses the factors once, on a trial b. A regular matrix may be left without any, since it can
   // still have a steady state.
   Soundness factor(Exec &exec, BlockMatrix<Exec> &matrix, Method method) {
-    std::vector<double> trial = matrix.row_sizes();
-    for (size_t i = 0; i < trial.size(); ++i)
-      trial[i] *= probe_entry(i) / 2;
     start(exec, matrix, method);
+    const std::vector<double> trial = trial_side();
     b_ = as_column(trial.data(), trial.size());
-    const auto vouched = [&](ProbeRule rule) {
-      return refiner_.prober().least_vouched(factored(), trial.size(), rule);
-    };
+    const auto vouch = [&] { return refiner_.prober().vouch(factored(), trial.size()); };
     const bool has_pivots = method == Method::cholesky || matrix.factor(exec, {});
-    const double at_first = has_pivots ? vouched(strict_probes) : HUGE_VAL;
-    if (at_first < HUGE_VAL && method == Method::cholesky)
-      return {at_first, false, true};
-    Verdict verdict = has_pivots ? refine(at_first) : Verdict();
-    if (at_first < HUGE_VAL && verdict.is_final())
-      return {at_first, false, true};
-    if (method == Method::lu && !(verdict = try_weights(matrix, verdict)).is_accurate())
-      matrix.require_regular(exec);
-    if (!verdict.is_accurate())
-      return {HUGE_VAL, has_zero_sums(), false};
-    return {vouched(patient_probes), false, true, took_patience_};
+    const Voucher voucher = has_pivots ? vouch() : Voucher();
+    if (voucher.is_valid() && method == Method::cholesky)
+      return {voucher, true};
+    Verdict verdict = has_pivots ? refine(&voucher) : Verdict();
+    if (verdict.is_final() || method == Method::cholesky)
+      return {voucher, verdict.is_accurate()};
+    if (try_weights(matrix, verdict).is_accurate())
+      return {vouch(), true};
+    matrix.require_regular(exec);
+    return {};
   }
 
   // Returns false if factors that are chosen for this b would do better.
   bool solve_kept(Exec &exec, const BlockMatrix<Exec> &matrix, Method method,
                   const Soundness &soundness, ConstMatrix b) {
     start(exec, matrix, method, b);
-    has_zero_sums_ = soundness.has_zero_sums;
-    Verdict verdict = matrix.failure() ? Verdict() : refine(soundness.least_vouched);
+    const Verdict verdict = matrix.failure() ? Verdict() : refine(&soundness.voucher);
     if (!verdict.is_accurate() && soundness.solves_trial)
       return false;
-    if (!verdict.is_final() || soundness.took_patience || took_patience_)
-      if (const std::optional<SteadyState> state = steady_state(b);
-          state && (state->is_exact || !verdict.is_accurate())) {
-        adopt(*state, b);
-        return true;
-      }
-    if (matrix.failure())
-      throw *matrix.failure();
-    if (!verdict.is_accurate() && is_met_exactly() && !matrix.find_singularity(exec))
-      verdict.error = 0;
-    finish(verdict);
+    conclude(b, verdict, verdict.is_final() ? std::nullopt : steady_state(b), matrix.failure(),
+             method == Method::lu);
     return true;
   }
 
@@ -113,20 +86,19 @@ public:
     const std::optional<Error> lost = matrix.failure();
     Buffer<Exec> storage;
     const Matrix inverse = lost ? Matrix() : invert_blocks(exec, matrix, inverse_);
-    if (!lost && passes_probe(probe_inverse(exec, ferry_, inverse, a).data(), n))
+    if (!lost &&
+        passes_probe(multiply_from_host(exec, ferry_, first_probe(n), inverse, a).data(), n))
       return deliver(inverse);
 
     const Matrix x = lost ? storage.matrix(n, n) : load(exec, storage, inverse);
-    double error = lost ? infinity : refine_inverse(exec, a, matrix.balancing_exponents(), x);
-    if (error > error_tolerance) {
-      if (factor(exec, matrix, Method::lu).solves_trial)
-        error = solve_for_columns(exec, matrix, x);
-      else if (lost)
-        throw *lost;
-    }
+    const Soundness soundness = factor(exec, matrix, Method::lu);
+    if (lost && !soundness.solves_trial)
+      throw *lost;
+    const double error =
+        soundness.solves_trial ? improve(a, x, !lost, soundness.voucher) : infinity;
     if (largest_entry(exec, x) == infinity)
       throw overflow();
-    const std::vector<double> product = probe_inverse(exec, ferry_, x, a);
+    const std::vector<double> product = multiply_from_host(exec, ferry_, first_probe(n), x, a);
     deliver(x);
     check_error(error, "the inverse");
     check_probe(product.data(), n);
@@ -137,8 +109,7 @@ private:
     exec_ = &exec;
     matrix_ = &matrix;
     method_ = method;
-    has_zero_sums_.reset();
-    took_patience_ = is_rounded_steady_state_ = false;
+    is_rounded_steady_state_ = false;
     b_ = b;
     const std::vector<int> &rows = matrix.row_exponents();
     sides_ = side_exponents(b, matrix.row_sizes(), rows);
@@ -159,14 +130,24 @@ private:
 
   BlockSolve<Exec> factored() { return {*exec_, ferry_, *matrix_, method_}; }
 
-  Verdict refine(std::optional<double> least_vouched = {}) {
-    Verdict verdict = refiner_.solve(factored(), b_, least_vouched);
-    took_patience_ = !verdict.is_accurate();
-    if (took_patience_)
-      if (const double error = refiner_.estimate_patiently(factored());
-          error < verdict.error && !has_zero_sums())
-        verdict.error = error;
-    return verdict;
+  Verdict refine(const Voucher *voucher = nullptr) {
+    const Verdict verdict = refiner_.solve(factored(), b_, voucher);
+    return verdict.is_accurate() ? verdict : refiner_.insist(factored(), verdict);
+  }
+
+  std::vector<double> trial_side() const {
+    std::vector<double> trial = matrix_->row_sizes();
+    for (size_t i = 0; i < trial.size(); ++i)
+      trial[i] *= probe_entry(i) / 2;
+    return trial;
+  }
+
+  // Then the matrix is sound, and only the terms of this x cancel beyond the residual's precision.
+  bool solves_trial() {
+    const std::vector<double> trial = trial_side();
+    Refiner other;
+    const Verdict verdict = other.solve(factored(), as_column(trial.data(), trial.size()));
+    return verdict.is_accurate() || other.insist(factored(), verdict).is_accurate();
   }
 
   // Weighted rows are a second resort, since they spoil the pivots of some rate matrices. Their
@@ -200,18 +181,9 @@ private:
       }
     }
     if (!holds_best && matrix.factor(*exec_, best_weights))
-      refiner_.solve(factored(), b_, HUGE_VAL);
+      refine();
     return best;
   }
-
-  bool has_zero_sums() {
-    if (!has_zero_sums_)
-      has_zero_sums_ = graft::has_zero_sums(matrix_->original(*exec_, host_matrix_));
-    return *has_zero_sums_;
-  }
-
-  // Then nothing points to rounded entries, and x has no error however ill-conditioned a is.
-  bool is_met_exactly() { return refiner_.leaves_no_residual() && !has_zero_sums(); }
 
   std::optional<SteadyState> steady_state(ConstMatrix b) {
     for (size_t i = 0; i < b.rows; ++i)
@@ -220,25 +192,75 @@ private:
     return {};
   }
 
-  void adopt(const SteadyState &state, ConstMatrix b) {
-    refiner_.adopt(host_matrix_.matrix(b.rows, b.rows), b,
-                   {state.solutions.data(), b.columns, b.rows});
-    is_rounded_steady_state_ = !state.is_exact;
+  void adopt(ConstMatrix b, const std::vector<double> &solutions) {
+    refiner_.adopt(b, {solutions.data(), b.columns, b.rows});
     error_ = 0;
   }
 
-  // A X = I, for the few matrices whose transpose is hard to factor. Returns the error.
-  double solve_for_columns(Exec &exec, const BlockMatrix<Exec> &matrix, Matrix inverse) {
+  // Takes the steady state, the refined solutions, or those of exact entries. lost is why the plain
+  // factors failed, if they did.
+  void conclude(ConstMatrix b, const Verdict &verdict, const std::optional<SteadyState> &state,
+                const std::optional<Error> &lost, bool is_known_regular = false) {
+    if (state && (state->is_exact || !verdict.is_accurate())) {
+      is_rounded_steady_state_ = !state->is_exact;
+      return adopt(b, state->solutions);
+    }
+    if (!matrix_->failure())
+      finish(verdict);
+    if (verdict.is_accurate())
+      return;
+    Cpu cpu;
+    const ConstMatrix a = matrix_->original(*exec_, host_matrix_);
+    const bool may_be_exact = !matrix_->has_zero_sums(*exec_);
+    const bool is_short = may_be_exact && has_short_entries(a);
+    const bool is_met = may_be_exact && !lost && are_met_exactly(a, b, refiner_.solutions());
+    // Cholesky's factors of a singular matrix are still of use, and only warn.
+    if (!is_known_regular && (is_short || is_met || (!lost && method_ == Method::lu)))
+      matrix_->require_regular(*exec_);
+    if (is_met)
+      return adopt(b, to_host(cpu, refiner_.solutions()));
+    if (is_short || (!matrix_->failure() && solves_trial()))
+      if (const auto solutions = solve_in_quadruple(a, b))
+        return adopt(b, *solutions);
+    if (lost)
+      throw *lost;
+  }
+
+  // Refined solutions for some right-hand sides, in their place. Returns their error.
+  double solve_in_place(Matrix sides, const Voucher &voucher) {
+    start(*exec_, *matrix_, Method::lu, sides);
+    finish(refine(&voucher));
+    refiner_.write(sides);
+    return error_;
+  }
+
+  // Tests an inverse against the solutions for some probes, and tries Newton's steps, and then
+  // solving A X = I. Returns the error.
+  double improve(ConstMatrix a, Matrix x, bool has_start, const Voucher &voucher) {
+    Exec &exec = *exec_;
+    const size_t n = a.rows;
+    constexpr size_t count = 4;
     Cpu cpu;
     Buffer<Cpu> storage;
-    const Matrix columns = storage.matrix(inverse.rows, inverse.rows);
+    const std::vector<double> probes = first_probe(count * n);
+    const Matrix solutions = storage.matrix(n, count);
+    transpose(cpu, {probes.data(), count, n}, solutions);
+    const bool can_test = has_start && solve_in_place(solutions, voucher) <= inverse_tolerance;
+    for (int attempt = 0; attempt < 2 && can_test; ++attempt) {
+      if (attempt == 1)
+        refine_inverse(exec, a, matrix_->balancing_exponents(), x);
+      const std::vector<double> found = multiply_from_host(exec, ferry_, probes, transposed(x));
+      const auto difference = [&](size_t e) { return found[e] - solutions(e % n, e / n); };
+      if (const double error = largest_of(count * n, difference) / largest_entry(exec, x);
+          error <= inverse_tolerance)
+        return error;
+    }
+    const Matrix columns = storage.matrix(n, n);
     set_identity(cpu, columns);
-    start(exec, matrix, Method::lu, columns);
-    finish(refine());
-    refiner_.write(columns);
-    exec.copy(columns, inverse);
+    const double error = solve_in_place(columns, voucher);
+    exec.copy(columns, x);
     exec.synchronize();
-    return error_;
+    return error;
   }
 
   // Of the system in hand.
@@ -247,9 +269,6 @@ private:
   Method method_ = Method::lu;
   ConstMatrix b_;
   std::vector<int> sides_; // the exponents by which b_ is scaled
-  std::optional<bool> has_zero_sums_;
-  bool took_patience_ =
-      false; // the strict probes failed, so a steady state is better found as such
   bool is_rounded_steady_state_ = false;
   double error_ = 0;
 

@@ -1,5 +1,7 @@
 #include "dense/envelope_lu.hpp"
 
+#include "dense/zero_sums.hpp"
+
 namespace graft {
 namespace {
 
@@ -76,6 +78,11 @@ void EnvelopeLu::take_residual(const Vectors &vectors) const {
 void EnvelopeLu::multiply(ConstMatrix vectors, Matrix products) const {
   for (size_t k = 0; k < vectors.rows; ++k)
     kernels_.multiply(a_, spans_.data(), vectors.row(k), products.row(k));
+}
+
+bool EnvelopeLu::allows_rate(double rate) const {
+  Cpu cpu;
+  return rate <= safe_miss(lu_.n, lu_.n) || !has_zero_sums(cpu, a_);
 }
 
 } // namespace graft

@@ -22,6 +22,7 @@ public:
   void take_residual(const Vectors &vectors) const override;
   void multiply(ConstMatrix vectors, Matrix products) const override;
   const double *first_product() const override { return lu_.probed; }
+  bool allows_rate(double rate) const override;
 
 private:
   const VectorKernels &kernels_;

@@ -29,6 +29,8 @@ public:
   virtual void multiply(ConstMatrix vectors, Matrix products) const = 0;
   // The same for p_i = probe_entry(i), if it was found on the way to the factors.
   virtual const double *first_product() const { return nullptr; }
+  // Whether probes that miss by this much rule out a rate matrix without its sum rule.
+  virtual bool allows_rate(double rate) const = 0;
 };
 
 // residual = b - A x and bound = |A| |x|, for each row of x. residual holds b on entry.

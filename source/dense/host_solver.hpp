@@ -21,9 +21,8 @@ public:
 
   // Returns false, and writes nothing, if the zeros do not pay or the result is in any doubt.
   bool try_sparse(const System &system, Pattern pattern);
-  bool try_factors(const Factored &a, ConstMatrix b, Matrix x,
-                   std::optional<double> least_vouched = {}) {
-    return refiner().deliver_if_final(refiner().solve(a, b, least_vouched), x);
+  bool try_factors(const Factored &a, ConstMatrix b, Matrix x, const Voucher *voucher = nullptr) {
+    return refiner().deliver_if_final(refiner().solve(a, b, voucher), x);
   }
 
   // By the best path that the CPU has.

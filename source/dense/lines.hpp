@@ -17,6 +17,14 @@ void sum_square_rows(Exec &exec, size_t n, double *sums, Term term) {
 
 enum class Lines { rows, columns };
 
+template <class Exec, class Term>
+void sum_lines(Exec &exec, size_t n, Lines lines, double *sums, Term &&term) {
+  if (lines == Lines::rows)
+    sum_square_rows(exec, n, sums, term);
+  else
+    exec.sum_columns(n, n, sums, term);
+}
+
 // Multiplies each line by 2 to its exponent. Complete on return.
 template <class Exec>
 void scale_lines(Exec &exec, ConstMatrix from, const std::vector<int> &host_exponents, Lines lines,

@@ -2,67 +2,81 @@
 
 namespace graft {
 
-double Prober::least_vouched(const Factored &a, size_t n, ProbeRule rule) {
-  const Matrix both = storage_.matrix(2, round_up(n, 8));
-  const Matrix product = both.block(0, 0, 1, n), recovered = both.block(1, 0, 1, n);
-  double least = 0;
-  for (int number = 0; number < rule.passes && least < HUGE_VAL; ++number) {
-    start_even(a, product, number);
-    a.divide(product, recovered);
-    least = std::max(least, finish_even(recovered, rule));
-  }
-  return least;
+void Prober::prepare(size_t n) {
+  const Matrix all = storage_.matrix(4, round_up(n, 8));
+  size_t row = 0;
+  for (Matrix *vector : {&sizes_, &missed_, &probe_, &product_})
+    *vector = all.block(row++, 0, 1, n);
 }
 
-double Prober::estimate(const Factored &a, const Vectors &solved, ConstMatrix correction,
-                        ProbeRule rule) {
-  const size_t count = solved.x.rows;
+// Leaves |G p| in missed_, and returns the most of that over the sizes. Inline, or else
+// run_vectorised could not compile it again.
+inline double Prober::probe(const Factored &a, int number) {
+  const size_t n = sizes_.columns;
+  const double *entries = entries_.first((number + 1) * n) + number * n;
+  for (size_t i = 0; i < n; ++i)
+    probe_(0, i) = sizes_(0, i) * entries[i];
+  a.multiply(probe_, product_);
+  a.divide(product_, missed_);
+  for (size_t i = 0; i < n; ++i)
+    missed_(0, i) = std::abs(missed_(0, i) - probe_(0, i));
+  return largest_of(n, [&](size_t i) { return missed_(0, i) / sizes_(0, i); });
+}
+
+Voucher Prober::vouch(const Factored &a, size_t n) {
+  prepare(n);
+  start_even(a, product_);
+  a.divide(product_, missed_);
+  return finish_even(a, missed_);
+}
+
+Voucher Prober::go_on_evenly(const Factored &a, size_t n, double first_miss) {
+  if (!(first_miss < most_miss))
+    return {};
+  prepare(n);
+  std::fill_n(sizes_.data, n, 1);
+  double rate = HUGE_VAL;
+  detail::run_vectorised([&] {
+    rate = find_rate(
+        quick_probes, most_miss, first_miss, [&](int number) { return probe(a, number); },
+        [] { return false; });
+  });
+  return rate < most_miss && a.allows_rate(rate) ? Voucher{rate, least_solution_} : Voucher();
+}
+
+// One probe serves all solutions. Each is scaled to the least of them, at which underflow shows.
+Estimate Prober::estimate(const Factored &a, const Vectors &solved, ConstMatrix correction,
+                          ProbeRule rule) {
   const size_t n = solved.x.columns;
-  const Matrix all = storage_.matrix(4 * count, round_up(n, 8));
-  const auto part = [&](size_t index) { return all.block(index * count, 0, count, n); };
-  const Matrix sizes = part(0), probes = part(1), products = part(2), missed = part(3);
-  const auto for_each = [&](auto body) {
-    for (size_t k = 0; k < count; ++k)
-      for (size_t i = 0; i < n; ++i)
-        body(k, i);
+  prepare(n);
+  double *sizes = sizes_.data;
+  // If b = 0, then x = 0 is exact, provided that the matrix is regular.
+  const auto size_of = [&](size_t k) {
+    return largest_in(solved.b.row(k), n) == 0 ? HUGE_VAL : largest_in(solved.x.row(k), n);
   };
-  const auto first_size = [&](size_t k, size_t i) {
-    return graded_size(rule, solved.x(k, i), correction(k, i));
-  };
-  const auto probe = [&](int number) {
-    const double *p = entries(n, number + 1);
-    for_each([&](size_t k, size_t i) { probes(k, i) = sizes(k, i) * p[i]; });
-    a.multiply(probes, products);
-    a.divide(products, missed);
-    for_each([&](size_t k, size_t i) { missed(k, i) = std::abs(missed(k, i) - probes(k, i)); });
-    return holds_everywhere(
-        sizes, [&](size_t k, size_t i) { return missed(k, i) < rule.tolerance * sizes(k, i); });
-  };
-  // e = d + G e, where e is about as large as the probe. If b = 0, then x = 0 is exact.
-  const auto worst_error = [&] {
-    return largest_of(count, [&](size_t k) {
-      const auto error = [&](size_t i) { return first_size(k, i) + missed(k, i); };
-      return largest_in(solved.b.row(k), n) == 0
-                 ? 0
-                 : largest_of(n, error) / largest_in(solved.x.row(k), n);
-    });
-  };
+  const double least = extreme_of(solved.x.rows, HUGE_VAL, size_of, Least{});
+  const double floor = least < HUGE_VAL ? rule.floor * least : 0;
   const auto widen = [&] {
-    for (size_t k = 0; k < count; ++k) {
-      const double floor = rule.floor * largest_in(solved.x.row(k), n);
-      for (size_t i = 0; i < n; ++i)
-        sizes(k, i) = std::max({sizes(k, i), rule.widening * missed(k, i), floor});
-    }
-    return worst_error() < 1;
+    for (size_t i = 0; i < n; ++i)
+      sizes[i] = std::max({sizes[i], rule.widening * missed_(0, i), floor});
+    return largest_in(missed_.data, n) < least;
   };
 
-  double error = HUGE_VAL;
+  Estimate found;
   detail::run_vectorised([&] {
-    for_each([&](size_t k, size_t i) { sizes(k, i) = first_size(k, i); });
-    if (recovers_probes(rule, probe, widen))
-      error = worst_error();
+    std::fill_n(sizes, n, least < HUGE_VAL ? 0 : 1);
+    for (size_t k = 0; k < solved.x.rows; ++k)
+      if (const double size = size_of(k); size < HUGE_VAL)
+        for (size_t i = 0; i < n; ++i)
+          sizes[i] = std::max(sizes[i], graded_size(rule, solved.x(k, i) * (least / size),
+                                                    correction(k, i) * (least / size)));
+    const double at_first = largest_in(sizes, n);
+    const double rate = find_rate(
+        rule, most_miss, HUGE_VAL, [&](int number) { return probe(a, number); }, widen);
+    if (least > 0 && rate < most_miss && a.allows_rate(rate))
+      found = {rate, error_bound(at_first, largest_in(missed_.data, n)) / least};
   });
-  return error;
+  return found;
 }
 
 } // namespace graft

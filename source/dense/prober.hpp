@@ -1,4 +1,5 @@
-// Estimates the error of refined solutions, by the probes that accuracy.hpp describes.
+// Finds how fast refinement converges, and so the error of its result, by the probes that
+// accuracy.hpp describes.
 #pragma once
 
 #include "dense/factored.hpp"
@@ -10,7 +11,14 @@
 
 namespace graft {
 
-// probe_entry(0), probe_entry(1), ...
+inline std::vector<double> first_probe(size_t n) {
+  std::vector<double> probe(n);
+  for (size_t j = 0; j < n; ++j)
+    probe[j] = probe_entry(j);
+  return probe;
+}
+
+// The same, kept between calls.
 class ProbeEntries {
 public:
   const double *first(size_t count) {
@@ -23,39 +31,52 @@ private:
   std::vector<double> entries_;
 };
 
+// What even probes say of some factors. It holds for every right-hand side.
+struct Voucher {
+  double rate = 0;
+  double least_solution = HUGE_VAL; // of which they vouch for the largest component
+
+  bool is_valid() const { return least_solution < HUGE_VAL; }
+};
+
+// What graded probes say of some solutions.
+struct Estimate {
+  double rate = 0;
+  double error = HUGE_VAL; // as a share of each solution's largest component
+};
+
 class Prober {
 public:
-  // The least size of a solution for which even probes vouch; infinite if they fail.
-  double least_vouched(const Factored &a, size_t n, ProbeRule rule);
-  // One such probe in two parts, for a caller that divides the product along with other vectors.
-  void start_even(const Factored &a, Matrix product, int number = 0) {
+  Voucher vouch(const Factored &a, size_t n);
+  // The same in two parts, for a caller that divides the first product along with other vectors.
+  void start_even(const Factored &a, Matrix product) {
     const size_t n = product.columns;
-    even_ = entries(n, number);
-    if (const double *known = number == 0 ? a.first_product() : nullptr)
+    if (const double *known = a.first_product())
       Cpu::Team().for_each(static_cast<int>(n), [&](int i) { product(0, i) = known[i]; });
     else
-      a.multiply(as_row(even_, n), product);
-    least_product_ = extreme_of(
-        n, 1, [&](size_t i) { return product(0, i); }, Least{});
+      a.multiply(as_row(entries_.first(n), n), product);
+    const auto entry = [&](size_t i) { return product(0, i); };
+    least_solution_ = least_term / extreme_of(n, 1, entry, Least{});
   }
-  double finish_even(ConstMatrix recovered, ProbeRule rule = strict_probes) const {
-    const auto missed = [&](size_t i) { return recovered(0, i) - even_[i]; };
-    return largest_of(recovered.columns, missed) < rule.tolerance ? least_term / least_product_
-                                                                  : HUGE_VAL;
+  Voucher finish_even(const Factored &a, ConstMatrix recovered) {
+    const size_t n = recovered.columns;
+    const double *p = entries_.first(n);
+    const double miss = largest_of(n, [&](size_t i) { return recovered(0, i) - p[i]; });
+    return miss <= sure_chance ? Voucher{miss, least_solution_} : go_on_evenly(a, n, miss);
   }
 
-  // By graded probes, as a share of each solution's largest component; infinite if they fail.
-  double estimate(const Factored &a, const Vectors &solved, ConstMatrix correction, ProbeRule rule);
+  Estimate estimate(const Factored &a, const Vectors &solved, ConstMatrix correction,
+                    ProbeRule rule);
 
 private:
-  const double *entries(size_t n, int number) {
-    return entries_.first((number + 1) * n) + number * n;
-  }
+  Voucher go_on_evenly(const Factored &a, size_t n, double first_miss);
+  void prepare(size_t n);
+  double probe(const Factored &a, int number);
 
   ProbeEntries entries_;
-  const double *even_ = nullptr; // the probe in hand
-  double least_product_ = 0;
+  double least_solution_ = 0;
   Buffer<Cpu> storage_;
+  Matrix sizes_, missed_, probe_, product_;
 };
 
 } // namespace graft

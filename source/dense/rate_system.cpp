@@ -1,41 +1,15 @@
 #include "dense/rate_system.hpp"
 
+#include "dense/careful_sum.hpp"
+#include "dense/zero_sums.hpp"
+
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 namespace graft {
 namespace {
 
 using Indices = std::vector<size_t>;
-
-// A sum that keeps its rounding errors (Knuth's two-sum).
-class CarefulSum {
-public:
-  void add(double term) {
-    if (term == 0)
-      return;
-    is_exact_ &= add_to(low_, add_to(high_, term)) == 0;
-    size_ += std::abs(term);
-    ++terms_;
-  }
-
-  double value() const { return high_ + low_; }
-  bool is_zero() const { return is_exact_ && value() == 0; }
-  // The most that is left of a 0 if one term is the rounded sum of the others.
-  double noise() const { return terms_ * (DBL_EPSILON / 2) * size_; }
-
-private:
-  static double add_to(double &sum, double term) {
-    const double before = sum;
-    sum += term;
-    const double taken = sum - before;
-    return (before - (sum - taken)) + (term - taken);
-  }
-
-  double high_ = 0, low_ = 0, size_ = 0, terms_ = 0;
-  bool is_exact_ = true;
-};
 
 // The columns in the order of their balances, and last the state without one. In its balance a
 // state has the one negative entry, or none if nothing leaves it.
@@ -67,17 +41,21 @@ bool read_rates(ConstMatrix a, double sign, const Indices &balances, RateSystem 
   const size_t n = system.columns.size();
   system.rates.assign(n * n, 0);
   const Matrix rates(system.rates.data(), n, n);
-  std::vector<CarefulSum> sums(n);
+  std::vector<CarefulSum<double>> sums(n);
+  std::vector<double> terms(n);
   for (size_t i = 0; i + 1 < n; ++i)
-    for (size_t j = 0; j < n; ++j)
+    for (size_t j = 0; j < n; ++j) {
       sums[j].add(rates(i, j) = sign * a(balances[i], system.columns[j]));
+      terms[j] += rates(i, j) != 0 ? 1 : 0;
+    }
 
   system.is_exact = true;
   for (size_t j = 0; j + 1 < n; ++j) {
     const double outflow = -rates(j, j);
     rates(j, j) = 0;
     const double rest = -sums[j].value();
-    if (!(rest >= -sums[j].noise()))
+    const double noise = noise_of_sum(terms[j], 2 * outflow);
+    if (!(rest >= -noise))
       return false;
     // A rest that looks like noise is a rate if adding up the column needs no rounding.
     const auto needs_no_rounding = [&, last_bit = outflow - std::nextafter(outflow, 0)] {
@@ -86,9 +64,9 @@ bool read_rates(ConstMatrix a, double sign, const Indices &balances, RateSystem 
           return false;
       return true;
     };
-    if (rest > sums[j].noise() || (rest > 0 && needs_no_rounding()))
+    if (rest > noise || (rest > 0 && needs_no_rounding()))
       rates(n - 1, j) = rest;
-    else if (!sums[j].is_zero())
+    else if (!sums[j].is_exactly_zero())
       system.is_exact = false;
   }
   return true;
@@ -111,24 +89,6 @@ std::optional<RateSystem> recognise_rates(ConstMatrix a, ConstMatrix b, const Bl
       if (RateSystem system{rule, *states, {}, false}; read_rates(a, sign, balances, system))
         return system;
   return {};
-}
-
-bool has_zero_sums(ConstMatrix a) {
-  std::vector<CarefulSum> rows(a.rows), columns(a.rows);
-  for (size_t i = 0; i < a.rows; ++i)
-    for (size_t j = 0; j < a.rows; ++j) {
-      rows[i].add(a(i, j));
-      columns[j].add(a(i, j));
-    }
-  const auto are_noise = [](const std::vector<CarefulSum> &sums, const Indices &lines) {
-    return std::all_of(lines.begin(), lines.end(),
-                       [&](size_t k) { return std::abs(sums[k].value()) <= sums[k].noise(); });
-  };
-  const Blocks blocks(a);
-  for (size_t block = 0; block < blocks.count(); ++block)
-    if (are_noise(rows, blocks.rows_of(block)) || are_noise(columns, blocks.columns_of(block)))
-      return true;
-  return false;
 }
 
 } // namespace graft

@@ -21,8 +21,4 @@ struct RateSystem {
 std::optional<RateSystem> recognise_rates(ConstMatrix a, ConstMatrix b, const Blocks &blocks,
                                           size_t block);
 
-// Whether in some block all columns, or all rows, add up to 0 but for rounding, as those of a rate
-// matrix without a rule do. A long sum's rounding can leave it too far from singular for probes.
-bool has_zero_sums(ConstMatrix a);
-
 } // namespace graft

@@ -22,40 +22,49 @@ Change measure(ConstMatrix correction, ConstMatrix solution) {
     const double largest = std::max(largest_in(x, n), least_solution);
     const double overall = largest_in(d, n) / largest;
     if (!std::isfinite(overall))
-      return {HUGE_VAL, HUGE_VAL};
+      return {HUGE_VAL, HUGE_VAL, HUGE_VAL};
     const double worst = largest_of(
         n, [=](size_t i) { return d[i] / std::max(std::abs(x[i]), least_component * largest); });
-    change = {std::max(change.overall, overall), std::max(change.worst, worst)};
+    const double least = extreme_of(
+        n, largest, [=](size_t i) { return x[i]; }, Least{});
+    const double spilled = overall / std::max(least / largest, least_component);
+    change = {std::max(change.overall, overall), std::max(change.worst, worst),
+              std::max(change.spilled, spilled)};
   }
   return change;
 }
 
 } // namespace
 
-Verdict Refiner::solve(const Factored &a, ConstMatrix b, std::optional<double> least_vouched) {
+Verdict Refiner::solve(const Factored &a, ConstMatrix b, const Voucher *voucher) {
   Verdict verdict;
-  detail::run_vectorised([&] {
+  detail::run_vectorised([&, &v = vectors_] {
     prepare(b);
-    verdict = run(a, least_vouched);
+    const Voucher even = start(a, voucher);
+    verdict.state = run(a, even.rate);
+    bool is_vouched = even.is_valid();
+    for (size_t k = 0; k < b.columns && is_vouched; ++k)
+      is_vouched = largest_in(v.x.row(k), b.rows) >= even.least_solution ||
+                   largest_in(v.b.row(k), b.rows) == 0;
+    verdict.error = is_vouched ? change_.overall : HUGE_VAL;
   });
-  if (!is_safe_ && !is_best_possible())
-    verdict.state = Refined::failed;
-  if (!verdict.is_accurate() && is_finite())
-    verdict.error = prober_.estimate(a, vectors_, correction_, strict_probes);
+  return verdict.is_accurate() ? verdict : grade(a, verdict, quick_probes);
+}
+
+Verdict Refiner::grade(const Factored &a, Verdict verdict, ProbeRule rule) {
+  if (!is_finite())
+    return verdict;
+  const Estimate found = prober_.estimate(a, vectors_, correction_, rule);
+  verdict.error = std::min(verdict.error, found.error);
+  if (verdict.is_accurate() && !suits_rate({0, change_.worst}, found.rate))
+    detail::run_vectorised([&] { verdict.state = run(a, found.rate); });
   return verdict;
 }
 
-double Refiner::estimate_patiently(const Factored &a) {
-  return is_finite() ? prober_.estimate(a, vectors_, correction_, patient_probes) : HUGE_VAL;
-}
-
-void Refiner::adopt(ConstMatrix a, ConstMatrix b, ConstMatrix solutions) {
-  Cpu cpu;
+void Refiner::adopt(ConstMatrix b, ConstMatrix solutions) {
   prepare(b);
-  cpu.copy(solutions, vectors_.x);
-  cpu.copy(vectors_.b, vectors_.residual);
-  take_wide_residual(cpu, a, vectors_.x, vectors_.residual, vectors_.bound);
-  is_safe_ = false;
+  Cpu().copy(solutions, vectors_.x);
+  is_safe_ = true;
 }
 
 // Each array has a further row, for the even probe.
@@ -73,19 +82,24 @@ inline void Refiner::prepare(ConstMatrix b) {
   }
 }
 
-// Inline, or else run_vectorised could not compile it again.
-inline Verdict Refiner::run(const Factored &a, std::optional<double> least_vouched) {
+// Finds the first solutions. These three are inline, or run_vectorised could not compile them
+// again.
+inline Voucher Refiner::start(const Factored &a, const Voucher *voucher) {
+  const Vectors &v = vectors_;
+  const size_t count = v.b.rows;
+  if (voucher != nullptr) {
+    a.divide(v.spare, v.x);
+    return *voucher;
+  }
+  prober_.start_even(a, v.spare.block(count, 0, 1, v.b.columns));
+  a.divide(v.spare.top(count + 1), v.x.top(count + 1));
+  return prober_.finish_even(a, v.x.block(count, 0, 1, v.b.columns));
+}
+
+inline Refined Refiner::run(const Factored &a, double rate) {
   const Vectors &v = vectors_;
   const size_t n = v.b.columns;
   const size_t count = v.b.rows;
-  if (least_vouched) {
-    a.divide(v.spare, v.x);
-  } else {
-    prober_.start_even(a, v.spare.block(count, 0, 1, n));
-    a.divide(v.spare.top(count + 1), v.x.top(count + 1));
-    least_vouched = prober_.finish_even(v.x.block(count, 0, 1, n));
-  }
-
   const auto take_residual = [&] {
     a.take_residual(v);
     return is_safe_ = holds_everywhere(v.x, [&](size_t k, size_t i) {
@@ -97,39 +111,22 @@ inline Verdict Refiner::run(const Factored &a, std::optional<double> least_vouch
       return is_within(rounding_share, v.residual(k, i), v.bound(k, i), v.b(k, i));
     });
   };
-  Change change{};
   const auto find_correction = [&] {
     std::copy_n(v.residual.data, count * v.residual.stride, v.spare.data);
     a.divide(v.spare, correction_);
-    return change = measure(correction_, v.x);
+    return change_ = measure(correction_, v.x);
   };
-  const Refined state = refine(take_residual, is_exact, find_correction, [&] {
+  const Refined state = refine(rate, take_residual, is_exact, find_correction, [&] {
     for (size_t k = 0; k < count; ++k)
       for (size_t i = 0; i < n; ++i)
         v.x(k, i) += correction_(k, i);
   });
-
-  for (size_t k = 0; k < count; ++k)
-    if (!(largest_in(v.x.row(k), n) >= *least_vouched) &&
-        (*least_vouched == HUGE_VAL || largest_in(v.b.row(k), n) > 0))
-      return {state, HUGE_VAL};
-  return {state, change.overall};
+  return is_safe_ || is_best_possible() ? state : Refined::failed;
 }
 
 bool Refiner::is_finite() const {
   return holds_everywhere(vectors_.x,
                           [&](size_t k, size_t i) { return std::isfinite(vectors_.x(k, i)); });
-}
-
-bool Refiner::leaves_no_residual() const {
-  constexpr double most_cancellation = 1e6;
-  const Vectors &v = vectors_;
-  for (size_t k = 0; k < v.b.rows; ++k) {
-    const auto largest = [&](ConstMatrix part) { return largest_in(part.row(k), part.columns); };
-    if (largest(v.residual) != 0 || !(largest(v.bound) < most_cancellation * largest(v.b)))
-      return false;
-  }
-  return true;
 }
 
 std::vector<double> Refiner::row_weights() const {
@@ -225,12 +222,9 @@ bool passes_probe(const double *product, size_t n) {
 }
 
 void check_probe(const double *product, size_t n) {
-  std::vector<double> probe(n);
+  const std::vector<double> probe = first_probe(n);
   std::vector<double> residual(n);
-  for (size_t i = 0; i < n; ++i) {
-    probe[i] = probe_entry(i);
-    residual[i] = probe[i] - product[i];
-  }
+  std::transform(probe.begin(), probe.end(), product, residual.begin(), std::minus());
   check_residual(residual.data(), probe.data(), n);
 }
 

@@ -3,7 +3,6 @@
 
 #include "dense/prober.hpp"
 
-#include <optional>
 #include <string>
 #include <tuple>
 
@@ -23,17 +22,16 @@ struct Verdict {
 class Refiner {
 public:
   // The state is also `failed` if a row does not pass, unless by the rounding of x alone. Whoever
-  // keeps factors passes what the prober's least_vouched() said of them, which spares a probe.
-  Verdict solve(const Factored &a, ConstMatrix b, std::optional<double> least_vouched = {});
-  // The error of that solution, for factors that are too poor for the strict probes.
-  double estimate_patiently(const Factored &a);
-  // Takes solutions that were found in another way, one to a row. a lies on the host.
-  void adopt(ConstMatrix a, ConstMatrix b, ConstMatrix solutions);
+  // keeps factors passes their voucher, which spares the even probes.
+  Verdict solve(const Factored &a, ConstMatrix b, const Voucher *voucher = nullptr);
+  // Goes on from a verdict that is not accurate, with the patient rule.
+  Verdict insist(const Factored &a, Verdict verdict) { return grade(a, verdict, patient_probes); }
+  // Takes solutions that are known to be right, one to a row. Their residuals are not tested.
+  void adopt(ConstMatrix b, ConstMatrix solutions);
 
   Prober &prober() { return prober_; }
+  ConstMatrix solutions() const { return vectors_.x; }
   bool is_finite() const;
-  // Whether each x meets every equation exactly, and with terms that do not cancel.
-  bool leaves_no_residual() const;
   // |A| |x| + |b|, summed over the right-hand sides. A row of zeros gets the least of the others.
   std::vector<double> row_weights() const;
   // Undoes a scaling of the equations and of the right-hand sides by these powers of 2. rows may
@@ -48,7 +46,9 @@ public:
 
 private:
   void prepare(ConstMatrix b);
-  Verdict run(const Factored &a, std::optional<double> least_vouched);
+  Voucher start(const Factored &a, const Voucher *voucher);
+  Refined run(const Factored &a, double rate);
+  Verdict grade(const Factored &a, Verdict verdict, ProbeRule rule);
   bool is_best_possible() const;
   bool passes() const;
 
@@ -56,6 +56,7 @@ private:
   Buffer<Cpu> storage_;
   Vectors vectors_;
   Matrix correction_;
+  Change change_{}; // the last
   bool is_safe_ = false;
 };
 

@@ -19,6 +19,7 @@ public:
   void divide(const Matrix &spent, const Matrix &result) const override;
   void take_residual(const Vectors &vectors) const override;
   void multiply(ConstMatrix vectors, Matrix products) const override;
+  bool allows_rate(double rate) const override;
 
   // Returns false, and writes nothing, if the inverse is in doubt. Throws a residual's warning.
   bool invert(const VectorKernels &kernels, Buffer<Cpu> &scratch, Matrix inverse) const;

@@ -48,6 +48,11 @@ void SparseLu::multiply(ConstMatrix vectors, Matrix products) const {
   }
 }
 
+bool SparseLu::allows_rate(double rate) const {
+  const auto n = static_cast<double>(n_);
+  return rate <= safe_miss(n, static_cast<double>(entries_.size()) / n);
+}
+
 // The test of an inverse, on the factors alone, so that nothing is written before it.
 bool SparseLu::is_fit_to_invert(std::vector<double> probe) const {
   std::vector<double> probed(n_);
@@ -79,10 +84,8 @@ bool SparseLu::might_overflow() const {
 // A^-1 is the transpose of what divide applies, so its eliminations come in reverse, with target
 // and source exchanged. The columns of the identity go through them a panel at a time.
 bool SparseLu::invert(const VectorKernels &kernels, Buffer<Cpu> &scratch, Matrix inverse) const {
-  std::vector<double> probe(n_);
+  const std::vector<double> probe = first_probe(n_);
   std::vector<double> probed(round_up(n_, panel_columns));
-  for (size_t i = 0; i < n_; ++i)
-    probe[i] = probe_entry(i);
   if (!is_fit_to_invert(probe))
     return false;
   const Matrix panel = scratch.matrix(n_, panel_columns);

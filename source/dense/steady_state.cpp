@@ -89,7 +89,7 @@ bool settle(const RateSystem &system, const std::vector<size_t> &rows, Matrix a,
     size += std::abs(term);
   }
   // A rule whose terms cancel is one more balance.
-  if (!(std::abs(total) > 1e-4 * size))
+  if (!(std::abs(total) > 1e-5 * size))
     return false;
   const std::vector<double> wanted(b.row(system.rule), b.row(system.rule) + b.columns);
   for (size_t i = 0; i < rows.size(); ++i) {

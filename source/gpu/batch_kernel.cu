@@ -71,26 +71,31 @@ __device__ double row_residual(Team &team, ConstMatrix a, const double *x, doubl
   return b - high - low;
 }
 
-// Whether they vouch for a solution with this largest component. size is the thread's own.
+// Whether further probes vouch for a solution with this largest component and last change. size is
+// the thread's own, for a graded probe.
 template <class Team, class Lu>
-__device__ bool passes_graded_probes(Team &team, Lu &lu, ConstMatrix a, double *vector, double size,
-                                     double largest) {
+__device__ bool passes_probes(Team &team, Lu &lu, ConstMatrix a, double *vector, double even_miss,
+                              double size, double largest, Change change) {
   const bool has_row = team.rank < a.rows;
+  const double limit = safe_miss(a.rows, a.rows);
+  if (even_miss < limit)
+    size = team.largest(size);
   const double first_size = size;
   double missed = 0;
   const auto probe = [&](int number) {
-    const double entry = has_row ? size * probe_entry((number + 1) * a.rows + team.rank) : 0;
+    const double entry = has_row ? size * probe_entry(number * a.rows + team.rank) : 0;
     share(team, team.rank, entry, vector);
     double bound = 0;
     missed = fabs(entry + lu.divide(row_residual(team, a, vector, 0, bound)));
-    return !team.any(!(missed < strict_probes.tolerance * size));
+    return team.largest(missed / size);
   };
   const auto widen = [&] {
-    size = fmax(fmax(size, strict_probes.widening * missed), strict_probes.floor * largest);
+    size = fmax(fmax(size, quick_probes.widening * missed), quick_probes.floor * largest);
     return !team.any(!(missed < largest));
   };
-  return recovers_probes(strict_probes, probe, widen) &&
-         !team.any(!(first_size + missed <= error_tolerance * largest));
+  const double rate = find_rate(quick_probes, limit, even_miss, probe, widen);
+  return rate < limit && suits_rate({0, change.worst}, rate) &&
+         !team.any(!(error_bound(first_size, missed) <= error_tolerance * largest));
 }
 
 template <class Team, class Lu>
@@ -117,9 +122,8 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   double x = sides[0];
   const int place = team.rank % width;
   const double probe = probe_entry(place) * probe_entry(team.rank - place);
-  // What the even probe says of this row: how large a solution must be, if any will do.
-  const double least_product =
-      fabs(sides[1] - probe) < strict_probes.tolerance ? fmin(fabs(probed), 1.0) : 0;
+  const double even_miss = team.largest(has_row ? sides[1] - probe : 0);
+  Change change{};
   double largest = 0;
   double residual = 0;
   double bound = 0;
@@ -133,17 +137,19 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   const auto find_correction = [&] {
     correction = lu.divide(residual);
     largest = fmax(team.largest(x), least_solution);
-    return Change{
-        team.largest(correction) / largest,
-        team.largest(correction * quick_reciprocal(fmax(fabs(x), least_component * largest)))};
+    const double overall = team.largest(correction) / largest;
+    const double own = correction * quick_reciprocal(fmax(fabs(x), least_component * largest));
+    return change = {overall, team.largest(own), overall * (1 / least_component)};
   };
-  if (refine(take_residual, is_exact, find_correction, [&] { x += correction; }) !=
-          Refined::exact ||
+  if (refine(even_miss < most_miss ? even_miss : 0, take_residual, is_exact, find_correction,
+             [&] { x += correction; }) != Refined::exact ||
       team.any(!is_acceptable(residual, bound, b)))
     return undecided;
-  if (team.any(has_row && !(least_product * largest >= least_term)) &&
-      !passes_graded_probes(team, lu, system.a, vector, graded_size(strict_probes, x, correction),
-                            team.any(b != 0) ? largest : 1))
+  const bool is_faint = team.any(has_row && !(fmin(fabs(probed), 1.0) * largest >= least_term));
+  if ((is_faint || !(even_miss <= sure_chance)) &&
+      !passes_probes(team, lu, system.a, vector, is_faint ? HUGE_VAL : even_miss,
+                     graded_size(quick_probes, x, correction), team.any(b != 0) ? largest : 1,
+                     change))
     return undecided;
   if (has_row)
     system.x(team.rank, 0) = x;

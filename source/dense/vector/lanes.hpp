@@ -38,11 +38,11 @@ public:
     }
     factor(Mask{});
     Pack *recovered = residual;
-    Mask is_vouched = ~Mask{};
+    Pack misses{}; // their sum, which a NaN reaches
     for (size_t i = n_; i-- > 0;) {
       x[i] = substitute_back(i, lu(i, n_), x);
       recovered[i] = substitute_back(i, lu(i, n_ + 1), recovered);
-      is_vouched &= magnitude(recovered[i] - probe_[i]) < strict_probes.tolerance;
+      misses += magnitude(recovered[i] - probe_[i]);
     }
 
     Pack largest{};
@@ -60,14 +60,18 @@ public:
       largest = magnitude(x[i]) > largest ? magnitude(x[i]) : largest;
     }
     divide(permute(residual, correction));
+    Pack most_moved{};
     for (size_t i = 0; i < n_; ++i) {
       const Pack moved = magnitude(correction[i]);
       is_sound_ &= moved <= last_change.overall * largest;
       is_sound_ &= moved <= last_change.worst * (magnitude(x[i]) + least_component * largest);
       x[i] += correction[i];
+      most_moved = moved > most_moved ? moved : most_moved;
     }
 
-    is_vouched &= least_product * largest >= least_term;
+    // What is left spills into the least component by less than 1e-10 of that.
+    const Mask is_vouched = (misses <= sure_chance) & (least_product * largest >= least_term) &
+                            (misses * most_moved <= 1e-10 * least_component * largest);
     if (bits_of(is_sound_ & ~is_vouched) != 0) {
       Pack *sizes = b;
       for (size_t i = 0; i < n_; ++i)
@@ -198,8 +202,7 @@ private:
     divide(permute(product, recovered));
     Mask recovers = ~Mask{};
     for (size_t j = 0; j < n_; ++j)
-      recovers &=
-          magnitude(recovered[j] - sizes[j] * probe_[j]) < strict_probes.tolerance * sizes[j];
+      recovers &= magnitude(recovered[j] - sizes[j] * probe_[j]) < sure_chance * sizes[j];
     return recovers;
   }
 
