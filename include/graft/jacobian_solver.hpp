@@ -25,7 +25,7 @@ struct JacobianSolver {
   std::function<void(const StepJacobian &jacobian)> update{};
 };
 
-// What a step took. Each iteration is one solve.
+// What a step took. Each iteration is one solve, and the estimates of the error take more.
 struct StepReport {
   int iterations = 0, sensitivity_iterations = 0, jacobian_updates = 0;
 };

@@ -19,18 +19,20 @@ GRAFT_BEGIN_EXACT
 #include <graft/detail/step_equations.hpp>
 #include <graft/detail/step_newton.hpp>
 
+#include <array>
 #include <iomanip>
 #include <string>
 #include <vector>
 
 namespace graft {
 
-// BDF2 takes its first step by backward Euler, which keeps it of second order.
+// BDF2 takes its first step by backward Euler, which keeps it of second order. So it does a step
+// that is over 2.4 times as long as the last two together.
 enum class TimeScheme { backward_euler, bdf2 };
 
 struct TransientOptions {
   TimeScheme scheme = TimeScheme::bdf2;
-  double tolerance = 1e-12; // on each equation's residual over the size of its terms
+  double tolerance = 1e-12; // on each residual over the size of its terms; 100 times it on errors
   int max_iterations = 100; // in a step, for the state and for each sensitivity
   // Empty, or a typical size of each unknown. If the iteration stalls, the terms are measured with
   // these or with the largest values so far.
@@ -64,8 +66,12 @@ public:
     const double step = time - time_;
     if (!(step > 0) || !std::isfinite(step) || !std::isfinite(1 / step))
       throw Error(GRAFT_INVALID_ARGUMENT, name_step(time), " needs a finite, positive length");
-    const bool has_history = options_.scheme == TimeScheme::bdf2 && last_step_ > 0;
-    const double ratio = has_history ? step / last_step_ : 0;
+    // BDF2 is unstable beyond this growth, so it reaches past a short step or does without.
+    constexpr double largest_ratio = 2.414;
+    equations_.reach = step <= largest_ratio * spans_[0] ? 1 : 2;
+    const double span = spans_[equations_.reach - 1];
+    const bool has_history = options_.scheme == TimeScheme::bdf2 && step <= largest_ratio * span;
+    const double ratio = has_history ? step / span : 0;
     equations_.at.time = time;
     equations_.at.shift = (1 + 2 * ratio) / (1 + ratio) / step;
     equations_.lag = ratio * ratio / (1 + ratio) / step;
@@ -78,7 +84,7 @@ public:
     }
     equations_.accept();
     time_ = time;
-    last_step_ = step;
+    spans_ = {step, spans_[0] > 0 ? step + spans_[0] : 0};
     return report;
   }
 
@@ -131,7 +137,8 @@ private:
   TransientOptions options_;
   detail::StepEquations<Exec, Residual> equations_;
   detail::StepNewton newton_;
-  double time_, last_step_ = 0;
+  double time_;
+  std::array<double, 2> spans_{}; // of the last step and of the last two, or 0
 };
 
 } // namespace graft

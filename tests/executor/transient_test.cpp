@@ -328,6 +328,79 @@ START_TEST(what_should_stay_zero_does) {
 }
 END_TEST
 
+// Two levels trade at the rate k, and the second also loses p (1 + 3 t) v^2. Their flux is one
+// term, whose rounding cancels between the equations, or two.
+struct Exchange {
+  double k;
+  bool shares_flux;
+
+  template <class At>
+  GRAFT_HOST_DEVICE auto operator()(size_t i, const At &at) const {
+    const auto own = at.u(i), other = at.u(1 - i);
+    const auto slow = at.rate(i) + double(i) * at.parameter(0) * (1 + 3 * at.time()) * own * own;
+    return shares_flux ? slow + k * (own - other) : slow + k * own - k * other;
+  }
+
+  template <class T>
+  GRAFT_HOST_DEVICE T operator()(size_t /*i*/, Parameters<T> /*p*/) const {
+    return 1;
+  }
+};
+
+// For a large k the levels are equal, and u' = -p (1 + 3 t) u^2 / 2.
+void assert_slow_loss(Exec &exec, const Exchange &levels, double tolerance) {
+  constexpr double p = 0.7, h = 0.1;
+  Transient run(exec, 2, levels, levels, {p}, 0, {TimeScheme::backward_euler});
+  double u = 1, z = 0;
+  for (int n = 1; n <= 10; ++n) {
+    run.step_to(n * h);
+    const double g = h * (1 + 3 * n * h) / 2;
+    u = 2 * u / (1 + std::sqrt(1 + 4 * p * g * u));
+    z = (z - g * u * u) / (1 + 2 * p * g * u);
+  }
+  ASSERT_NEAR(run.state()[0], u, tolerance);
+  ASSERT_NEAR(run.sensitivity(0)[0], z, tolerance);
+}
+
+START_TEST(fast_rates_do_not_hide_a_slow_one) {
+  Exec exec;
+  for (const double k : {1e9, 1e11, 1e13, 1e15})
+    assert_slow_loss(exec, {k, true}, 1e-8);
+  assert_slow_loss(exec, {1e9, false}, 1e-7);
+}
+END_TEST
+
+START_TEST(a_step_that_rounding_decides_is_refused) {
+  Exec exec;
+  for (const double k : {1e14, 1e15, 1e16})
+    ASSERT_THROWS(assert_slow_loss(exec, {k, false}, 1e-6), "the Jacobian is so nearly singular");
+}
+END_TEST
+
+// Such slivers come from rounding in a caller's times.
+START_TEST(a_sliver_of_a_step_costs_no_accuracy) {
+  Exec exec;
+  auto run = Reaction{}.start(exec, usual, {}), twin = Reaction{}.start(exec, usual, {});
+  for (int n = 1; n <= 10; ++n) {
+    for (auto *each : {&run, &twin})
+      each->step_to(0.1 * n);
+    run.step_to(std::nextafter(0.1 * n, 2));
+  }
+  ASSERT_NEAR(run.state()[0], twin.state()[0], 1e-10);
+  ASSERT_NEAR(run.sensitivity(0)[0], twin.sensitivity(0)[0], 1e-10);
+}
+END_TEST
+
+START_TEST(a_decay_stays_positive_on_steps_that_grow_tenfold) {
+  Exec exec;
+  auto run = start(exec, Oddity::steep, 4, {}, 1);
+  for (int power = -6; power <= 6; ++power) {
+    run.step_to(std::pow(10, power));
+    ck_assert(run.state()[0] > 0);
+  }
+}
+END_TEST
+
 START_TEST(failures_name_their_cause) {
   Exec exec;
   ASSERT_THROWS(start(exec, Oddity::singular, 1).step_to(2),
@@ -369,7 +442,9 @@ const test::Registration group(
       state_and_sensitivities_have_the_order_of_the_scheme, a_wrong_jacobian_costs_only_iterations,
       a_failed_step_changes_nothing, a_step_that_fails_with_an_old_jacobian_is_tried_with_a_new_one,
       a_linear_problem_keeps_its_factors, loose_krylov_solves_will_do,
-      rounding_errors_do_not_stop_a_run, what_should_stay_zero_does, failures_name_their_cause,
-      bad_problems_are_refused}});
+      rounding_errors_do_not_stop_a_run, what_should_stay_zero_does,
+      fast_rates_do_not_hide_a_slow_one, a_step_that_rounding_decides_is_refused,
+      a_sliver_of_a_step_costs_no_accuracy, a_decay_stays_positive_on_steps_that_grow_tenfold,
+      failures_name_their_cause, bad_problems_are_refused}});
 
 } // namespace

@@ -68,31 +68,44 @@ struct TangentSeeds {
   std::size_t row;
   bool is_lenient; // whether a size is raised to the peak, and to norm times the user's size
   double norm;
+  const double *change = nullptr; // if given, its entries are the sizes
 
   GRAFT_INLINE Scalar operator()(const Iterate &at, Argument argument, std::size_t j,
                                  double value) const {
     double tangent = 0, size = is_lenient && row == 0 ? std::fabs(value) : 0;
     if (argument != Argument::parameter) {
       const double least = is_lenient ? std::fmax(at.peaks(row, j), norm * at.sizes[j]) : 0;
-      const double own = std::fabs(at.values(row, j)) + least;
-      tangent = argument == Argument::u ? at.values(row, j) : at.rates(row, j);
+      const double own = std::fabs(change != nullptr ? change[j] : at.values(row, j)) + least;
+      if (change == nullptr)
+        tangent = argument == Argument::u ? at.values(row, j) : at.rates(row, j);
       size = argument == Argument::u ? own : at.shift * own + std::fabs(tangent);
     }
     const std::uint64_t bits =
         scramble(8 * j + 2 * static_cast<std::size_t>(argument) + is_lenient);
     return Scalar::with_derivatives(value, 1 + probes, [&](int i) {
-      const double random = static_cast<std::int16_t>(bits >> (16 * i)) * 0x1p-16;
-      return i == 0 ? tangent : size * (random + std::copysign(0.5, random));
+      return i == 0 ? tangent : size * random_factor(bits >> (16 * i));
     });
   }
 
-  // The residual over the size of its terms, which is the same in any units. A residual whose
-  // rounding errors underflow counts as zero, and an infinite slope excuses nothing.
-  GRAFT_INLINE static double backward_error(double residual, const Scalar &f) {
+  // An infinite slope excuses nothing.
+  GRAFT_INLINE static double size_of_terms(const Scalar &f) {
     double terms = 0;
     for (int i = 1; i <= probes; ++i)
       terms += std::fabs(f.derivative(i)) / probes;
-    return std::fmin(std::fabs(residual) / ((std::isfinite(terms) ? terms : 0) + 1e-280), 1.0);
+    return std::isfinite(terms) ? terms : 0;
+  }
+
+  // The residual over the size of its terms, which is the same in any units. A residual whose
+  // rounding errors underflow counts as zero.
+  static constexpr double least_terms = 1e-280;
+  GRAFT_INLINE static double backward_error(double residual, double terms) {
+    return std::fmin(std::fabs(residual) / (terms + least_terms), 1.0);
+  }
+
+  // From 1/2 to 1 in size, and of either sign, by the lowest 16 bits.
+  GRAFT_INLINE static double random_factor(std::uint64_t bits) {
+    const double random = static_cast<std::int16_t>(bits) * 0x1p-16;
+    return random + std::copysign(0.5, random);
   }
 
   GRAFT_INLINE static std::uint64_t scramble(std::uint64_t x) {

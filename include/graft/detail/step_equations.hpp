@@ -1,6 +1,6 @@
 // The equations of one implicit step, for the state and each sensitivity, and their arrays:
 //
-//   f(u', u, p, t) = 0                 u' = shift (u - u_n) - lag (u_n - u_(n-1))
+//   f(u', u, p, t) = 0                 u' = shift (u - u_n) - lag (u_n - u_(n-reach))
 //   f_rate z' + f_u z + f_p = 0        z' likewise
 #pragma once
 
@@ -40,13 +40,14 @@ struct StepEquations {
                 const std::vector<double> &sizes)
       : exec(exec), f(f), size(sizes.size()) {
     const std::size_t rows = 1 + p.size();
-    const auto arrays = {&at.values, &at.rates, &at.peaks, &last, &before_last};
-    const Matrix all = storage.matrix(arrays.size() * rows + 6, size);
+    const auto arrays = {&at.values, &at.rates, &at.peaks, &last, &earlier[0], &earlier[1]};
+    const Matrix all = storage.matrix(arrays.size() * rows + 10, size);
     std::size_t next = 0;
     for (Matrix *array : arrays)
       *array = all.block(std::exchange(next, next + rows), 0, rows, size);
-    for (double **vector : {&residual, &correction, &forcing, &errors, &newcomers})
+    for (double **vector : {&residual, &correction, &forcing, &errors, &newcomers, &terms})
       *vector = all.row(next++);
+    spare = all.block(std::exchange(next, next + 3), 0, 3, size);
     at.sizes = all.row(next);
     at.parameters = parameters.reserve(rows);
     if (!p.empty())
@@ -60,14 +61,14 @@ struct StepEquations {
   template <class Initial>
   Worst set_initial(std::size_t row, const Initial &initial) {
     const Iterate now = at;
-    const Matrix history = last;
+    const Matrix u_n = last, older = earlier[0];
     const Initial entry = initial;
     const Parameters<Dual<double, 1>> p(at.parameters, last.rows - 1, row - 1);
     double *error = errors;
     exec.for_each(size, [=] GRAFT_HOST_DEVICE(std::size_t i) {
       const Dual<double, 1> u = entry(i, p);
       const double value = row == 0 ? u.value() : u.derivative(0);
-      now.values(row, i) = history(row, i) = value;
+      now.values(row, i) = u_n(row, i) = older(row, i) = value;
       now.peaks(row, i) = 0;
       error[i] = std::isfinite(value) ? 0 : HUGE_VAL;
     });
@@ -91,7 +92,7 @@ struct StepEquations {
   // Subtracts the correction, and leaves zeros in its place.
   void correct(std::size_t row) {
     const Iterate now = at;
-    const double *u_n = last.row(row), *older = before_last.row(row), weight = lag;
+    const double *u_n = last.row(row), *older = earlier[reach - 1].row(row), weight = lag;
     double *x = correction;
     exec.for_each(size, [=] GRAFT_HOST_DEVICE(std::size_t i) {
       const double u = now.values(row, i) -= x[i];
@@ -100,19 +101,21 @@ struct StepEquations {
     });
   }
 
-  // Leaves the row's residual, and returns its backward error: at most 1, or infinite if the
-  // residual or the iterate is not finite.
+  // Leaves the row's residual and terms, and returns its backward error: at most 1, or infinite if
+  // the residual or the iterate is not finite.
   Worst evaluate(std::size_t row, bool is_lenient) {
     const TangentSeeds seeds{row, is_lenient, is_lenient && row > 0 ? norm_of(row) : 1};
     const Instant<TangentSeeds> instant(at, seeds);
     const Residual equation = f;
     const double *u = at.values.row(row), *f_p = forcing;
-    double *r = residual, *error = errors;
+    double *r = residual, *error = errors, *sizes = terms;
     exec.for_each(1, size, [=] GRAFT_HOST_DEVICE(std::size_t, std::size_t i) {
       const TangentSeeds::Scalar y = equation(i, instant);
       r[i] = row == 0 ? y.value() : y.derivative(0) + f_p[i];
-      error[i] = std::isfinite(r[i]) && std::isfinite(u[i]) ? TangentSeeds::backward_error(r[i], y)
-                                                            : HUGE_VAL;
+      sizes[i] = TangentSeeds::size_of_terms(y);
+      error[i] = std::isfinite(r[i]) && std::isfinite(u[i])
+                     ? TangentSeeds::backward_error(r[i], sizes[i])
+                     : HUGE_VAL;
     });
     return find_worst(exec, errors, size);
   }
@@ -166,8 +169,9 @@ struct StepEquations {
   // The iterate becomes the last solution.
   void accept() {
     const Iterate now = at;
-    const Matrix u_n = last, older = before_last;
+    const Matrix u_n = last, older = earlier[0], oldest = earlier[1];
     exec.for_each(last.rows, size, [=] GRAFT_HOST_DEVICE(std::size_t row, std::size_t i) {
+      oldest(row, i) = older(row, i);
       older(row, i) = u_n(row, i);
       u_n(row, i) = now.values(row, i);
       now.peaks(row, i) = std::fmax(now.peaks(row, i), std::fabs(u_n(row, i)));
@@ -180,9 +184,11 @@ struct StepEquations {
   Buffer<Exec> storage, parameters;
   Iterate at{};
   double lag = 0;
-  Matrix last, before_last;
+  int reach = 1;
+  Matrix last, earlier[2]; // u_n, and then u_(n-1) and u_(n-2)
+  Matrix spare;            // for StepError
   double *residual = nullptr, *correction = nullptr, *forcing = nullptr, *errors = nullptr,
-         *newcomers = nullptr;
+         *newcomers = nullptr, *terms = nullptr;
 };
 
 } // namespace graft::detail

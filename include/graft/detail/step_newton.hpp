@@ -2,6 +2,7 @@
 // serves.
 #pragma once
 
+#include <graft/detail/step_error.hpp>
 #include <graft/error.hpp>
 #include <graft/jacobian_solver.hpp>
 
@@ -39,6 +40,7 @@ public:
 
 private:
   static constexpr double slow_gain = 0.1, idle_gain = 0.99; // of the error
+  static constexpr double largest_error = 1e-6;
   static constexpr int most_idle_iterations = 3;
 
   template <class Equations>
@@ -47,8 +49,8 @@ private:
     double shift = std::exchange(updated_shift_, 0);
     bool is_settled = false; // whether the Jacobian is that of the converged state
     const StepJacobian jacobian = equations.jacobian();
-    for (std::size_t row = 0; row < equations.last.rows; ++row)
-      converge(equations, row, [&](bool is_slow) {
+    for (std::size_t row = 0; row < equations.last.rows; ++row) {
+      const auto solve_for = [&](double *x, bool is_slow) {
         if (std::exchange(starts_with_update, false) || (is_slow && !is_settled)) {
           is_settled = row > 0;
           shift = jacobian.shift;
@@ -57,16 +59,69 @@ private:
             ++report.jacobian_updates;
           }
         }
-        solver_.solve(jacobian, equations.residual, equations.correction);
-        ++(row == 0 ? report.iterations : report.sensitivity_iterations);
-      });
+        solver_.solve(jacobian, equations.residual, x);
+        if (x == equations.correction)
+          ++(row == 0 ? report.iterations : report.sensitivity_iterations);
+      };
+      equations.begin(row);
+      converge(equations, row, solve_for, 1); // or changes below the tolerance would be lost
+      make_accurate(equations, row, solve_for);
+    }
     updated_shift_ = shift;
   }
 
-  // It corrects at least once, or changes below the tolerance would be lost.
+  // Beside fast rates that cancel, a slow one hardly shows in the residual. So the error itself is
+  // estimated, with the worst of rounding. That may cancel too, as it does in a flux that two
+  // equations share, and a second solution from another start shows whether it has.
   template <class Equations, class Solve>
-  void converge(Equations &equations, std::size_t row, Solve find_correction) const {
-    equations.begin(row);
+  void make_accurate(Equations &equations, std::size_t row, Solve solve_for) const {
+    StepError error(equations);
+    const auto estimate = [&] {
+      return error.estimate([&](double *x) { solve_for(x, false); }, tolerance_, goal());
+    };
+    if (estimate().error <= goal())
+      return;
+    refine(equations, error, row, solve_for);
+    Worst worst = estimate();
+    if (worst.error <= goal())
+      return;
+    if (std::isfinite(worst.error)) {
+      error.displace(row, std::fmin(100, 1000 * largest_error / worst.error));
+      refine(equations, error, row, solve_for);
+      worst = error.displacement(row);
+    }
+    if (worst.error > std::fmax(largest_error, goal()))
+      throw Error(GRAFT_INACCURATE, "the Jacobian is so nearly singular that ", name_of_row(row),
+                  " is uncertain by ", worst.error, " of the terms in equation ", worst.index,
+                  ". Try a shorter step");
+  }
+
+  double goal() const { return 100 * tolerance_; }
+
+  // Iterates until the corrections are small or stop falling.
+  template <class Equations, class Measure, class Solve>
+  void refine(Equations &equations, Measure &error, std::size_t row, Solve solve_for) const {
+    double change = HUGE_VAL, least = HUGE_VAL;
+    bool is_slow = false;
+    for (int done = 0, idle = 0;
+         change > goal() && idle < most_idle_iterations && done < max_iterations_; ++done) {
+      if (std::isinf(equations.evaluate(row, false).error))
+        break;
+      solve_for(equations.correction, is_slow);
+      const double previous = std::exchange(change, error.measure(equations.correction).error);
+      equations.correct(row);
+      // A new Jacobian is too costly for what may be rounding.
+      is_slow = change > slow_gain * previous && change > largest_error / 10;
+      idle = change < idle_gain * least ? 0 : idle + 1;
+      least = idle == 0 ? change : least;
+    }
+    converge(equations, row, solve_for, 0);
+  }
+
+  // Iterates until the residual is small.
+  template <class Equations, class Solve>
+  void converge(Equations &equations, std::size_t row, Solve solve_for,
+                int least_iterations) const {
     double previous = HUGE_VAL, least = HUGE_VAL;
     for (int done = 0, idle = 0;; ++done) {
       const auto [error, equation] = equations.evaluate(row, false);
@@ -74,7 +129,7 @@ private:
         throw Error(GRAFT_NOT_FINITE, name_of_row(row),
                     " or its residual is NaN or infinite in equation ", equation, " after ", done,
                     " iterations");
-      if (error == 0 || (done > 0 && error <= tolerance_))
+      if (error == 0 || (done >= least_iterations && error <= tolerance_))
         return;
       idle = error < idle_gain * least ? 0 : idle + 1;
       if (idle >= most_idle_iterations && is_only_rounding_left(equations, row))
@@ -87,7 +142,7 @@ private:
                 ? ", which is still falling"
                 : ", which has stopped falling. Try a shorter step or a better solver, or "
                   "give sizes for unknowns that are near zero or lost beside constant terms");
-      find_correction(error > slow_gain * previous);
+      solve_for(equations.correction, error > slow_gain * previous);
       equations.correct(row);
       previous = error;
       least = idle == 0 ? error : least;
