@@ -43,7 +43,8 @@ private:
 public:
   ScalarView() = default;
 
-  // A Dual with a run-time number of derivatives is stored with this many, and without later ones.
+  // A Dual with a run-time number of derivatives is stored with this many. It is an error to store
+  // one whose later derivatives are not zero.
   ScalarView(Real *data, const Extents &extents, int derivatives = Components::usual_derivatives)
       : data_(data), derivatives_(derivatives) {
     static_assert(layout != Layout::strided);

@@ -146,6 +146,16 @@ START_TEST(components_lie_where_the_layout_says) {
 }
 END_TEST
 
+START_TEST(no_derivative_is_lost_in_an_array) {
+  using D = Dual<double, dynamic>;
+  Exec exec;
+  ScalarArray<Exec, D, 1> narrow({1}, 3);
+  narrow.assign(exec, {D::variable(5, 2, 20)});
+  ck_assert(narrow.entries(exec)[0].derivative(2) == 1);
+  ASSERT_THROWS(narrow.assign(exec, {D::variable(5, 3)}), "no room for a derivative of index 3");
+}
+END_TEST
+
 START_TEST(impossible_arrays_are_refused) {
   using Bounded = ScalarArray<Exec, Dual<double, up_to(4)>, 2>;
   Exec exec;
@@ -156,10 +166,11 @@ START_TEST(impossible_arrays_are_refused) {
 }
 END_TEST
 
-const test::Registration views(
-    {"scalar-views",
-     on_this_executor,
-     {one_kernel_serves_every_scalar_layout_and_launch, a_spread_kernel_makes_its_own_variables,
-      components_lie_where_the_layout_says, impossible_arrays_are_refused}});
+const test::Registration
+    views({"scalar-views",
+           on_this_executor,
+           {one_kernel_serves_every_scalar_layout_and_launch,
+            a_spread_kernel_makes_its_own_variables, components_lie_where_the_layout_says,
+            no_derivative_is_lost_in_an_array, impossible_arrays_are_refused}});
 
 } // namespace

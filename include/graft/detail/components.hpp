@@ -75,7 +75,13 @@ struct Components<Dual<T, N, threads>> {
     const auto put = [&](int i, const T &part) {
       Inner::store(run.from(i * Inner::count()), part);
     };
-    DualAccess::for_each_derivative(x, derivatives, put);
+    const int size = x.size() > derivatives ? x.size() : derivatives;
+    DualAccess::for_each_derivative(x, size, [&](int i, const T &derivative) {
+      if (has_fixed_size || i < derivatives)
+        put(i, derivative);
+      else if (any(fabs(leading_term(derivative)) > 0)) // padding is 0, or NaN from 0 * infinity
+        refuse(GRAFT_INVALID_ARGUMENT, "the view has no room for a derivative of index", i);
+    });
     // The group shares the value, so all have read the old one before any reads the new.
     using Group = ThreadGroup<threads>;
     Group::synchronize();
