@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* A fault in the file gives GRAFT_INVALID_ARGUMENT, with a message that names its line. */
+/* A fault in the file gives GRAFT_INVALID_ARGUMENT, with a message that names its line. So does
+ * a row or column that is too small for single precision, in the second. */
 graft_status graft_operator_read(const char *path, const graft_product_options *options,
                                  graft_operator **a);
 graft_status graft_operator_read_float(const char *path, const graft_product_options *options,

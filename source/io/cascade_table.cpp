@@ -1,6 +1,7 @@
 #include "io/cascade_table.hpp"
 
 #include "core/digest.hpp"
+#include "io/cascade_priors.hpp"
 #include "io/result.hpp"
 #include "io/source.hpp"
 
@@ -88,6 +89,7 @@ void read_cascade(const Table &table, Problem &problem) {
   problem.inputs.back() = {path, from.line, from.column, digest.value()};
   const std::vector<size_t> parameters = indices_of(match_blocks(place, earlier, problem));
   const std::vector<size_t> datasets = match_datasets(table, earlier, problem);
+  require_same_model_priors(place, earlier, problem, parameters, datasets);
   if (earlier.replicates() < problem.replicates)
     throw input_error(place, path, " has ", earlier.replicates(), " replicates, expected ",
                       problem.replicates,

@@ -147,7 +147,7 @@ std::string Identity::change_since(const Identity &earlier, const Problem &probl
     text += (k > 0 ? "; " : "") + changes[k];
   if (changes.size() > most_named)
     text += detail::join("; and ", changes.size() - most_named, " more");
-  return text.empty() ? earlier.probe.change_in(problem) : text;
+  return text.empty() ? earlier.probe.change_in(*problem.model) : text;
 }
 
 std::string Identity::difference_from(const Identity &other, const Problem &problem) const {

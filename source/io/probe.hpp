@@ -12,8 +12,8 @@ struct Probe {
   // that does not repeat itself.
   Probe(const Problem &problem, const graft_sampler &sampler);
 
-  // How the problem's models now differ, in words, or "".
-  std::string change_in(const Problem &problem) const;
+  // How the models now differ, in words, or "".
+  std::string change_in(const graft_model &model) const;
 
   std::vector<double> points, scores;
 };

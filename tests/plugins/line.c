@@ -84,7 +84,8 @@ static int draw_prior(void *self, const gsl_rng *r, gsl_vector *x, char *message
   const struct line *line = self;
   if (line->slope_sd <= 0)
     return graft_fatal(message, "slope_sd is not set");
-  gsl_vector_set(x, line->slope, gsl_ran_gaussian(r, line->slope_sd));
+  const double sd = line->slope_sd * (getenv("LINE_DRAWS_WIDER") != NULL ? 3 : 1);
+  gsl_vector_set(x, line->slope, gsl_ran_gaussian(r, sd));
   return 0;
 }
 

@@ -172,6 +172,24 @@ START_TEST(a_cascade_and_a_direct_run_give_the_joint_posterior) {
 }
 END_TEST
 
+START_TEST(a_cascade_notices_another_prior_in_a_model) {
+  const Project project;
+  const char *normal = R"("normal", mean = 0, sd = 2)", *own = "'model'";
+  const auto cascade_with = [](const std::string &key) {
+    return line_alone + key + "\nparameters = ['offset', 'slope']\n" + tie +
+           "[cascade]\nfrom = 'earlier.nc'\n";
+  };
+  project.result(line_alone + "slope_sd = 2", normal, own);
+  ASSERT_EXITS(project.run("mv p.nc earlier.nc"), 0, "");
+  assert_correct(describe(project.result(cascade_with("slope_sd = 2"), normal, own)), exact_joint(),
+                 2000);
+  ASSERT_EXITS(project.run("LINE_DRAWS_WIDER=1 graft sample p.toml --force"), 2,
+               R"(the model draws "slope" from another prior)");
+  ASSERT_EXITS(project.sample(cascade_with("slope_sd = 3"), normal, own), 2,
+               "the prior or the likelihood of the earlier run has changed");
+}
+END_TEST
+
 START_TEST(a_faulty_data_set_names_the_cause) {
   const Project project;
   const auto refuses = [&](const char *from, const char *to, const char *message) {
@@ -255,12 +273,13 @@ START_TEST(the_joint_example_finds_its_noise_scales) {
 }
 END_TEST
 
-const Registration group(
-    {"problems",
-     on_both,
-     {a_plugin_gives_its_posterior_and_predictions, a_linked_model_is_set_up_from_its_table,
-      a_faulty_plugin_or_table_names_the_cause, a_cascade_and_a_direct_run_give_the_joint_posterior,
-      a_faulty_data_set_names_the_cause, each_prior_reads_its_keys,
-      a_cascade_keeps_the_earlier_model_error, the_joint_example_finds_its_noise_scales}});
+const Registration
+    group({"problems",
+           on_both,
+           {a_plugin_gives_its_posterior_and_predictions, a_linked_model_is_set_up_from_its_table,
+            a_faulty_plugin_or_table_names_the_cause,
+            a_cascade_and_a_direct_run_give_the_joint_posterior, a_faulty_data_set_names_the_cause,
+            each_prior_reads_its_keys, a_cascade_notices_another_prior_in_a_model,
+            a_cascade_keeps_the_earlier_model_error, the_joint_example_finds_its_noise_scales}});
 
 } // namespace

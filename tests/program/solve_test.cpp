@@ -74,6 +74,23 @@ START_TEST(every_kind_of_file_is_read) {
 }
 END_TEST
 
+START_TEST(single_precision_does_not_lose_a_row_or_column) {
+  const Folder folder;
+  const auto read = [&](const std::string &rows) {
+    folder.write("A.txt", rows);
+    graft_operator *a = nullptr;
+    const graft_status status =
+        graft_operator_read_float(folder.path("A.txt").c_str(), nullptr, &a);
+    graft_operator_free(a);
+    return status;
+  };
+  ASSERT_OK(read("1 1e-50\n2 3\n"));
+  ASSERT_FAILS(read("1 2\n1e-50 0\n"), 1, GRAFT_INVALID_ARGUMENT,
+               "row 2 is 1e-50, which is too small");
+  ASSERT_FAILS(read("1 1e-44\n2 0\n"), 1, GRAFT_INVALID_ARGUMENT, "column 2 is 1e-44");
+}
+END_TEST
+
 START_TEST(the_method_suits_the_matrix) {
   const Folder folder;
   for (const auto &[drift, method] :
@@ -264,11 +281,12 @@ END_TEST
 const Registration command(
     {"solve-command",
      on_both,
-     {every_kind_of_file_is_read, the_method_suits_the_matrix,
-      a_large_diffusion_problem_gets_multigrid, accidental_blocks_do_not_stop_multigrid,
-      several_sides_and_singular_matrices_are_handled, a_singular_system_never_converges,
-      a_small_residual_does_not_excuse_a_wrong_solution, huge_rows_do_not_hide_the_others,
-      the_solution_goes_through_a_link, bad_input_names_its_line_and_keeps_the_old_solution}});
+     {every_kind_of_file_is_read, single_precision_does_not_lose_a_row_or_column,
+      the_method_suits_the_matrix, a_large_diffusion_problem_gets_multigrid,
+      accidental_blocks_do_not_stop_multigrid, several_sides_and_singular_matrices_are_handled,
+      a_singular_system_never_converges, a_small_residual_does_not_excuse_a_wrong_solution,
+      huge_rows_do_not_hide_the_others, the_solution_goes_through_a_link,
+      bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command",
                          on_both,
                          {the_real_matrices_are_solved, multigrid_solves_the_symmetric_ones},
