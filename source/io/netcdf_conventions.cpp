@@ -72,13 +72,24 @@ std::vector<double> missing_marks(const Object &dataset, const StoredType &type,
   return marks;
 }
 
+// To netCDF, a limit that is written as text is only a remark.
+bool has_limit(const Object &dataset, const char *name) {
+  if (!has_attribute(dataset, name))
+    return false;
+  const Object attribute(H5Aopen(dataset, name, H5P_DEFAULT), "read the valid range");
+  return H5Tget_class(Object(H5Aget_type(attribute), "read the valid range")) != H5T_STRING;
+}
+
 // It applies to the stored values, unless they are whole numbers and its ends are not.
 struct ValidRange {
   ValidRange(const Object &dataset, const StoredType &type) {
-    std::vector<double> ends = numbers_in(dataset, "valid_range");
-    if (ends.empty())
-      ends = {number_in(dataset, "valid_min", -HUGE_VAL),
-              number_in(dataset, "valid_max", HUGE_VAL)};
+    const auto limit = [&](const char *name, double otherwise) {
+      return has_limit(dataset, name) ? read_number(dataset, name) : otherwise;
+    };
+    const std::vector<double> ends =
+        has_limit(dataset, "valid_range")
+            ? read_numbers(dataset, "valid_range")
+            : std::vector{limit("valid_min", -HUGE_VAL), limit("valid_max", HUGE_VAL)};
     if (ends.size() != 2)
       throw refusal("valid_range has ", ends.size(), " numbers, expected 2");
     is_unpacked = !type.can_hold(ends[0]) || !type.can_hold(ends[1]);

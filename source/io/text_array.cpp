@@ -103,9 +103,10 @@ private:
       may_be_numbering_ = text.find_first_of(".,e") < text.size(); // pandas writes 1.0, and not 1
   }
 
-  static Error not_a_number(const Place &place, size_t column, std::string_view text = "") {
-    return input_error(place, "column ", column + 1, " is ", excerpt(text),
-                       ", expected a finite number");
+  Error not_a_number(const Place &place, size_t column, std::string_view text = "") const {
+    return input_error(
+        place, "column ", column + 1, " is ", excerpt(text), ", expected a finite number",
+        place.line == start_.line ? "; if this is a title or a header, start it with #" : "");
   }
 
   TextFields fields_;

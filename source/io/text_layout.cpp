@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace graft::io {
 namespace {
@@ -74,6 +75,17 @@ Kind kind_of(std::string_view text) {
   return letter < text.size() ? word : punctuation;
 }
 
+// Among other words these are names, as in na,k,ca.
+bool may_be_missing(std::string_view word) {
+  constexpr std::array marks{"na",  "nd",   "N.A.", "N.D.",    "NaT",     "none", "NONE",
+                             "nil", "Null", "true", "Missing", "MISSING", "false"};
+  return std::find(marks.begin(), marks.end(), word) != marks.end() || word.rfind("Err:", 0) == 0;
+}
+
+bool is_whole(const std::string &text) {
+  return !text.empty() && leading_digits(text) == text.size();
+}
+
 struct Line {
   size_t number = 0;
   std::string first;             // of its cells that are not empty
@@ -81,6 +93,7 @@ struct Line {
   size_t unnamed = 0;            // the empty ones before the first
   bool quotes_label = false;     // "a" 1.5
   bool has_space = false;
+  bool has_decimals = true; // in every cell but the first
   bool is_numbering = true; // ,0,1
 
   size_t cells() const { return count[word] + count[value] + count[punctuation]; }
@@ -95,7 +108,7 @@ Line read_line(TextFields &fields, bool stops_at_value) {
   Line line;
   line.number = fields.next_line() ? fields.place().line : 0;
   line.has_space = has(trim(fields.line()), " ");
-  bool is_quoted = false;
+  bool is_quoted = false, has_names = false;
   for (Field field; fields.next_field(field);) {
     line.unnamed += field.text.empty() && line.cells() == 0 ? 1 : 0;
     if (field.text.empty())
@@ -104,17 +117,24 @@ Line read_line(TextFields &fields, bool stops_at_value) {
       std::tie(line.first, is_quoted) = std::tie(field.text, field.is_quoted);
     line.quotes_label = is_quoted && !field.is_quoted;
     line.is_numbering &= line.unnamed != 0 && field.text == std::to_string(line.cells());
-    ++line.count[kind_of(field.text)];
+    line.has_decimals &= line.cells() == 0 || has(field.text, ".,eE");
+    const Kind kind = kind_of(field.text);
+    ++line.count[kind];
+    has_names |= kind == word && !may_be_missing(field.text);
     if (stops_at_value && line.count[value] == line.cells() && line.unnamed == 0 && !is_quoted)
       break;
   }
+  if (!has_names)
+    line.count[value] += std::exchange(line.count[word], 0);
   return line;
 }
 
 bool may_be_damaged_row(const Line &line, const Line &row) {
   if (line.count[word] == 0) // unless it underlines a heading
-    return line.first.size() < 4 || !trim(line.first, "-=_+| ").empty();
-  return line.cells() == row.cells() || (line.count[value] >= row.cells() && line.count[word] < 3);
+    return line.first.size() < 4 || !trim(line.first, "-=_+| ").empty() ||
+           (line.number == 1 && line.cells() == row.cells());
+  const bool may_be_label = line.count[word] < 3 || row.count[word] != 0;
+  return line.cells() == row.cells() || (line.count[value] >= row.count[value] && may_be_label);
 }
 
 // A word or a date.
@@ -127,24 +147,33 @@ size_t count_labels(const Line &header, const Line &row, const std::string &seco
                     const std::string &path) {
   const bool counts = (row.first == "0" && second == "1") || (row.first == "1" && second == "2");
   const bool has_names = is_name(row.first) && is_name(second) && row.cells() > 1;
+  // As the index of a table whose rows were sorted or filtered does.
+  const bool stands_out = is_whole(row.first) && row.first != second && row.has_decimals;
   const char *doubt = "this may be a title, or a header above an index; start it with # or with an "
                       "empty cell, as in ,a,b";
   if (header.unnamed != 0 && row.unnamed == 0) {
     const bool lacks_end = counts && row.cells() < header.unnamed + header.cells();
     if (lacks_end && separator == '\t') // which may only indent the header
       throw input_error({path, header.number}, doubt);
+    const bool is_index = counts || has_names || (stands_out && header.cells() > 1);
     if (lacks_end || header.heads(row, header.unnamed))
-      return !header.is_numbering || counts || has_names ? header.unnamed : 0;
+      return !header.is_numbering || is_index ? header.unnamed : 0;
   }
   if (header.heads(row, 1)) {
     const bool is_header = header.cells() > 1 && !header.has_space;
     if (row.quotes_label || has_names || (counts && is_header))
       return 1;
-    if (counts || (is_header && leading_digits(row.first) == row.first.size()))
+    if (counts || (is_header && is_whole(row.first)) || (stands_out && is_whole(second)))
       throw input_error({path, header.number}, doubt);
   }
   const bool says_index = counts && (header.first == "index" || header.first == "Unnamed: 0");
-  return (header.heads(row, 0) ? has_names || says_index : counts && row.quotes_label) ? 1 : 0;
+  const bool is_quoted = row.quotes_label && (has_names || is_whole(row.first));
+  if (header.heads(row, 0))
+    return has_names || says_index ? 1 : 0;
+  if (is_quoted && !counts && !has_names && !stands_out)
+    throw input_error({path, row.number}, "the quoted column may be an index or data; remove it, "
+                                          "or its quotes");
+  return is_quoted ? 1 : 0;
 }
 
 } // namespace

@@ -103,6 +103,8 @@ START_TEST(attributes_mark_stored_values) {
   ASSERT_CONTAINS(reading(single, {3}, {{"valid_min", {4}}}), missing);
   ASSERT_CONTAINS(reading(single, {3}, {{"valid_max", {2}}}), missing);
   ASSERT_CONTAINS(reading(single, {3}, {{"valid_range", {2}}}), "expected 2");
+  ASSERT_SAME_TEXT(reading(single, {3}, {{"valid_range", {}}, {"valid_min", {}}}), "1 x 1: 3");
+  ASSERT_CONTAINS(reading(single, {3}, {{"valid_range", {}}, {"valid_max", {2}}}), missing);
   ASSERT_CONTAINS(reading(single, {3}, {{"missing_value", {}}}), "missing_value as numbers");
 
   const auto unpacked = [&](const char *name, const Values &numbers) {

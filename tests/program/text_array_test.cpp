@@ -31,6 +31,7 @@ START_TEST(files_as_people_save_them_read_alike) {
            "\t1.5\t\t-2\t\n\t\t\n\t0.003\t\t4\t\n",
            "1.5\t -2\n0.003 4\n",
            "1.5,\t-2 # first, second\n\"\",\"\"\n0.003 ,4,\"\"\n",
+           "na,k\n1.5,-2\n0.003,4\n",
            "Site 1,Site 2\n1.5,-2\n0.003,4\n",
            "\tx\ty\n1.5\t-2\n0.003\t4\n",
            "**********\n*** Run 7 ***\nx y\n[m] [m]\n1.5 -2\n0.003 4\n",
@@ -62,6 +63,9 @@ START_TEST(an_index_is_left_out) {
            ",x,y\n0,1.5,-2.0\n1,0.003,4.0\n",
            ",0,1\n0,1.5,-2.0\n1,0.003,4.0\n",
            ",x,y\n17,1.5,-2.0\n4,0.003,4.0\n",
+           ",0,1\n17,1.5,-2.0\n4,0.003,4.0\n",
+           "\"9\" 1.5 -2.0\n\"3\" 0.003 4.0\n",
+           "\"Los Angeles\" 1.5 -2\n\"Boston\" 0.003 4\n",
            ",,x,y\n0,1,1.5,-2.0\n0,2,0.003,4.0\n",
            "\tx\ty\nLos Angeles\t1.5\t-2.0\nNA\t0.003\t4.0\n",
            ";x;y\n0;1,5;-2,0\n1;0,003;4,0\n",
@@ -102,8 +106,9 @@ END_TEST
 
 START_TEST(a_damaged_first_row_is_no_title) {
   for (const std::string cell :
-       {"<0.2", "\u22640.2", "(7.5)", "$7", "\u20137.5", "****", "?", "-", "O.5", "n.d.", "<NA>",
-        "TRUE", "#SPILL!", "#NV", "about 7.5", "\"about 7.5\"", "\2407.5"}) {
+       {"<0.2",      "\u22640.2",     "(7.5)",   "$7",   "\u20137.5", "****",    "?",
+        "-",         "O.5",           "n.d.",    "<NA>", "TRUE",      "#SPILL!", "#NV",
+        "about 7.5", "\"about 7.5\"", "\2407.5", "na",   "none",      "NaT",     "Err:502"}) {
     ASSERT_CONTAINS(reading(cell + "\n2.5\n3.5\n"), "a:1: column 1 is");
     ASSERT_CONTAINS(reading("u\n" + cell + "\n2.5\n3.5\n"), "a:2: column 1 is");
     ASSERT_CONTAINS(reading(cell + " 1.5\n2.5 3.5\n"), "a:1: column 1 is");
@@ -112,6 +117,10 @@ START_TEST(a_damaged_first_row_is_no_title) {
                     "a:1: column 1 is");
   }
   ASSERT_CONTAINS(reading("lost,1.5\n2.5,3.5\n"), "a:1: column 1 is \"lost\"");
+  ASSERT_CONTAINS(reading("-----\n2.5\n3.5\n"), "a:1: column 1 is");
+  ASSERT_CONTAINS(reading("u v\nSalt Lake City 1.5 2\nReno 3.5 4\nElko 5.5 6\n"),
+                  "a:2: column 1 is");
+  ASSERT_CONTAINS(reading("Run 7\n2.5 3.5\n"), "if this is a title or a header, start it with #");
 }
 END_TEST
 
@@ -142,6 +151,9 @@ START_TEST(what_may_or_may_not_be_data_is_refused) {
            {"0\n7.5\n8.0\n", "a:1: 0, 1, ... may be column numbers"},
            {"x y\n1 7.5 8.5\n2 7.5 8.5\n", "a:1: this may be a title, or a header above an index"},
            {"x,y\n5,7.5,8.5\n3,7.5,8.5\n", "a:1: this may be a title, or a header above an index"},
+           {"x y\n5 7.5 8.5\n3 7.5 8.5\n", "a:1: this may be a title, or a header above an index"},
+           {"\"9\" 7 8\n\"3\" 7 8\n", "a:1: the quoted column may be an index or data"},
+           {",0\n5,7.5\n3,8.5\n", "a:1: column 1 is \"\""},
            {"Slip, final\n1,7,8\n2,7,8\n", "a:1: this may be a title"},
            {",y\n0.5,7.5\n1.5,8.5\n", "a:2: \"0.5\" may be data"},
            {"x,y\nlost,7\nlost,8\n3,9\n", "a:4: \"3\" may be data"},
