@@ -86,6 +86,24 @@ START_TEST(every_move_leaves_flat_and_sloped_penalties) {
 }
 END_TEST
 
+// No first sample lies in the ball, and the slope carries them all to the corners.
+START_TEST(a_slope_that_leads_away_does_not_hide_the_allowed_region) {
+  for (Ball ball : {Ball{-1e10, 1}, {-1e8, 0.5}, {-1e12, 3}})
+    run_of({ball.model().get()}, 14).assert_gives(exact(14));
+}
+END_TEST
+
+START_TEST(a_large_constant_is_no_penalty) {
+  const auto lowered = [](const gsl_vector *x, void *self) { return Ball::value(x, self) - 1e9; };
+  Ball ball{-HUGE_VAL, 0};
+  const Handle<graft_model> model =
+      allocate(graft_model_alloc_function, +lowered, static_cast<void *>(&ball), n);
+  Posterior posterior = exact(0.55);
+  posterior.log_evidence -= 1e9;
+  run_of({model.get()}, 0.55).assert_gives(posterior);
+}
+END_TEST
+
 // The first has to search, and the second to raise its floor by steps.
 START_TEST(the_stated_error_covers_the_truth) {
   constexpr int seeds = 16;
@@ -211,6 +229,7 @@ const Registration group(
     {"penalties",
      on_both,
      {a_flat_penalty_of_any_size_gives_the_posterior, every_move_leaves_flat_and_sloped_penalties,
+      a_slope_that_leads_away_does_not_hide_the_allowed_region, a_large_constant_is_no_penalty,
       the_stated_error_covers_the_truth, penalties_may_add_up_past_the_largest_double,
       one_data_sets_penalty_shows_under_anothers_slope, a_cascade_searches_its_new_parameters,
       ranks_search_and_climb_together, a_run_that_finds_nothing_better_says_so,

@@ -90,7 +90,7 @@ struct Reader {
     move = static_cast<MoveKind>(whole(static_cast<size_t>(MoveKind::gibbs)));
   }
   void read(Floor::Phase &phase) {
-    phase = static_cast<Floor::Phase>(whole(static_cast<size_t>(Floor::Phase::too_high)));
+    phase = static_cast<Floor::Phase>(whole(static_cast<size_t>(Floor::Phase::probing)));
   }
 
   bool is_at_end() const { return next == numbers.size(); }

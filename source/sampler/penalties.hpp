@@ -42,14 +42,13 @@ public:
     Floor &floor = progress.floor;
     if (!inversion_ || floor.phase != Phase::settled)
       return;
-    if (const std::optional<double> goal = find_goal(progress)) {
-      progress.start_again(*goal, inversion_->inherited_evidence());
-      population_.set_floor(-infinity);
-      fill(exec_, hits(), 0.0);
-    } else if (progress.is_done() &&
-               floor.level > progress.log_evidence - inversion_->inherited_evidence() - 5) {
+    if (const std::optional<double> goal = find_goal(progress))
+      start_again(progress, Phase::searching, *goal);
+    else if (progress.is_done() && floor.rounds == 0 && floor.peak < suspect_peak)
+      start_again(progress, Phase::probing, floor.peak / 2);
+    else if (progress.is_done() &&
+             floor.level > progress.log_evidence - inversion_->inherited_evidence() - 5)
       floor.phase = Phase::too_high;
-    }
   }
 
   // In each round every sample is drawn anew, unless that would lose it a place above the goal.
@@ -75,10 +74,12 @@ public:
 
   // For a stage that opens. If it raises the floor, gives the samples' log weights, or else null.
   const double *raise(Floor &floor) {
-    if (floor.phase == Phase::searching) {
-      const bool is_enough = floor.found >= fewest_effective_samples;
-      if (is_enough || !find_step(floor.goal)) {
-        floor.phase = is_enough ? Phase::settled : Phase::lost;
+    const bool is_probe = floor.phase == Phase::probing;
+    if (is_probe || floor.phase == Phase::searching) {
+      const bool is_settled =
+          floor.found >= fewest_effective_samples || (is_probe && floor.found == 0);
+      if (is_settled || is_probe || !find_step(floor.goal)) {
+        floor.phase = is_settled ? Phase::settled : Phase::lost;
         return floor.found > 0 ? move_to(floor, floor.goal, floor.rounds) : nullptr;
       }
       draw(floor.rounds);
@@ -135,6 +136,14 @@ public:
 private:
   // A flat likelihood above this is taken at its word, once the samples have shown its edge.
   static constexpr double highest_penalty = -500;
+  // A run that never rose above this may have climbed a slope that is only added to a penalty.
+  static constexpr double suspect_peak = -5e7;
+
+  void start_again(Progress &progress, Phase phase, double goal) {
+    progress.start_again(phase, goal, inversion_->inherited_evidence());
+    population_.set_floor(-infinity);
+    fill(exec_, hits(), 0.0);
+  }
 
   Matrix likelihoods() const { return as_row(population_.log_likelihood(), population_.size()); }
   // Until the next resampling.

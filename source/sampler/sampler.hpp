@@ -53,9 +53,10 @@ struct OpenStage {
 
 // Log likelihoods at or below the level count as impossible; see penalties.hpp.
 struct Floor {
-  // Checkpoints store these numbers. After the last two the run cannot be trusted: it has not
-  // reached the goal, or what lies below the level may matter.
-  enum class Phase { settled, searching, rising, lost, too_high };
+  // Checkpoints store these numbers. A run cannot be trusted if it is lost, short of the goal, or
+  // if the level is too high for what lies below to be negligible. To probe is to search on a mere
+  // suspicion, which is dropped if nothing is found.
+  enum class Phase { settled, searching, rising, lost, too_high, probing };
 
   // A log likelihood that lies this far below another is negligible beside it.
   static constexpr double margin = 40;
@@ -78,12 +79,14 @@ struct Progress {
 
   double beta() const { return stages.empty() ? 0 : stages.back().beta; }
   bool is_done() const { return beta() == 1; }
-  bool is_searching() const { return floor.phase == Floor::Phase::searching; }
+  bool is_searching() const {
+    return floor.phase == Floor::Phase::searching || floor.phase == Floor::Phase::probing;
+  }
   bool is_between_stages() const { return !open && !is_searching(); }
 
   // With a search. Only their cost is left of the stages so far.
-  void start_again(double goal, double first_log_evidence) {
-    floor = {Floor::Phase::searching};
+  void start_again(Floor::Phase phase, double goal, double first_log_evidence) {
+    floor = {phase};
     floor.goal = goal;
     floor.evaluations = stages.empty() ? 1 : 0;
     for (const Stage &stage : stages) {
