@@ -76,11 +76,12 @@ std::string describe(Residuals residuals, double tolerance) {
 struct Outcome {
   Answer best; // x = 0 unless an attempt does better
   std::string advice = "a larger --restart, --max-iterations or --tolerance may help";
-  std::string doubt{}; // why a small residual does not make x right
+  std::string doubt{};      // why a small residual does not make x right
+  bool is_accurate = false; // by the dense LU's estimate, which a residual cannot overrule
 
   const char *verdict_on(const Answer &answer, double tolerance) const {
     if (!answer.residuals.meet(tolerance))
-      return shortfall_of(answer.status);
+      return is_accurate ? "right to rounding" : shortfall_of(answer.status);
     return doubt.empty() ? "converged" : shortfall_of(GRAFT_INACCURATE);
   }
 };
@@ -95,16 +96,15 @@ Outcome try_in_turn(LinearProblem &problem, const std::vector<Attempt> &attempts
       Answer answer = problem.solve(attempt);
       const bool is_direct = attempt.method == "lu";
       const bool is_inaccurate = answer.status == GRAFT_INACCURATE;
-      if (is_direct)
-        outcome.advice = "the matrix is too ill-conditioned for that in double precision";
+      outcome.is_accurate = is_direct && !is_inaccurate;
       if (is_inaccurate)
         outcome.doubt = answer.cause;
       const std::string steps = is_direct ? "" : detail::join(answer.iterations, " iterations, ");
       std::printf("%s: %s, %s%s\n", name.c_str(), outcome.verdict_on(answer, tolerance),
                   steps.c_str(), describe(answer.residuals, tolerance).c_str());
-      if (is_inaccurate || answer.residuals.worse() < outcome.best.residuals.worse())
+      if (is_direct || answer.residuals.worse() < outcome.best.residuals.worse())
         outcome.best = std::move(answer);
-      if (is_inaccurate)
+      if (is_direct)
         break;
     } catch (const Error &error) {
       const graft_status status = error.status();
@@ -138,12 +138,13 @@ ExitStatus lead(const SolveArguments &arguments, Iteration &iteration, size_t ra
   std::printf("%zu unknowns, %zu entries%s\n", problem.matrix().rows,
               problem.matrix().values.size(),
               ranks > 1 ? detail::join(", ", ranks, " ranks").c_str() : "");
-  const auto [best, advice, doubt] = try_in_turn(problem, attempts, arguments.tolerance);
+  const auto [best, advice, doubt, is_accurate] =
+      try_in_turn(problem, attempts, arguments.tolerance);
   io::write_matrix_market(file, best.x);
   require_own_kind(target, solution_kind, arguments.force);
   file.commit(target);
   const bool is_met = best.residuals.meet(arguments.tolerance);
-  if (is_met && doubt.empty())
+  if (is_accurate || (is_met && doubt.empty()))
     return success;
   const std::string residual = describe(best.residuals, arguments.tolerance);
   std::fflush(stdout);

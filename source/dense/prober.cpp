@@ -30,8 +30,14 @@ Voucher Prober::vouch(const Factored &a, size_t n) {
   return finish_even(a, missed_);
 }
 
-Voucher Prober::go_on_evenly(const Factored &a, size_t n, double first_miss) {
-  if (!(first_miss < most_miss))
+Voucher Prober::go_on_evenly(const Factored &a, size_t n, double first_miss,
+                             ConstMatrix solutions) {
+  // Where the components span forty orders, one graded probe is likely to do.
+  const auto component = [&](size_t i) { return solutions(0, i); };
+  const auto unless_zero = [&](size_t i) { return component(i) != 0 ? component(i) : HUGE_VAL; };
+  const bool is_graded = solutions.rows > 0 && extreme_of(n, HUGE_VAL, unless_zero, Least{}) <
+                                                   1e-40 * largest_of(n, component);
+  if (!(first_miss < most_miss) || is_graded)
     return {};
   prepare(n);
   std::fill_n(sizes_.data, n, 1);

@@ -58,18 +58,19 @@ public:
     const auto entry = [&](size_t i) { return product(0, i); };
     least_solution_ = least_term / extreme_of(n, 1, entry, Least{});
   }
-  Voucher finish_even(const Factored &a, ConstMatrix recovered) {
+  Voucher finish_even(const Factored &a, ConstMatrix recovered, ConstMatrix solutions = {}) {
     const size_t n = recovered.columns;
     const double *p = entries_.first(n);
     const double miss = largest_of(n, [&](size_t i) { return recovered(0, i) - p[i]; });
-    return miss <= sure_chance ? Voucher{miss, least_solution_} : go_on_evenly(a, n, miss);
+    return miss <= sure_chance ? Voucher{miss, least_solution_}
+                               : go_on_evenly(a, n, miss, solutions);
   }
 
   Estimate estimate(const Factored &a, const Vectors &solved, ConstMatrix correction,
                     ProbeRule rule);
 
 private:
-  Voucher go_on_evenly(const Factored &a, size_t n, double first_miss);
+  Voucher go_on_evenly(const Factored &a, size_t n, double first_miss, ConstMatrix solutions);
   void prepare(size_t n);
   double probe(const Factored &a, int number);
 

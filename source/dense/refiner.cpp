@@ -93,7 +93,7 @@ inline Voucher Refiner::start(const Factored &a, const Voucher *voucher) {
   }
   prober_.start_even(a, v.spare.block(count, 0, 1, v.b.columns));
   a.divide(v.spare.top(count + 1), v.x.top(count + 1));
-  return prober_.finish_even(a, v.x.block(count, 0, 1, v.b.columns));
+  return prober_.finish_even(a, v.x.block(count, 0, 1, v.b.columns), v.x);
 }
 
 inline Refined Refiner::run(const Factored &a, double rate) {

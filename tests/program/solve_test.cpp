@@ -1,4 +1,5 @@
 // graft solve, and <graft/matrix_market.h>.
+#include "chains.hpp"
 #include "io/sparse_matrix.hpp"
 #include "shell.hpp"
 
@@ -194,6 +195,22 @@ START_TEST(a_small_residual_does_not_excuse_a_wrong_solution) {
 }
 END_TEST
 
+// Rates this large leave the right x a residual above the tolerance, which GMRES meets with a wrong
+// one.
+START_TEST(a_smaller_residual_does_not_replace_an_accurate_solution) {
+  const Folder folder;
+  const Chain chain = barrier(9, 1e30, 0x1p36);
+  const Padded balances = chain.balances();
+  Entries a{9, 9, {}};
+  for (size_t k = 0; k < 81; ++k)
+    a.list.push_back({k / 9, k % 9, k < 9 ? 1 : balances(k / 9, k % 9)});
+  folder.write("A.mtx", text_of(a));
+  folder.write("b.mtx", text_of(Padded(9, 1, {1}).values()));
+  ASSERT_EXITS(folder.solve(), 0, "lu: ");
+  ASSERT_NEAR(largest_difference(folder.x(), chain.populations()), 0, 1e-14);
+}
+END_TEST
+
 // Rows that hold a boundary value by a penalty make up all of |b|.
 START_TEST(huge_rows_do_not_hide_the_others) {
   const Folder folder;
@@ -285,8 +302,8 @@ const Registration command(
       the_method_suits_the_matrix, a_large_diffusion_problem_gets_multigrid,
       accidental_blocks_do_not_stop_multigrid, several_sides_and_singular_matrices_are_handled,
       a_singular_system_never_converges, a_small_residual_does_not_excuse_a_wrong_solution,
-      huge_rows_do_not_hide_the_others, the_solution_goes_through_a_link,
-      bad_input_names_its_line_and_keeps_the_old_solution}});
+      a_smaller_residual_does_not_replace_an_accurate_solution, huge_rows_do_not_hide_the_others,
+      the_solution_goes_through_a_link, bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command",
                          on_both,
                          {the_real_matrices_are_solved, multigrid_solves_the_symmetric_ones},
