@@ -75,9 +75,8 @@ __device__ double row_residual(Team &team, ConstMatrix a, const double *x, doubl
 // the thread's own, for a graded probe.
 template <class Team, class Lu>
 __device__ bool passes_probes(Team &team, Lu &lu, ConstMatrix a, double *vector, double even_miss,
-                              double size, double largest, Change change) {
+                              double size, double largest, double worst_change, double limit) {
   const bool has_row = team.rank < a.rows;
-  const double limit = safe_miss(a.rows, a.rows);
   if (even_miss < limit)
     size = team.largest(size);
   const double first_size = size;
@@ -87,19 +86,20 @@ __device__ bool passes_probes(Team &team, Lu &lu, ConstMatrix a, double *vector,
     share(team, team.rank, entry, vector);
     double bound = 0;
     missed = fabs(entry + lu.divide(row_residual(team, a, vector, 0, bound)));
-    return team.largest(missed / size);
+    return team.largest(missed * quick_reciprocal(size));
   };
   const auto widen = [&] {
     size = fmax(fmax(size, quick_probes.widening * missed), quick_probes.floor * largest);
     return !team.any(!(missed < largest));
   };
   const double rate = find_rate(quick_probes, limit, even_miss, probe, widen);
-  return rate < limit && suits_rate({0, change.worst}, rate) &&
+  return rate < limit && suits_rate({0, worst_change}, rate) &&
          !team.any(!(error_bound(first_size, missed) <= error_tolerance * largest));
 }
 
 template <class Team, class Lu>
-__device__ graft_status solve_member(Team &team, Lu &lu, const System &system, double *vector) {
+__device__ graft_status solve_member(Team &team, Lu &lu, const System &system, double *vector,
+                                     double most_rate) {
   const int n = system.size();
   const bool has_row = team.rank < n;
   const double b = has_row ? system.b(team.rank, 0) : 0;
@@ -145,15 +145,16 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
              [&] { x += correction; }) != Refined::exact ||
       team.any(!is_acceptable(residual, bound, b)))
     return undecided;
+  const graft_status status = test_residual(team, residual, b);
   const bool is_faint = team.any(has_row && !(fmin(fabs(probed), 1.0) * largest >= least_term));
   if ((is_faint || !(even_miss <= sure_chance)) &&
       !passes_probes(team, lu, system.a, vector, is_faint ? HUGE_VAL : even_miss,
                      graded_size(quick_probes, x, correction), team.any(b != 0) ? largest : 1,
-                     change))
+                     change.worst, most_rate))
     return undecided;
   if (has_row)
     system.x(team.rank, 0) = x;
-  return test_residual(team, residual, b);
+  return status;
 }
 
 // Factors A^T, whose panels are rows of A, and gathers the inverse in `inverse` before it is
@@ -225,7 +226,7 @@ constexpr int least_blocks = MostRows == 8     ? 24
 
 template <int MostRows, bool IsInverse>
 __global__ void __launch_bounds__(MostRows < 32 ? 32 : MostRows, least_blocks<MostRows>)
-    batch_kernel(BatchLaunch launch, double *workspace) {
+    batch_kernel(BatchLaunch launch, double *workspace, double most_rate) {
   using Team = MemberTeam<MostRows>;
   using Memory = TeamMemory<MostRows>;
   __shared__ Memory memories[Team::per_block];
@@ -246,7 +247,7 @@ __global__ void __launch_bounds__(MostRows < 32 ? 32 : MostRows, least_blocks<Mo
     if constexpr (IsInverse)
       status = invert_member(team, lu, system, memory.lu.vectors[0], inverse);
     else
-      status = solve_member(team, lu, system, memory.lu.vectors[0]);
+      status = solve_member(team, lu, system, memory.lu.vectors[0], most_rate);
     if (team.rank == 0) {
       launch.status[k] = status;
       if (status != GRAFT_SUCCESS && launch.is_troubled != nullptr)
@@ -272,7 +273,9 @@ void launch_teams(BatchLaunch launch, Buffer<Gpu> &workspace, size_t limit, cuda
   const size_t blocks =
       std::min({(launch.batch.count + per_block - 1) / per_block, size_t(resident * processors),
                 std::max<size_t>(limit / (doubles * sizeof(double) + 1), 1)});
-  kernel<<<blocks, threads, 0, stream>>>(launch, workspace.reserve(blocks * doubles));
+  const auto rows = static_cast<double>(team_size(launch.batch.first.size()));
+  kernel<<<blocks, threads, 0, stream>>>(launch, workspace.reserve(blocks * doubles),
+                                         safe_miss(rows, rows));
   Gpu::check(cudaGetLastError(), "launching a kernel");
 }
 

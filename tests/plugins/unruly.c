@@ -29,7 +29,7 @@ static int misbehave(const struct unruly *model, const char *now) {
   if (when == NULL || strcmp(when, now) != 0)
     return 0;
   if (strcmp(model->act, "chdir") == 0)
-    return access("marker", F_OK) != 0 && chdir("inner") != 0;
+    return chdir("inner") != 0 && access("marker", F_OK) != 0; /* another thread may be there */
   if (strcmp(model->act, "fork") == 0) {
     int ending = 0;
     if (fork() == 0)
