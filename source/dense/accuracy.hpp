@@ -65,7 +65,7 @@ constexpr double least_solution = 1e-290;
 struct Change {
   double overall;     // max |d_i| / max |x_i|
   double worst;       // max |d_i / x_i|
-  double spilled = 0; // max |d_i| / min |x_i|, or a bound on that
+  double spilled = 0; // max |d_i| / min |x_i|
 };
 
 // A step multiplies the error by about the first change, so nothing is gained after one this small.

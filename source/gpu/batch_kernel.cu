@@ -122,8 +122,12 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
   double x = sides[0];
   const int place = team.rank % width;
   const double probe = probe_entry(place) * probe_entry(team.rank - place);
-  const double even_miss = team.largest(has_row ? sides[1] - probe : 0);
-  Change change{};
+  // Keeping only floats until the end spares registers. The two bounds multiply to least_term.
+  constexpr double least_product = 0x1p-500, least_vouched = least_term / least_product;
+  const bool is_sure = !team.any(
+      has_row && !(fabs(sides[1] - probe) <= sure_chance && fabs(probed) >= least_product));
+  const float even_miss = is_sure ? 0 : team.largest(has_row ? sides[1] - probe : 0);
+  float worst = 0;
   double largest = 0;
   double residual = 0;
   double bound = 0;
@@ -139,18 +143,17 @@ __device__ graft_status solve_member(Team &team, Lu &lu, const System &system, d
     largest = fmax(team.largest(x), least_solution);
     const double overall = team.largest(correction) / largest;
     const double own = correction * quick_reciprocal(fmax(fabs(x), least_component * largest));
-    return change = {overall, team.largest(own), overall * (1 / least_component)};
+    return Change{overall, worst = team.largest(own)};
   };
-  if (refine(even_miss < most_miss ? even_miss : 0, take_residual, is_exact, find_correction,
-             [&] { x += correction; }) != Refined::exact ||
+  if (refine(0, take_residual, is_exact, find_correction, [&] { x += correction; }) !=
+          Refined::exact ||
       team.any(!is_acceptable(residual, bound, b)))
     return undecided;
   const graft_status status = test_residual(team, residual, b);
-  const bool is_faint = team.any(has_row && !(fmin(fabs(probed), 1.0) * largest >= least_term));
-  if ((is_faint || !(even_miss <= sure_chance)) &&
-      !passes_probes(team, lu, system.a, vector, is_faint ? HUGE_VAL : even_miss,
+  if ((!is_sure || largest < least_vouched) &&
+      !passes_probes(team, lu, system.a, vector, even_miss > sure_chance ? even_miss : HUGE_VAL,
                      graded_size(quick_probes, x, correction), team.any(b != 0) ? largest : 1,
-                     change.worst, most_rate))
+                     worst, most_rate))
     return undecided;
   if (has_row)
     system.x(team.rank, 0) = x;
