@@ -161,7 +161,7 @@ public:
 
   void require_regular(Exec &exec) const {
     if (const std::optional<Error> singularity = find_singularity(exec))
-      throw *singularity;
+      throw Error(*singularity);
   }
 
   bool has_zero_sums(Exec &exec) const {

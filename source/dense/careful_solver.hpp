@@ -93,7 +93,7 @@ public:
     const Matrix x = lost ? storage.matrix(n, n) : load(exec, storage, inverse);
     const Soundness soundness = factor(exec, matrix, Method::lu);
     if (lost && !soundness.solves_trial)
-      throw *lost;
+      throw Error(*lost);
     const double error =
         soundness.solves_trial ? improve(a, x, !lost, soundness.voucher) : infinity;
     if (largest_entry(exec, x) == infinity)
@@ -214,7 +214,7 @@ private:
     const bool may_be_exact = !matrix_->has_zero_sums(*exec_);
     const bool is_short = may_be_exact && has_short_entries(a);
     const bool is_met = may_be_exact && !lost && are_met_exactly(a, b, refiner_.solutions());
-    // Cholesky's factors of a singular matrix are still of use, and only warn.
+    // A lost pivot ends the call anyway, and Cholesky's factors were accepted as they are.
     if (!is_known_regular && (is_short || is_met || (!lost && method_ == Method::lu)))
       matrix_->require_regular(*exec_);
     if (is_met)
@@ -223,7 +223,7 @@ private:
       if (const auto solutions = solve_in_quadruple(a, b))
         return adopt(b, *solutions);
     if (lost)
-      throw *lost;
+      throw Error(*lost);
   }
 
   // Refined solutions for some right-hand sides, in their place. Returns their error.

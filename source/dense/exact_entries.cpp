@@ -39,8 +39,9 @@ public:
         best = rows_[i][k] != 0 && claim(i) > claim(best) ? i : best;
       std::swap(rows_[k], rows_[best]);
       std::swap(origins_[k], origins_[best]);
-      if (rows_[k][k] == 0 || (operations += eliminate(k)) > most_operations)
+      if (rows_[k][k] == 0 || operations > most_operations)
         return false;
+      operations += eliminate(k);
     }
     return true;
   }
