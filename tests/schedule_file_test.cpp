@@ -106,8 +106,10 @@ END_TEST
 START_TEST(files_are_written_whole_and_read_within_limits) {
   const Scratch folder;
   ASSERT_EXITS(folder.run("ln -s s link && ln -s o o && head -c 2000000 /dev/zero >large"), 0, "");
-  Schedule("text").write(folder.path("link"));
+  Schedule(Sample().text).write(folder.path("link"));
   Schedule("newer").write(folder.path("link"));
+  ASSERT_THROWS(Schedule(Sample().text).write(folder.path("link")),
+                "link: exists, and is not a schedule");
   ck_assert(Schedule::read(folder.path("s")).text() == "newer");
   ASSERT_THROWS(Schedule("").write(folder.path("missing/s")), "missing/s: cannot write: No such");
   ASSERT_THROWS(Schedule("").write(folder.path(".")), "it is not a regular file");

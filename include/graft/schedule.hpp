@@ -14,7 +14,8 @@ public:
   explicit Schedule(std::string text, std::string origin = "the schedule")
       : text_(std::move(text)), origin_(std::move(origin)) {}
 
-  // Each rank that calls these reads or writes by itself.
+  // Each rank that calls these reads or writes by itself. Writing replaces no file but a
+  // schedule.
   static Schedule read(const std::string &path);
   void write(const std::string &path) const;
 

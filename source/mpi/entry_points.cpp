@@ -40,7 +40,7 @@ graft_status from_local_rows(MPI_Comm communicator, size_t rows, const int *star
 
 // So that a long search does not end with nowhere to go.
 void require_writable(const char *path) {
-  schedule_kind.require_nothing_else_at(path, "remove it, or choose another name");
+  require_no_other_file_at(path);
   const OutputFile trial(follow_links(path));
 }
 

@@ -12,4 +12,8 @@ constexpr OutputKind schedule_kind{
       return has_key("format_version") && has_key("graph") && has_key("signature");
     }};
 
+inline void require_no_other_file_at(const std::string &path) {
+  schedule_kind.require_nothing_else_at(path, "remove it, or choose another name");
+}
+
 } // namespace graft

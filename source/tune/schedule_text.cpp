@@ -4,6 +4,7 @@
 #include "core/output_file.hpp"
 #include "core/small_text.hpp"
 #include "tune/draft.hpp"
+#include "tune/schedule_kind.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -199,6 +200,7 @@ Schedule Schedule::read(const std::string &path) {
 
 // Any number of ranks may write one path at once.
 void Schedule::write(const std::string &path) const {
+  require_no_other_file_at(path);
   const std::string target = follow_links(path);
   OutputFile file(target, detail::join('.', getpid()));
   file.write(text_);
