@@ -52,16 +52,35 @@ void check_allocation(cudaError_t result, const char *memory, std::size_t bytes)
   Gpu::check(result, "allocating memory");
 }
 
-// By strips of four rows, which use all of each 32-byte sector of the other triangle.
-void transpose_in_place(Gpu &gpu, Out a) {
-  const Matrix m(a.data, a.rows, a.rows, a.leading);
-  gpu.for_each((m.rows + 3) / 4, m.rows, [=] __device__(std::size_t strip, std::size_t j) {
-    for (std::size_t i = 4 * strip; i < 4 * strip + 4 && i < j; ++i) {
-      const double entry = m(i, j);
-      m(i, j) = m(j, i);
-      m(j, i) = entry;
-    }
-  });
+constexpr int tile = 32;
+constexpr int tile_rows = 8; // that a block's threads take at once
+
+// A block exchanges two tiles through shared memory, so that it reads and writes along rows.
+__global__ void exchange_tiles(Matrix m) {
+  __shared__ double tiles[2][tile][tile + 1];
+  if (blockIdx.x > blockIdx.y)
+    return;
+  const auto for_each_entry = [&](auto body) {
+#pragma unroll
+    for (int which = 0; which < 2; ++which)
+#pragma unroll
+      for (int first = 0; first < tile; first += tile_rows) {
+        const std::size_t i = (which ? blockIdx.x : blockIdx.y) * tile + first + threadIdx.y;
+        const std::size_t j = (which ? blockIdx.y : blockIdx.x) * tile + threadIdx.x;
+        if (i < m.rows && j < m.rows)
+          body(m(i, j), which, first + threadIdx.y, threadIdx.x);
+      }
+  };
+  for_each_entry([&](double entry, int which, int i, int j) { tiles[which][i][j] = entry; });
+  __syncthreads();
+  for_each_entry([&](double &entry, int which, int i, int j) { entry = tiles[1 - which][j][i]; });
+}
+
+void transpose_in_place(Out a, cudaStream_t stream) {
+  const unsigned tiles = (a.rows + tile - 1) / tile;
+  exchange_tiles<<<dim3(tiles, tiles), dim3(tile, tile_rows), 0, stream>>>(
+      Matrix(a.data, a.rows, a.rows, a.leading));
+  Gpu::check(cudaGetLastError(), "launching a kernel");
 }
 
 } // namespace
@@ -244,6 +263,10 @@ void Gpu::level3(detail::Level3 form, In a, In b, Out c) {
     return CALL(cublasDtrmm, blas, side, triangle, operation(a), diagonal, c.rows, c.columns,
                 &form.alpha, a.data, a.leading, c.data, c.leading, c.data, c.leading);
   case Level3::trsm:
+    // For one row, x^T <- op(A)^-T x^T is eight times as fast.
+    if (c.rows == 1 && !form.is_left && form.alpha == 1)
+      return CALL(cublasDtrsv, blas, triangle, a.transposed ? CUBLAS_OP_N : CUBLAS_OP_T, diagonal,
+                  a.rows, a.data, a.leading, c.data, c.leading);
     return CALL(cublasDtrsm, blas, side, triangle, operation(a), diagonal, c.rows, c.columns,
                 &form.alpha, a.data, a.leading, c.data, c.leading);
   }
@@ -274,11 +297,11 @@ int Gpu::potrf(Out a) {
        &size);
   double *work = solver_work(size);
   if (is_turned)
-    transpose_in_place(*this, a);
+    transpose_in_place(a, stream_);
   CALL(cusolverDnDpotrf, handles_->solver(stream_), triangle, a.rows, a.data, a.leading, work, size,
        info_.data());
   if (is_turned)
-    transpose_in_place(*this, a);
+    transpose_in_place(a, stream_);
   return solver_info();
 }
 
