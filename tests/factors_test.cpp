@@ -73,7 +73,7 @@ END_TEST
 
 START_TEST(cholesky_reads_only_the_lower_triangle) {
   const Random random(2);
-  for (const size_t n : sizes_between(1, 513)) {
+  for (const size_t n : sizes_between(1, is_on_gpu() ? 1025 : 513)) {
     const Padded a = positive_definite(random, n);
     Factors factors;
     ASSERT_STATUS(graft_factor_cholesky(nan_above_diagonal(a), factors.out()), 0, "Cholesky", n);

@@ -45,6 +45,37 @@ START_TEST(rows_of_any_scale_are_served) {
 }
 END_TEST
 
+// The CPU's LU of a small matrix passes over zeros. The last size is LAPACK's.
+START_TEST(matrices_with_many_zeros_are_served) {
+  const Random r(17);
+  for (const size_t n : {32, 45, 100, 257, 641})
+    for (const size_t band : {1, 9, 20}) {
+      const Padded a = random_matrix(r, n, n);
+      for (size_t i = 0; i < n; ++i)
+        for (size_t j = 0; j < n; ++j)
+          if (std::max(i, j) - std::min(i, j) > band)
+            a(i, j) = 0;
+          else if (j == (i ^ 1) || (i == n - 1 && j == i && n % 2 == 1))
+            a(i, j) += 20;
+      assert_as_gsl(BOTH(gsl_linalg_LU_decomp), by_graft, a, Order(n), Sign());
+    }
+}
+END_TEST
+
+START_TEST(an_entry_that_is_not_finite_is_found_anywhere) {
+  constexpr size_t n = 37;
+  const Random r(18);
+  for (const double entry : {NAN, INFINITY, -INFINITY})
+    for (size_t i = 0; i < n; i += 9)
+      for (size_t j = 0; j < n; j += 9) {
+        const Padded a = shuffled_matrix(r, n), lower = random_triangle(r, n, CblasLower);
+        a(i, j) = lower(std::max(i, j), std::min(i, j)) = entry;
+        assert_as_gsl(BOTH(gsl_linalg_LU_decomp), by_gsl, a, Order(n), Sign());
+        assert_as_gsl(BOTH(gsl_linalg_cholesky_decomp1), by_gsl, lower);
+      }
+}
+END_TEST
+
 START_TEST(ties_in_the_first_column_are_served) {
   const Padded a = shuffled_matrix(Random(16), 60);
   for (size_t i = 0; i < 60; ++i)
@@ -124,18 +155,22 @@ START_TEST(a_large_cholesky_sends_its_triangles_apart) {
     assert_as_gsl(BOTH(gsl_linalg_cholesky_decomp), doer, a);
     assert_as_gsl(BOTH(gsl_linalg_cholesky_decomp1), doer, a);
   }
+  a(n - 3, n - 3) = 2;
+  a(n - 1, 5) = NAN;
+  assert_as_gsl(BOTH(gsl_linalg_cholesky_decomp1), by_gsl, a);
 }
 END_TEST
 
 START_TEST(singular_matrices_are_left_to_gsl) {
   constexpr size_t n = 70;
   const Random r(6);
-  for (const double entry : std::vector<double>{0, 1, NAN, INFINITY}) {
-    Padded a = random_matrix(r, n, n);
-    for (size_t j = 0; j < n; ++j) // a zero row, a repeated one, or a single bad entry
-      a(41, j) = entry == 1 ? a(3, j) : entry == 0 || j == 9 ? entry : a(41, j);
-    assert_as_gsl(BOTH(gsl_linalg_LU_decomp), by_gsl, a, Order(n), Sign());
-  }
+  for (const size_t rows : {n, size_t{641}})
+    for (const double entry : std::vector<double>{0, 1, NAN, INFINITY}) {
+      Padded a = random_matrix(r, rows, rows);
+      for (size_t j = 0; j < rows; ++j) // a zero row, a repeated one, or a single bad entry
+        a(41, j) = entry == 1 ? a(3, j) : entry == 0 || j == 9 ? entry : a(41, j);
+      assert_as_gsl(BOTH(gsl_linalg_LU_decomp), by_gsl, a, Order(rows), Sign());
+    }
   assert_as_gsl(BOTH(gsl_linalg_LU_decomp), by_gsl, Padded(n, n, std::vector(n * n, 1.0)), Order(n),
                 Sign());
 
@@ -300,7 +335,8 @@ const Registration group(
       large_matrices_are_right, singular_matrices_are_left_to_gsl,
       indefinite_matrices_are_left_to_gsl, other_shapes_are_left_to_gsl, eigenvectors_are_gsls_own,
       the_library_declines_eigenvectors, rounding_decides_no_pivot_and_no_error,
-      factors_that_are_not_finite_are_left_to_gsl, threads_are_served_side_by_side}});
+      factors_that_are_not_finite_are_left_to_gsl, matrices_with_many_zeros_are_served,
+      an_entry_that_is_not_finite_is_found_anywhere, threads_are_served_side_by_side}});
 const Registration ties({"served-ties", on_cpu, {ties_in_the_first_column_are_served}});
 const Registration panels({"served-panels",
                            on_gpu,

@@ -117,6 +117,25 @@ void transpose(Exec &exec, ConstMatrix from, Matrix to) {
 }
 
 template <class Exec>
+void copy_lower(Exec &exec, ConstMatrix from, Matrix to) {
+  exec.for_each_team(to.rows, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t i) {
+    team.for_each(static_cast<int>(i) + 1, [=](int j) { to(i, j) = from(i, j); });
+  });
+}
+
+// Fills the strict upper triangle with the transpose of a lower one, by strips of eight rows so
+// that all of each cache line is used when it is read. The two may be one matrix.
+template <class Exec>
+void mirror_lower(Exec &exec, ConstMatrix from, Matrix to) {
+  constexpr size_t strip = 8;
+  exec.for_each((to.rows + strip - 1) / strip, to.columns,
+                [=] GRAFT_HOST_DEVICE(size_t s, size_t j) {
+                  for (size_t i = s * strip; i < Least{}((s + 1) * strip, j); ++i)
+                    to(i, j) = from(j, i);
+                });
+}
+
+template <class Exec>
 void clear_upper_triangle(Exec &exec, Matrix a) {
   exec.for_each(a.rows, a.columns,
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { a(i, j) = j > i ? 0 : a(i, j); });

@@ -58,8 +58,12 @@ public:
     const size_t n = a.rows;
     blocks_ = blocks;
     measure_rows(exec, a);
-    if (!std::isfinite(largest_in(row_sizes_.data(), n)))
-      require_finite(exec, "a", load(exec, factor_storage_, a));
+    if (!std::isfinite(largest_in(row_sizes_.data(), n))) {
+      const Matrix given = load(exec, factor_storage_, a);
+      if (is_symmetric)
+        clear_upper_triangle(exec, given);
+      require_finite(exec, "a", given);
+    }
     row_exponents_ = (is_symmetric ? common_exponents : graft::row_exponents)(row_sizes_);
     if (!row_exponents_.empty()) {
       scale_lines(exec, a, row_exponents_, Lines::rows, scaled_.matrix(n, n));
@@ -78,15 +82,12 @@ public:
   // Of the symmetric matrix with the lower triangle of a.
   void assign_and_factor_symmetric(Exec &exec, ConstMatrix a) {
     const size_t n = a.rows;
-    const Matrix full = load(exec, copy_, a);
-    clear_upper_triangle(exec, full);
-    require_finite(exec, "a", full);
-    exec.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      full(i, j) = j <= i ? a(i, j) : a(j, i);
-    });
+    const Matrix full = copy_.matrix(n, n);
+    copy_lower(exec, a, full);
+    mirror_lower(exec, a, full);
     assign(exec, full, Blocks(n), false, true);
     source_rows_ = consecutive(n);
-    exec.copy(matrix_, factors_);
+    copy_lower(exec, matrix_, factors_);
     if (const int order = factor_cholesky(exec, factors_); order != 0)
       throw Error(GRAFT_NOT_POSITIVE_DEFINITE,
                   "a is not positive definite: its leading minor of order ", order,

@@ -7,6 +7,9 @@
 
 namespace graft {
 
+// Past this size, LAPACK's threads or its blocking for the cache win on a full matrix.
+constexpr size_t most_small_rows(int threads) { return threads > 1 ? 448 : 640; }
+
 class EnvelopeLu final : public Factored {
 public:
   explicit EnvelopeLu(const VectorKernels &kernels) : kernels_(kernels) {}
@@ -17,6 +20,9 @@ public:
   // Returns false if a pivot is missing. The rows are first divided by their weights, if any. a
   // must stay as it is, and so must scratch.
   bool factor(ConstMatrix a, Buffer<Cpu> &scratch, const std::vector<double> &weights = {});
+  // Row i of L and U, which is stored only within its span, and the row of A that it came from.
+  const double *row(size_t i) const { return lu_.rows[i].data; }
+  size_t source_row(size_t i) const { return lu_.rows[i].origin; }
 
   void divide(const Matrix &spent, const Matrix &result) const override;
   void take_residual(const Vectors &vectors) const override;

@@ -5,8 +5,6 @@ namespace {
 
 // Up to this size, treating a matrix as full costs less than finding its zeros.
 constexpr size_t most_unseen_rows = 32;
-// Past this size, LAPACK's threads or its blocking for the cache win.
-size_t most_small_rows(size_t threads) { return threads > 1 ? 448 : 640; }
 
 } // namespace
 

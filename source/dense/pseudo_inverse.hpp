@@ -11,14 +11,6 @@
 namespace graft {
 
 template <class Exec>
-void mirror_lower_triangle(Exec &exec, Matrix a) {
-  exec.for_each(a.rows, a.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-    if (j > i)
-      a(i, j) = a(j, i);
-  });
-}
-
-template <class Exec>
 void divide_rows(Exec &exec, ConstMatrix from, const double *divisors, Matrix to) {
   exec.for_each(to.rows, to.columns,
                 [=] GRAFT_HOST_DEVICE(size_t i, size_t j) { to(i, j) = from(i, j) / divisors[i]; });
@@ -78,7 +70,7 @@ void pseudo_invert(Exec &exec, ConstMatrix a, double cutoff, Matrix inverse, siz
   double error = 0;
   if (count > 0 && std::fabs(values[weakest]) < 1e-6 * largest) {
     copy(a, result);
-    mirror_lower_triangle(exec, result);
+    mirror_lower(exec, result, result);
     error = error_of_term(exec, result, vectors.block(weakest, 0, 1, n), values[weakest]);
   }
   divide_rows(exec, kept, load(exec, value_storage, values) + first, scaled);
@@ -88,7 +80,7 @@ void pseudo_invert(Exec &exec, ConstMatrix a, double cutoff, Matrix inverse, siz
     multiply(exec, transposed(scaled.block(0, top, kept.rows, height)),
              kept.block(0, 0, kept.rows, top + height), result.block(top, 0, height, top + height));
   }
-  mirror_lower_triangle(exec, result);
+  mirror_lower(exec, result, result);
   if (!std::isfinite(largest) || find_non_finite(exec, result.data, n * n) < n * n)
     throw Error(GRAFT_NUMERICAL_FAILURE, "the pseudo-inverse overflows; scale a");
   copy(result, inverse);

@@ -5,6 +5,7 @@
 #include "core/lapack.hpp"
 #include "dense/careful_solver.hpp"
 #include "dense/cell_iteration.hpp"
+#include "dense/products.hpp"
 
 namespace graft {
 
@@ -84,7 +85,7 @@ public:
     kept->size = a.rows;
     kept->method = method;
     if (method == Method::cholesky)
-      kept->matrix.assign_and_factor_symmetric(exec_, fetch(a, place));
+      kept->matrix.assign_and_factor_symmetric(exec_, fetch(a, place, Stored::lower));
     else
       kept->matrix.assign(exec_, fetch(a, place), worth_splitting(blocks), true);
     kept->soundness = work_.careful.factor(exec_, kept->matrix, method);
@@ -139,7 +140,7 @@ public:
   }
 
   void copy_lower(const KeptFactors &factors, Matrix host_lower) override {
-    transfer(own(factors).matrix.factors(), host_lower);
+    transfer(own(factors).matrix.factors(), host_lower, Stored::lower);
     const std::vector<int> &exponents = own(factors).matrix.row_exponents();
     const double scale = exponents.empty() ? 1 : std::ldexp(1, -exponents[0] / 2);
     for (size_t i = 0; i < factors.size; ++i)
@@ -159,7 +160,9 @@ protected:
   virtual void solve_resident(const Batch &batch, graft_status *status) = 0;
 
   // Either side may lie on the host. Complete on return.
-  virtual void transfer(ConstMatrix from, Matrix to) {
+  void transfer(ConstMatrix from, Matrix to) { transfer(from, to, Stored::whole); }
+  // The other triangle may come too.
+  virtual void transfer(ConstMatrix from, Matrix to, Stored /*stored*/) {
     exec_.copy(from, to);
     exec_.synchronize();
   }
@@ -201,11 +204,11 @@ private:
     return blocks.joined(Exec::is_host ? 8 : 512);
   }
 
-  ConstMatrix fetch(ConstMatrix a, Place place) {
+  ConstMatrix fetch(ConstMatrix a, Place place, Stored stored = Stored::whole) {
     if (Exec::is_host || place == Place::device)
       return a;
     const Matrix fetched = work_.fetched.matrix(a.rows, a.columns);
-    transfer(a, fetched);
+    transfer(a, fetched, stored);
     return fetched;
   }
 

@@ -58,14 +58,6 @@ std::vector<size_t> ordered_by(const std::vector<size_t> &sets) {
   return order;
 }
 
-int sign_of(std::vector<size_t> order) {
-  int sign = 1;
-  for (size_t i = 0; i < order.size(); ++i)
-    for (; order[i] != i; sign = -sign)
-      std::swap(order[i], order[order[i]]);
-  return sign;
-}
-
 // Such as a sum rule, which ties all the columns.
 bool has_full_row(Pattern pattern) {
   const size_t n = pattern.rows;
@@ -87,6 +79,14 @@ std::vector<std::uint64_t> pattern_of(ConstMatrix a) {
 }
 
 } // namespace
+
+int sign_of(std::vector<size_t> order) {
+  int sign = 1;
+  for (size_t i = 0; i < order.size(); ++i)
+    for (; order[i] != i; sign = -sign)
+      std::swap(order[i], order[order[i]]);
+  return sign;
+}
 
 size_t count_nonzeros(const double *row, size_t n) {
   size_t count = 0;

@@ -64,4 +64,7 @@ private:
   std::vector<size_t> rows_, columns_, ends_;
 };
 
+// Of a permutation.
+int sign_of(std::vector<size_t> order);
+
 } // namespace graft

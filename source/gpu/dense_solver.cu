@@ -81,8 +81,9 @@ private:
     exec().synchronize();
   }
 
-  void transfer(ConstMatrix from, Matrix to) override {
-    staging_.copy(exec(), from, to, allowance().threads);
+  using DenseSolverOn::transfer;
+  void transfer(ConstMatrix from, Matrix to, Stored stored) override {
+    staging_.copy(exec(), from, to, allowance().threads, stored);
   }
 
   // Returns whether all members have succeeded. batch.first tells their kind and team size.

@@ -31,24 +31,6 @@ void eliminate_panel(Exec &exec, Matrix m, size_t k, size_t width, const size_t 
            m.block(next, next, n - next, n - next));
 }
 
-template <class Exec>
-void copy_lower(Exec &exec, ConstMatrix from, Matrix to) {
-  exec.for_each_team(to.rows, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t i) {
-    team.for_each(static_cast<int>(i) + 1, [=](int j) { to(i, j) = from(i, j); });
-  });
-}
-
-// Fills the strict upper triangle with the transpose of a lower one, by strips of eight rows so
-// that all of each cache line is used when it is read. The two may be one matrix.
-template <class Exec>
-void mirror_lower(Exec &exec, ConstMatrix from, Matrix to) {
-  constexpr size_t strip = 8;
-  exec.for_each((to.rows - 1) / strip + 1, to.columns, [=] GRAFT_HOST_DEVICE(size_t s, size_t j) {
-    for (size_t i = s * strip; i < Least{}((s + 1) * strip, j); ++i)
-      to(i, j) = from(j, i);
-  });
-}
-
 // B <- op(T)^-1 B
 template <class Exec>
 void solve_triangle(Exec &exec, Operand triangle, bool is_lower, bool is_unit, Matrix b) {
@@ -60,6 +42,17 @@ template <class Exec>
 void solve_factored(Exec &exec, ConstMatrix factors, bool is_lu, Matrix x) {
   solve_triangle(exec, factors, true, is_lu, x);
   solve_triangle(exec, {factors, !is_lu}, !is_lu, false, x);
+}
+
+// Replaces the row z by U^-1 L^-1 P A z, given the transpose of L and U.
+template <class Exec>
+void multiply_and_solve(Exec &exec, ConstMatrix a, ConstMatrix columns, const size_t *order,
+                        Matrix z, double *spare) {
+  const size_t n = a.rows;
+  multiply_vector<Exec, double>(exec, 1, a, false, as_column(z.data, n), 0, as_column(spare, n));
+  exec.for_each(n, [=] GRAFT_HOST_DEVICE(size_t k) { z(0, k) = spare[order[k]]; });
+  for (const bool is_lower : {true, false})
+    solve_triangle(exec, transposed(columns), !is_lower, is_lower, as_column(z.data, n));
 }
 
 // Sets x to the identity, and calls solve(T, B) on panels B of its columns, from the diagonal down,

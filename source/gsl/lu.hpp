@@ -57,7 +57,7 @@ private:
         factor_lu(exec_, columns_.block(first, first, last - first, n_ - first), pivots) != 0)
       return false;
     const std::vector<size_t> moves = note_exchanges(pivots, first, last);
-    if (first == 0 && order_[0] != first_pivot())
+    if (first == 0 && order_[0] != first_pivot(call_.a))
       return false;
     if (first == 0 && last < n_) {
       transport_.wait();
@@ -67,29 +67,11 @@ private:
     if (widest_ < n_) // the rows of lu_ that are still to come are free
       eliminate_panel(exec_, columns_, first, last - first, load(exec_, work_.order, moves),
                       lu_.row(first));
-    return last < n_ || are_pivots_sound();
-  }
-
-  // Of equals, GSL takes the first.
-  size_t first_pivot() const {
-    size_t row = 0;
-    for (size_t i = 1; i < n_; ++i)
-      if (std::fabs(call_.a(i, 0)) > std::fabs(call_.a(row, 0)))
-        row = i;
-    return row;
-  }
-
-  bool are_pivots_sound() {
-    constexpr double safety = 100;
-    double *sums = work_.vectors.reserve(3 * n_);
-    sum_upper_columns(exec_, columns_, sums);
-    const Lu lu{a_, columns_, load(exec_, work_.order, order_)};
-    const double margin = safety * recovery_error(exec_, lu, sums, sums + n_);
-    int *flags = work_.flags.reserve(n_);
-    return margin < 1 &&
-           (has_clear_pivots(exec_, columns_, margin, sums, flags) ||
-            has_sound_pivots(exec_, columns_, margin, transport_.scratch(work_.b, n_, n_),
-                             transport_.scratch(work_.terms, n_, n_), flags));
+    return last < n_ ||
+           are_pivots_sound(exec_, transport_, work_, columns_, [&](Matrix z, Matrix spare) {
+             multiply_and_solve(exec_, a_, columns_, load(exec_, work_.order, order_), z,
+                                spare.data);
+           });
   }
 
   // LAPACK lists exchanges, from 1. Returns where each of the rows from first on has come from.

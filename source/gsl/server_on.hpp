@@ -6,6 +6,7 @@
 #include "dense/solver.hpp"
 #include "gsl/lu.hpp"
 #include "gsl/server.hpp"
+#include "gsl/small_lu.hpp"
 
 namespace graft::gsl {
 
@@ -52,7 +53,7 @@ private:
   bool run(const Call &call) {
     switch (call.operation()) {
     case Operation::lu:
-      return PanelLu(exec_, transport_, work_, call).run();
+      return decompose_lu(call);
     case Operation::cholesky:
       return decompose_cholesky(call);
     case Operation::lu_solve:
@@ -102,6 +103,13 @@ private:
     return true;
   }
 
+  bool decompose_lu(const Call &call) {
+    if constexpr (Exec::is_host)
+      if (call.a.rows <= most_small_rows(exec_.threads()))
+        return small_lu_.run(exec_, transport_, work_, call);
+    return PanelLu(exec_, transport_, work_, call).run();
+  }
+
   // Above the diagonal, cholesky_decomp leaves L^T and cholesky_decomp1 the input. The latter can
   // go home while L is found, since GSL writes the same there before it can fail.
   bool decompose_cholesky(const Call &call) {
@@ -115,7 +123,7 @@ private:
       exec_.synchronize();
       transport_.start_copy(a, call.c, Stored::upper);
     }
-    if (!is_finite(lower, {Stored::lower}) || factor_cholesky(exec_, lower) != 0 ||
+    if (factor_cholesky(exec_, lower) != 0 ||
         !has_sound_cholesky(exec_, a, lower, work_.vectors.matrix(a.rows, 1)))
       return false;
     const Matrix both = Exec::is_host ? call.c : a;
@@ -183,6 +191,7 @@ private:
   Exec &exec_;
   Workspace<Exec> work_;
   Transport<Exec, Copier> transport_{exec_};
+  SmallLu small_lu_;
 };
 
 } // namespace graft::gsl

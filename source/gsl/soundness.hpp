@@ -3,9 +3,12 @@
 #pragma once
 
 #include "dense/accuracy.hpp"
+#include "dense/system.hpp"
 #include "gsl/factors.hpp"
+#include "gsl/transport.hpp"
 
 #include <cfloat>
+#include <functional>
 
 namespace graft::gsl {
 
@@ -52,11 +55,16 @@ inline bool is_vector_of_normals(ConstMatrix x) {
   return are_normal;
 }
 
-// P A = L U, as LAPACK leaves it.
-struct Lu {
-  ConstMatrix a, columns; // A, and the transpose of L and U
-  const size_t *order;
-};
+// Of equals, GSL takes the first. On the host.
+inline size_t first_pivot(ConstMatrix a) {
+  size_t row = 0;
+  for (size_t i = 1; i < a.rows; ++i)
+    if (std::fabs(a(i, 0)) > std::fabs(a(row, 0)))
+      row = i;
+  return row;
+}
+
+// In what follows, `columns` is the transpose of L and U, for P A = L U.
 
 // s_k = sum_j |u_jk|
 template <class Exec>
@@ -69,19 +77,20 @@ void sum_upper_columns(Exec &exec, ConstMatrix columns, double *sums) {
   });
 }
 
+// Replaces the row z by U^-1 L^-1 P A z. Both rows have room up to a multiple of 8 columns.
+using Recover = std::function<void(Matrix z, Matrix spare)>;
+
 // The relative error with which the factors recover z_k = p_k / s_k from A z, for a probe p. The
-// errors that earlier steps hand on to a pivot are of that size. Room holds two vectors.
+// errors that earlier steps hand on to a pivot are of that size. It is 1 unless A is finite.
 template <class Exec>
-double recovery_error(Exec &exec, Lu lu, const double *sums, double *room) {
-  const size_t n = lu.a.rows;
-  const Matrix z = as_column(room, n), b = as_column(room + n, n);
-  exec.for_each(n, [=] GRAFT_HOST_DEVICE(size_t k) { z(k, 0) = probe_entry(k) / sums[k]; });
-  detail::level3(exec, {detail::Level3::gemm, true, true, false, 1, 0}, lu.a, z, b);
-  exec.for_each(n, [=] GRAFT_HOST_DEVICE(size_t k) { z(k, 0) = b(lu.order[k], 0); });
-  solve_triangle(exec, transposed(lu.columns), false, true, z);
-  solve_triangle(exec, transposed(lu.columns), true, false, z);
+double recovery_error(Exec &exec, const double *sums, Matrix z, Matrix spare,
+                      const Recover &recover) {
+  const size_t n = z.columns;
+  exec.for_each(1, n,
+                [=] GRAFT_HOST_DEVICE(size_t, size_t k) { z(0, k) = probe_entry(k) / sums[k]; });
+  recover(z, spare);
   return exec.reduce(n, 0.0, Greatest{}, [=] GRAFT_HOST_DEVICE(size_t k) {
-    const double error = std::fabs(z(k, 0) * sums[k] - probe_entry(k));
+    const double error = std::fabs(z(0, k) * sums[k] - probe_entry(k));
     return error < 1 ? error : 1.0;
   });
 }
@@ -123,9 +132,26 @@ bool has_clear_pivots(Exec &exec, ConstMatrix columns, double margin, const doub
   });
 }
 
+// Whether GSL is sure to choose the same pivots after the first.
+template <class Exec, class Copier>
+bool are_pivots_sound(Exec &exec, Transport<Exec, Copier> &transport, Workspace<Exec> &work,
+                      ConstMatrix columns, const Recover &recover) {
+  constexpr double safety = 100;
+  const size_t n = columns.rows;
+  const Matrix vectors = work.vectors.matrix(3, round_up(n, 8));
+  double *sums = vectors.row(0);
+  sum_upper_columns(exec, columns, sums);
+  const double margin = safety * recovery_error(exec, sums, vectors.block(1, 0, 1, n),
+                                                vectors.block(2, 0, 1, n), recover);
+  int *flags = work.flags.reserve(n);
+  return margin < 1 && (has_clear_pivots(exec, columns, margin, sums, flags) ||
+                        has_sound_pivots(exec, columns, margin, transport.scratch(work.b, n, n),
+                                         transport.scratch(work.terms, n, n), flags));
+}
+
 // Whether A, scaled to a unit diagonal, is positive definite by more than rounding. Its least
 // eigenvalue may lie far below every pivot l_kk^2 / a_kk, as in a smooth covariance. Then
-// y = L^-1 diag(A)^1/2 p is large for a probe p.
+// y = L^-1 diag(A)^1/2 p is large for a probe p. An entry that is not finite fails too.
 template <class Exec>
 bool has_sound_cholesky(Exec &exec, ConstMatrix a, ConstMatrix lower, Matrix y) {
   exec.for_each(a.rows, [=] GRAFT_HOST_DEVICE(size_t k) {
