@@ -312,6 +312,20 @@ START_TEST(factors_that_are_not_finite_are_left_to_gsl) {
 }
 END_TEST
 
+START_TEST(results_that_overflow_are_left_to_gsl) {
+  constexpr size_t n = 40;
+  const Padded factors(n, n, std::vector(n * n, 0.0));
+  for (size_t i = 0; i < n; ++i)
+    for (size_t j = i > 0 ? i - 1 : 0; j <= i; ++j)
+      factors(i, j) = factors(j, i) = i == j ? 1e-20 : 0.5;
+  const Strided ones(std::vector<double>(n, 1));
+  assert_as_gsl(BOTH(gsl_linalg_LU_svx), by_gsl, factors, Order(n), ones);
+  assert_as_gsl(BOTH(gsl_linalg_LU_invert), by_gsl, factors, Order(n), Padded(n, n));
+  assert_as_gsl(BOTH(gsl_linalg_cholesky_solve), by_gsl, factors, ones, ones);
+  assert_as_gsl(BOTH(gsl_linalg_cholesky_invert), by_gsl, factors);
+}
+END_TEST
+
 START_TEST(threads_are_served_side_by_side) {
   const Padded a = shuffled_matrix(Random(10), 90);
   const auto factor = [&] {
@@ -327,16 +341,17 @@ START_TEST(threads_are_served_side_by_side) {
 }
 END_TEST
 
-const Registration group(
-    {"served-linalg",
-     on_both,
-     {lu_has_gsls_layout_permutation_and_sign, rows_of_any_scale_are_served,
-      results_may_replace_their_inputs, cholesky_fills_both_triangles_as_gsl_does,
-      large_matrices_are_right, singular_matrices_are_left_to_gsl,
-      indefinite_matrices_are_left_to_gsl, other_shapes_are_left_to_gsl, eigenvectors_are_gsls_own,
-      the_library_declines_eigenvectors, rounding_decides_no_pivot_and_no_error,
-      factors_that_are_not_finite_are_left_to_gsl, matrices_with_many_zeros_are_served,
-      an_entry_that_is_not_finite_is_found_anywhere, threads_are_served_side_by_side}});
+const Registration
+    group({"served-linalg",
+           on_both,
+           {lu_has_gsls_layout_permutation_and_sign, rows_of_any_scale_are_served,
+            results_may_replace_their_inputs, cholesky_fills_both_triangles_as_gsl_does,
+            large_matrices_are_right, singular_matrices_are_left_to_gsl,
+            indefinite_matrices_are_left_to_gsl, other_shapes_are_left_to_gsl,
+            eigenvectors_are_gsls_own, the_library_declines_eigenvectors,
+            rounding_decides_no_pivot_and_no_error, factors_that_are_not_finite_are_left_to_gsl,
+            results_that_overflow_are_left_to_gsl, matrices_with_many_zeros_are_served,
+            an_entry_that_is_not_finite_is_found_anywhere, threads_are_served_side_by_side}});
 const Registration ties({"served-ties", on_cpu, {ties_in_the_first_column_are_served}});
 const Registration panels({"served-panels",
                            on_gpu,

@@ -136,6 +136,9 @@ private:
     return true;
   }
 
+  // These three decline a result that overflows, since its infinities turn into NaN in other places
+  // than GSL's.
+
   // x = U^-1 L^-1 P b, or L^-T L^-1 b
   bool solve(const Call &call) {
     const bool is_lu = call.operation() == Operation::lu_solve;
@@ -148,6 +151,8 @@ private:
     if (!are_factors_plain(factors, {stored}, x, b))
       return false;
     solve_factored(exec_, factors, is_lu, x);
+    if (!is_finite(as_row(x.data, x.rows)))
+      return false;
     transport_.deliver(x, call.c, [] {});
     return true;
   }
@@ -162,6 +167,8 @@ private:
       solve_triangle(exec_, corner, true, true, panel);
     });
     solve_triangle(exec_, lu, false, false, x);
+    if (!is_finite(x))
+      return false;
     const size_t *order = load(exec_, work_.order, call.permutation).data;
     const Matrix inverse = transport_.stand_in(call.c, work_.a);
     transport_.deliver(inverse, call.c, [&] { scatter_columns(exec_, x, order, inverse); });
@@ -178,6 +185,8 @@ private:
       solve_triangle(exec_, corner, true, false, panel);
       solve_triangle(exec_, transposed(corner), true, false, panel);
     });
+    if (!is_finite(x, {Stored::lower}))
+      return false;
     const Matrix inverse = transport_.stand_in(call.c, work_.a);
     transport_.deliver(inverse, call.c, [&] {
       copy_lower(exec_, x, inverse);

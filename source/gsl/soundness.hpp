@@ -118,14 +118,15 @@ bool has_sound_pivots(Exec &exec, ConstMatrix columns, double margin, Matrix siz
   });
 }
 
-// That mostly follows in O(n^2): as |l| <= 1, no t_ik exceeds s_k.
+// That is mostly settled in O(n^2), since t_ik lies between 0 and s_k, as |l| <= 1. This test takes
+// share times s_k for least_share t_ik.
 template <class Exec>
-bool has_clear_pivots(Exec &exec, ConstMatrix columns, double margin, const double *sums,
-                      int *flags) {
+bool has_clear_pivots(Exec &exec, ConstMatrix columns, double margin, double share,
+                      const double *sums, int *flags) {
   const size_t n = columns.rows;
   return all_teams_agree(exec, n, flags, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t k) {
     const double pivot = std::fabs(columns(k, k)), *l = columns.row(k) + k + 1;
-    const double bound = 1 - margin - 2 * least_share * sums[k] / pivot;
+    const double bound = 1 - margin - 2 * share * sums[k] / pivot;
     const double rivals = team.sum(static_cast<int>(n - k - 1),
                                    [=](int i) { return std::fabs(l[i]) < bound ? 0.0 : 1.0; });
     return pivot >= DBL_MIN && bound > 0 && (rivals == 0 || k == 0);
@@ -144,9 +145,12 @@ bool are_pivots_sound(Exec &exec, Transport<Exec, Copier> &transport, Workspace<
   const double margin = safety * recovery_error(exec, sums, vectors.block(1, 0, 1, n),
                                                 vectors.block(2, 0, 1, n), recover);
   int *flags = work.flags.reserve(n);
-  return margin < 1 && (has_clear_pivots(exec, columns, margin, sums, flags) ||
-                        has_sound_pivots(exec, columns, margin, transport.scratch(work.b, n, n),
-                                         transport.scratch(work.terms, n, n), flags));
+  const auto are_clear = [&](double share) {
+    return margin < 1 && has_clear_pivots(exec, columns, margin, share, sums, flags);
+  };
+  return are_clear(least_share) ||
+         (are_clear(0) && has_sound_pivots(exec, columns, margin, transport.scratch(work.b, n, n),
+                                           transport.scratch(work.terms, n, n), flags));
 }
 
 // Whether A, scaled to a unit diagonal, is positive definite by more than rounding. Its least
