@@ -121,6 +121,27 @@ START_TEST(files_are_written_whole_and_read_within_limits) {
 }
 END_TEST
 
+START_TEST(only_a_schedule_is_replaced) {
+  const Scratch folder;
+  const std::string text = Sample().text, path = folder.path("s");
+  const auto put = [&](const std::string &content) { std::ofstream(path) << content; };
+  for (const std::string &other :
+       {text + "Ask for more nodes.\n", "[plot]\n" + text, text + "owner = \"me\"\n",
+        text + std::string(9000, '\n') + "1 2 3\n", std::string("# graph = 1\n")}) {
+    put(other);
+    ASSERT_THROWS(Schedule(text).write(path), "s: exists, and is not a schedule");
+    ck_assert(Schedule::read(path).text() == other);
+  }
+  for (const std::string &edited :
+       {"\xEF\xBB\xBF" + text, '#' + std::string(9000, '-') + "\r\n" + text,
+        std::string(" format_version=1\r\tgraph=g # old\rsignature=7")}) {
+    put(edited);
+    Schedule(text).write(path);
+    ck_assert(Schedule::read(path).text() == text);
+  }
+}
+END_TEST
+
 START_TEST(names_stay_text_in_tables_and_drawings) {
   const Sample sample;
   const Implementation made = from_schedule(sample.space, Schedule(sample.text));
@@ -169,7 +190,8 @@ const Registration group(
      on_cpu,
      {every_schedule_is_read_as_it_was_written, a_schedule_may_be_saved_and_typed_in_many_ways,
       a_faulty_schedule_is_refused_with_its_line, a_schedule_serves_its_own_graph_only,
-      files_are_written_whole_and_read_within_limits, names_stay_text_in_tables_and_drawings}});
+      files_are_written_whole_and_read_within_limits, only_a_schedule_is_replaced,
+      names_stay_text_in_tables_and_drawings}});
 const Registration stored(
     {"stored-schedules", on_both, {the_stored_schedules_of_the_product_still_load}, needs_source});
 

@@ -10,14 +10,15 @@ namespace graft {
 
 struct OutputKind {
   const char *name;
-  bool (*begins_with)(const std::string &start); // the first 4 KiB of a file
+  bool (*begins_with)(const std::string &start);
+  std::size_t start_size = 4096;
 
   // An empty file has nothing to lose.
   void require_nothing_else_at(const std::string &path, const char *advice) const {
     std::error_code is_no_file;
     if (std::filesystem::file_size(path, is_no_file) == 0 || is_no_file)
       return;
-    std::string start(4096, '\0');
+    std::string start(start_size, '\0');
     std::ifstream file(path, std::ios::binary);
     start.resize(file.read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
     if (!begins_with(start))

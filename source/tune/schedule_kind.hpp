@@ -1,16 +1,29 @@
 #pragma once
 
 #include "core/output_kind.hpp"
+#include "core/small_text.hpp"
+
+#include <set>
+#include <sstream>
 
 namespace graft {
 
-constexpr OutputKind schedule_kind{
-    "a schedule", [](const std::string &start) {
-      const auto has_key = [lines = '\n' + start](const std::string &key) {
-        return lines.find('\n' + key + " = ") != std::string::npos;
-      };
-      return has_key("format_version") && has_key("graph") && has_key("signature");
-    }};
+constexpr std::size_t largest_schedule = std::size_t{1} << 20;
+
+// Whether a text has the keys that a schedule needs, and no line but a schedule's.
+inline bool has_schedule_keys(const std::string &text) {
+  std::set<std::string> keys;
+  for (const std::string &line : lines_of(text)) {
+    std::istringstream left(line.substr(0, line.find_first_of("=#")));
+    for (std::string key; left >> key;)
+      keys.insert(key);
+  }
+  keys.erase("choose");
+  keys.erase("run");
+  return keys == std::set<std::string>{"format_version", "graph", "signature"};
+}
+
+constexpr OutputKind schedule_kind{"a schedule", has_schedule_keys, largest_schedule};
 
 inline void require_no_other_file_at(const std::string &path) {
   schedule_kind.require_nothing_else_at(path, "remove it, or choose another name");

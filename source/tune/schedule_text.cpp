@@ -190,9 +190,8 @@ Implementation from_schedule(const Space &space, const Schedule &schedule) {
 }
 
 Schedule Schedule::read(const std::string &path) {
-  constexpr size_t largest_file = size_t{1} << 20;
   try {
-    return Schedule(read_small_text(path, largest_file), path);
+    return Schedule(read_small_text(path, largest_schedule), path);
   } catch (const Error &error) {
     throw Error(error.status(), path, ": ", error.what());
   }
