@@ -61,7 +61,8 @@ graft_status graft_factors_solve_many(const graft_factors *factors, const gsl_ma
 graft_status graft_factors_solve_device(const graft_factors *factors, const gsl_matrix *b,
                                         gsl_matrix *x, void *stream);
 
-/* det a = sign * exp(log_det). sign may be NULL. */
+/* det a = sign * exp(log_det). sign may be NULL. It warns if the estimated error of log_det is
+ * above 1e-6 max(1, |log_det|). To settle that, an ill-conditioned a is factored again. */
 graft_status graft_factors_log_det(const graft_factors *factors, double *log_det, int *sign);
 
 /* An estimate of |a| |a^-1| in the 1-norm, for the cost of about five solves. It is a lower bound,

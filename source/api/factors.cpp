@@ -116,11 +116,13 @@ graft_status graft_factors_solve_device(const graft_factors *factors, const gsl_
 
 graft_status graft_factors_log_det(const graft_factors *factors, double *log_det, int *sign) {
   return guard([&] {
-    const KeptFactors &kept = *require("factors", factors).kept;
-    require("log_det", log_det) = kept.log_determinant;
+    require("factors", factors);
+    require("log_det", log_det);
+    const Determinant found = solver_of(*factors)->find_determinant(*factors->kept);
+    *log_det = found.logarithm;
     if (sign != nullptr)
-      *sign = kept.sign;
-    check_error(kept.has_sound_pivots ? 0 : infinity, "the determinant");
+      *sign = found.sign;
+    check_error(found.relative_error(), "the determinant's logarithm");
   });
 }
 

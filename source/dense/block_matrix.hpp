@@ -64,7 +64,7 @@ public:
         clear_upper_triangle(exec, given);
       require_finite(exec, "a", given);
     }
-    row_exponents_ = (is_symmetric ? common_exponents : graft::row_exponents)(row_sizes_);
+    row_exponents_ = graft::row_exponents(row_sizes_);
     if (!row_exponents_.empty()) {
       scale_lines(exec, a, row_exponents_, Lines::rows, scaled_.matrix(n, n));
       measure_rows(exec, a = scaled_.matrix(n, n));
@@ -87,7 +87,12 @@ public:
     mirror_lower(exec, a, full);
     assign(exec, full, Blocks(n), false, true);
     source_rows_ = consecutive(n);
-    copy_lower(exec, matrix_, factors_);
+    // Scaled rows alone would spoil the symmetry, so D A D is factored in their place.
+    if (const std::vector<int> exponents = symmetric_exponents(diagonal_of(exec, full));
+        exponents.empty() && row_exponents_.empty())
+      copy_lower(exec, full, factors_);
+    else
+      balance_symmetric(exec, full, exponents);
     if (const int order = factor_cholesky(exec, factors_); order != 0)
       throw Error(GRAFT_NOT_POSITIVE_DEFINITE,
                   "a is not positive definite: its leading minor of order ", order,
@@ -197,7 +202,7 @@ public:
     return exponents;
   }
 
-  // These three are public for the sake of nvcc's lambdas.
+  // These four are public for the sake of nvcc's lambdas.
 
   void measure_rows(Exec &exec, ConstMatrix a) {
     const size_t n = a.rows;
@@ -235,6 +240,21 @@ public:
     exec.for_each(n, n, [=] GRAFT_HOST_DEVICE(size_t j, size_t i) {
       lu(j, i) =
           lu(j, i) * Greatest()(scales(0, i), scales(1, j)) * Least()(scales(0, i), scales(1, j));
+    });
+    exec.synchronize();
+  }
+
+  void balance_symmetric(Exec &exec, ConstMatrix a, std::vector<int> host_exponents) {
+    host_exponents.resize(size());
+    for (size_t i = 0; i < size(); ++i) {
+      const int of_row = row_exponents_.empty() ? 0 : row_exponents_[i];
+      row_scales_.push_back(std::ldexp(1, host_exponents[i] - of_row));
+      column_scales_.push_back(std::ldexp(1, host_exponents[i]));
+    }
+    const int *exponents = load(exec, pivots_, host_exponents);
+    const Matrix balanced = factors_;
+    exec.for_each(size(), size(), [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      balanced(i, j) = std::ldexp(a(i, j), exponents[i] + exponents[j]);
     });
     exec.synchronize();
   }

@@ -17,6 +17,7 @@ using Quads = std::vector<Quad>;
 
 // Each takes some 20 ns, in software.
 constexpr size_t most_operations = 40'000'000;
+constexpr size_t passes = 16; // over the factors, for each right-hand side
 
 double size_of(Quad value) { return std::abs(static_cast<double>(value)); }
 
@@ -60,6 +61,13 @@ public:
       x[i] /= rows_[i][i];
     }
     return x;
+  }
+
+  double log_determinant() const {
+    long double sum = 0;
+    for (size_t k = 0; k < rows_.size(); ++k)
+      sum += std::log(std::abs(static_cast<long double>(rows_[k][k])));
+    return static_cast<double>(sum);
   }
 
 private:
@@ -176,7 +184,6 @@ bool has_short_entries(ConstMatrix a) {
 }
 
 std::optional<std::vector<double>> solve_in_quadruple(ConstMatrix a, ConstMatrix b) {
-  constexpr size_t passes = 16; // over the factors, for each right-hand side
   const size_t n = a.rows;
   QuadLu lu;
   if (passes * n * n * (b.columns + 1) > most_operations || !lu.factor(a))
@@ -195,6 +202,14 @@ std::optional<std::vector<double>> solve_in_quadruple(ConstMatrix a, ConstMatrix
   if (!passes_probes(lu, a, sizes))
     return {};
   return solutions;
+}
+
+std::optional<double> log_determinant_in_quadruple(ConstMatrix a) {
+  QuadLu lu;
+  if (passes * a.rows * a.rows > most_operations || !lu.factor(a) ||
+      !passes_probes(lu, a, std::vector<double>(a.rows, 1)))
+    return {};
+  return lu.log_determinant();
 }
 
 } // namespace graft

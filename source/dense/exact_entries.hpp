@@ -18,5 +18,7 @@ bool has_short_entries(ConstMatrix a);
 // LU and refinement in quadruple precision, for a regular matrix with a condition number of up to
 // about 1e32. Gives nothing past that, or if it would take more than about a second.
 std::optional<std::vector<double>> solve_in_quadruple(ConstMatrix a, ConstMatrix b);
+// log |det A| from the same factors, within the same time.
+std::optional<double> log_determinant_in_quadruple(ConstMatrix a);
 
 } // namespace graft

@@ -5,6 +5,11 @@
 
 namespace graft {
 
+template <class Exec>
+std::vector<double> diagonal_of(Exec &exec, ConstMatrix a) {
+  return to_host(exec, ConstMatrix(a.data, a.rows, 1, a.stride + 1));
+}
+
 // sums[i] = term(i, 0) + ... + term(i, n - 1)
 template <class Exec, class Term>
 void sum_square_rows(Exec &exec, size_t n, double *sums, Term term) {

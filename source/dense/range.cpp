@@ -28,10 +28,13 @@ std::vector<int> row_exponents(const std::vector<double> &row_sizes) {
   return exponents;
 }
 
-std::vector<int> common_exponents(const std::vector<double> &row_sizes) {
-  const double largest = *std::max_element(row_sizes.begin(), row_sizes.end());
-  return std::vector<int>(is_extreme(largest) ? row_sizes.size() : 0,
-                          exponent_for(largest) / 2 * 2);
+std::vector<int> symmetric_exponents(const std::vector<double> &diagonal) {
+  if (std::none_of(diagonal.begin(), diagonal.end(), is_extreme))
+    return {};
+  std::vector<int> exponents(diagonal.size());
+  std::transform(diagonal.begin(), diagonal.end(), exponents.begin(),
+                 [](double entry) { return entry > 0 ? -std::ilogb(entry) / 2 : 0; });
+  return exponents;
 }
 
 // The largest component of x is at least |b_i| over the size of row i.

@@ -9,8 +9,8 @@ namespace graft {
 
 // For each row, given the sum of its magnitudes. Empty if no row needs one.
 std::vector<int> row_exponents(const std::vector<double> &row_sizes);
-// One even exponent for all rows, which keeps a matrix symmetric.
-std::vector<int> common_exponents(const std::vector<double> &row_sizes);
+// Those of D, so that the diagonal of D A D is near 1. Empty if no entry of the diagonal needs one.
+std::vector<int> symmetric_exponents(const std::vector<double> &diagonal);
 
 // For each column of b, which must also take the rows' exponents. row_sizes are those of the scaled
 // matrix. Empty if b can stay as it is.

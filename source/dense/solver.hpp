@@ -1,6 +1,7 @@
 // The dense solvers of one executor, with the executor hidden.
 #pragma once
 
+#include "dense/determinant.hpp"
 #include "dense/structure.hpp"
 
 #include <graft/fixed_point.h>
@@ -24,9 +25,7 @@ struct KeptFactors {
 
   size_t size = 0;
   Method method = Method::lu;
-  double log_determinant = 0;
-  int sign = 1;
-  bool has_sound_pivots = true; // or else the determinant is rounding noise
+  Determinant determinant; // as the pivots give it
 };
 
 struct CellRequest {
@@ -59,6 +58,7 @@ public:
   virtual std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
                                               Place place) = 0;
   virtual void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) = 0;
+  virtual Determinant find_determinant(const KeptFactors &factors) = 0;
   virtual double estimate_condition(const KeptFactors &factors) = 0;
   virtual void copy_lower(const KeptFactors &factors, Matrix host_lower) = 0;
 

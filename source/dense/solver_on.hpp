@@ -11,20 +11,22 @@ namespace graft {
 
 template <class Exec>
 struct KeptFactorsOn final : KeptFactors {
-  void find_determinant(Exec &exec) {
-    const ConstMatrix factors = matrix.factors();
-    const std::vector<double> diagonal =
-        to_host(exec, ConstMatrix(factors.data, size, 1, factors.stride + 1));
-    sign = matrix.sign();
-    for (const double pivot : diagonal) {
-      log_determinant += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(pivot));
-      sign *= pivot < 0 ? -1 : 1;
+  Determinant multiply_pivots(Exec &exec) const {
+    if (matrix.failure())
+      return no_determinant;
+    const double rate = soundness.voucher.is_valid() ? soundness.voucher.rate : 1;
+    Determinant product{0, matrix.sign(),
+                        soundness.solves_trial ? determinant_error(size, rate) : infinity};
+    for (const double pivot : diagonal_of(exec, matrix.factors())) {
+      product.logarithm += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(pivot));
+      product.sign *= pivot < 0 ? -1 : 1;
     }
     for (const std::vector<double> *scales : {&matrix.row_scales(), &matrix.column_scales()})
       for (const double scale : *scales)
-        log_determinant -= std::log(scale);
+        product.logarithm -= std::log(scale);
     for (const int exponent : matrix.row_exponents())
-      log_determinant -= exponent * std::log(2.0);
+      product.logarithm -= exponent * std::log(2.0);
+    return product;
   }
 
   // What the rows lack of being scaled alike.
@@ -89,11 +91,10 @@ public:
     else
       kept->matrix.assign(exec_, fetch(a, place), worth_splitting(blocks), true);
     kept->soundness = work_.careful.factor(exec_, kept->matrix, method);
-    kept->has_sound_pivots = kept->soundness.solves_trial;
-    if (kept->matrix.failure())
-      kept->log_determinant = -infinity;
-    else
-      kept->find_determinant(exec_);
+    kept->determinant = kept->multiply_pivots(exec_);
+    // Not every library takes a NaN, which overflow can leave, for a bad pivot.
+    if (method == Method::cholesky && std::isnan(kept->determinant.logarithm))
+      throw Error(GRAFT_NOT_POSITIVE_DEFINITE, "a is not positive definite");
     return kept;
   }
 
@@ -110,6 +111,24 @@ public:
       work_.careful.solve(exec_, matrix, host_b);
     }
     deliver(x, place);
+  }
+
+  Determinant find_determinant(const KeptFactors &factors) override {
+    const KeptFactorsOn<Exec> &kept = own(factors);
+    if (kept.determinant.is_accurate())
+      return kept.determinant;
+    const auto factor_again = [&](ConstMatrix a) {
+      try {
+        return factor(a, kept.matrix.blocks(), kept.method, Place::host)->determinant;
+      } catch (const Error &error) {
+        if (error.status() != GRAFT_SINGULAR && error.status() != GRAFT_NOT_POSITIVE_DEFINITE)
+          throw;
+        return no_determinant;
+      }
+    };
+    Buffer<Cpu> storage;
+    return confirm(kept.determinant, kept.matrix.original(exec_, storage),
+                   kept.method == Method::cholesky, factor_again);
   }
 
   // Hager's method, as Higham refined it. LAPACK asks for products with A^-1 and its transpose.
@@ -141,11 +160,12 @@ public:
 
   void copy_lower(const KeptFactors &factors, Matrix host_lower) override {
     transfer(own(factors).matrix.factors(), host_lower, Stored::lower);
-    const std::vector<int> &exponents = own(factors).matrix.row_exponents();
-    const double scale = exponents.empty() ? 1 : std::ldexp(1, -exponents[0] / 2);
-    for (size_t i = 0; i < factors.size; ++i)
+    const std::vector<double> &scales = own(factors).matrix.column_scales();
+    for (size_t i = 0; i < factors.size; ++i) {
+      const double scale = scales.empty() ? 1 : 1 / scales[i];
       for (size_t j = 0; j < factors.size; ++j)
         host_lower(i, j) = j <= i ? scale * host_lower(i, j) : 0;
+    }
   }
 
   void iterate(const CellRequest &request, const BatchSolve &solve) override {
