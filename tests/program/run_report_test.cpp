@@ -92,7 +92,7 @@ END_TEST
 START_TEST(differences_and_residuals_are_of_rounding) {
   const Scratch scratch;
   const Outcome seen =
-      scratch.run("graft run --verify --json -- test-old-code solve 150 >/dev/null");
+      scratch.run("graft run --verify --json -- test-old-code solve 650 >/dev/null");
   for (const char *key : {"difference", "residual", "gsl_residual"})
     ck_assert_msg(figure(seen.output, key) > 0 && figure(seen.output, key) < 1e-13, "%s",
                   seen.output.c_str());

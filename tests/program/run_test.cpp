@@ -9,11 +9,12 @@ using namespace test;
 
 namespace {
 
+// Other bits show that a call was served. Up to 640 rows, a build without FMA may give GSL's own.
 START_TEST(large_calls_are_served_and_small_ones_untouched) {
   const Scratch scratch;
   for (const std::string &program : shared_programs) {
-    const Outcome plain = scratch.run(program + " solve 200");
-    const Outcome served = scratch.run("graft run -- " + program + " solve 200 libraries 0");
+    const Outcome plain = scratch.run(program + " solve 650");
+    const Outcome served = scratch.run("graft run -- " + program + " solve 650 libraries 0");
     ASSERT_EXITS(served, 0, line_of(plain, "solve") + '\n');
     ASSERT_CONTAINS(served.output, "/libgraft.so");
     ck_assert(line_of(served, "bits") != line_of(plain, "bits"));
@@ -25,8 +26,8 @@ START_TEST(large_calls_are_served_and_small_ones_untouched) {
   }
   ASSERT_EXITS(scratch.run("graft run --min-size 4 -- test-old-code solve 4 libraries 0"), 0,
                "/libgraft.so");
-  ASSERT_EXITS(scratch.run("GRAFT_GSL_MIN_SIZE=201 graft run -- test-old-code solve 200"), 0,
-               scratch.run("test-old-code solve 200").output);
+  ASSERT_EXITS(scratch.run("GRAFT_GSL_MIN_SIZE=651 graft run -- test-old-code solve 650"), 0,
+               scratch.run("test-old-code solve 650").output);
 }
 END_TEST
 
@@ -175,11 +176,11 @@ START_TEST(a_relinked_program_is_served_without_graft_run) {
   const auto plain = [&](const std::string &actions) {
     return scratch.run("test-old-code-static " + actions);
   };
-  const Outcome served = scratch.run("test-old-code-relinked recover 100 solve 200");
+  const Outcome served = scratch.run("test-old-code-relinked recover 100 solve 650");
   ASSERT_EXITS(served, 0, plain("recover 100").output);
-  ASSERT_CONTAINS(served.output, line_of(plain("solve 200"), "solve") + '\n');
-  ck_assert(line_of(served, "bits of solve") != line_of(plain("solve 200"), "bits of solve"));
-  ASSERT_EXITS(scratch.run("test-old-code-relinked-1 solve 200"), 0,
+  ASSERT_CONTAINS(served.output, line_of(plain("solve 650"), "solve") + '\n');
+  ck_assert(line_of(served, "bits of solve") != line_of(plain("solve 650"), "bits of solve"));
+  ASSERT_EXITS(scratch.run("test-old-code-relinked-1 solve 650"), 0,
                line_of(served, "bits of solve"));
   const Outcome small = scratch.run("test-old-code-relinked solve 31 libraries 0");
   ASSERT_EXITS(small, 0, plain("solve 31").output);
@@ -188,8 +189,8 @@ START_TEST(a_relinked_program_is_served_without_graft_run) {
                plain("eigenvectors 64").output);
 
   const Outcome without =
-      scratch.run("CUDA_VISIBLE_DEVICES= GRAFT_DEVICE=gpu test-old-code-relinked solve 200");
-  ASSERT_EXITS(without, 0, plain("solve 200").output);
+      scratch.run("CUDA_VISIBLE_DEVICES= GRAFT_DEVICE=gpu test-old-code-relinked solve 650");
+  ASSERT_EXITS(without, 0, plain("solve 650").output);
   ASSERT_CONTAINS(without.output, "gsl_linalg_LU_decomp is left to GSL");
   ASSERT_CONTAINS(without.output, "GRAFT_DEVICE=cpu");
 }
