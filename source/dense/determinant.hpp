@@ -4,6 +4,7 @@
 
 #include "dense/system.hpp"
 
+#include <cmath>
 #include <functional>
 
 namespace graft {
