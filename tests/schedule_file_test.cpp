@@ -6,6 +6,7 @@
 #include "tune/schedule_text.hpp"
 #include "tune/table.hpp"
 
+#include <fstream>
 #include <regex>
 
 #include "split_rows.hpp"
