@@ -16,6 +16,22 @@ using detail::Out;
 
 constexpr std::align_val_t cache_line{64};
 constexpr int size_query = -1;
+// Up to this size, plain loops substitute faster than dtrsv.
+constexpr int most_plain_rows = 48;
+
+// x = (L L^T)^-1 x
+void substitute(ConstMatrix lower, double *x) {
+  detail::run_vectorised([=] {
+    const Cpu::Team team;
+    const int n = static_cast<int>(lower.rows);
+    for (int i = 0; i < n; ++i)
+      x[i] = (x[i] - team.sum(i, [&](int j) { return lower(i, j) * x[j]; })) / lower(i, i);
+    for (int i = n; i-- > 0;) {
+      const double known = x[i] /= lower(i, i);
+      team.for_each(i, [&](int j) { x[j] -= lower(i, j) * known; });
+    }
+  });
+}
 
 template <class T>
 const char *operation(detail::ColumnMajor<T> a) {
@@ -137,6 +153,8 @@ int Cpu::potrf(Out a) {
 }
 
 void Cpu::potrs(In triangle, Out b) {
+  if (b.columns == 1 && b.rows <= most_plain_rows)
+    return substitute(ConstMatrix(triangle.data, b.rows, b.rows, triangle.leading), b.data);
   const BlasCall call;
   if (const int step = 1; b.columns == 1) { // dpotrs would copy the whole triangle
     for (const char *operation : {"T", "N"})

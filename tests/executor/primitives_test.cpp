@@ -115,9 +115,26 @@ START_TEST(factors_rebuild_their_matrix) {
 }
 END_TEST
 
-const Registration
-    group({"primitives",
-           on_this_executor,
-           {loops_visit_every_index_once, products_agree_with_gsl, factors_rebuild_their_matrix}});
+// Without refinement, which would hide an error.
+START_TEST(cholesky_factors_solve_at_every_size) {
+  Exec exec;
+  for (const size_t n : {1, 2, 7, 48, 49, 70})
+    for (const size_t sides : {1, 3}) {
+      const Padded wide = random_matrix(n, 2 * n + 8);
+      const Padded gram = product(CblasNoTrans, wide, CblasTrans, wide);
+      const Padded x = random_matrix(sides, n);
+      const Resident lower(exec, gram);
+      const Resident rows(exec, product(CblasNoTrans, x, CblasNoTrans, gram));
+      ck_assert_int_eq(factor_cholesky(exec, lower.view()), 0);
+      solve_cholesky(exec, lower.view(), rows.view());
+      ASSERT_NEAR(rows.distance(x), 0, 1e-11);
+    }
+}
+END_TEST
+
+const Registration group({"primitives",
+                          on_this_executor,
+                          {loops_visit_every_index_once, products_agree_with_gsl,
+                           factors_rebuild_their_matrix, cholesky_factors_solve_at_every_size}});
 
 } // namespace
