@@ -88,19 +88,30 @@ END_TEST
 
 // No first sample lies in the ball, and the slope carries them all to the corners.
 START_TEST(a_slope_that_leads_away_does_not_hide_the_allowed_region) {
-  for (Ball ball : {Ball{-1e10, 1}, {-1e8, 0.5}, {-1e12, 3}})
+  for (Ball ball : {Ball{-1e10, 1},
+                    {-1e8, 0.5},
+                    {-1e12, 3},
+                    {-1e6, 1},
+                    {-1e6, 3e3},
+                    {-1e4, 10},
+                    {-999, 0.01},
+                    {-999, 2}})
     run_of({ball.model().get()}, 14).assert_gives(exact(14));
 }
 END_TEST
 
 START_TEST(a_large_constant_is_no_penalty) {
-  const auto lowered = [](const gsl_vector *x, void *self) { return Ball::value(x, self) - 1e9; };
-  Ball ball{-HUGE_VAL, 0};
-  const Handle<graft_model> model =
-      allocate(graft_model_alloc_function, +lowered, static_cast<void *>(&ball), n);
-  Posterior posterior = exact(0.55);
-  posterior.log_evidence -= 1e9;
-  run_of({model.get()}, 0.55).assert_gives(posterior);
+  const auto lowered = [](const gsl_vector *x, void *constant) {
+    Ball ball{-HUGE_VAL, 0};
+    return Ball::value(x, &ball) + *static_cast<double *>(constant);
+  };
+  for (double constant : {-1e3, -1e6, -1e9}) {
+    const Handle<graft_model> model =
+        allocate(graft_model_alloc_function, +lowered, static_cast<void *>(&constant), n);
+    Posterior posterior = exact(0.55);
+    posterior.log_evidence += constant;
+    run_of({model.get()}, 0.55).assert_gives(posterior);
+  }
 }
 END_TEST
 

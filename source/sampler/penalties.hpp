@@ -44,7 +44,7 @@ public:
       return;
     if (const std::optional<double> goal = find_goal(progress))
       start_again(progress, Phase::searching, *goal);
-    else if (progress.is_done() && floor.rounds == 0 && floor.peak < suspect_peak)
+    else if (progress.is_done() && floor.rounds == 0 && is_suspect(progress))
       start_again(progress, Phase::probing, floor.peak / 2);
     else if (progress.is_done() &&
              floor.level > progress.log_evidence - inversion_->inherited_evidence() - 5)
@@ -136,8 +136,17 @@ public:
 private:
   // A flat likelihood above this is taken at its word, once the samples have shown its edge.
   static constexpr double highest_penalty = -500;
-  // A run that never rose above this may have climbed a slope that is only added to a penalty.
-  static constexpr double suspect_peak = -5e7;
+
+  // Whether a finished run may have climbed a slope that is only added to a penalty. Its peak is
+  // then lower than data make it, or dwarfs the spread under the prior, which is about 1 / the
+  // first beta. A cascade with no new parameter has little spread, and nowhere to search.
+  bool is_suspect(const Progress &progress) const {
+    constexpr double lowest_peak_of_data = -5e7, most_spreads = 20;
+    const double peak = progress.floor.peak;
+    const bool dwarfs_spread = -peak * progress.stages.front().beta > most_spreads;
+    return peak < lowest_peak_of_data ||
+           (peak < highest_penalty && dwarfs_spread && !inversion_->inherits_all());
+  }
 
   void start_again(Progress &progress, Phase phase, double goal) {
     progress.start_again(phase, goal, inversion_->inherited_evidence());
