@@ -1,10 +1,10 @@
 // The program under mpirun on a likelihood of 1 ms, and the cost of its checkpoints. Arguments
 // select parts by name. MPIRUN names the launcher.
-#include "bell.hpp"
 #include "bench.hpp"
 #include "core/stopwatch.hpp"
-#include "io/result.hpp"
-#include "shell.hpp"
+#include "io/result/result.hpp"
+#include "model/bell.hpp"
+#include "support/shell.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -28,7 +28,7 @@ struct Timing {
   std::string checkpoints;
 };
 
-std::string checkpoint_line(const test::Outcome &outcome) {
+std::string checkpoint_line(const test::CommandResult &outcome) {
   bench::require(outcome.status == 0, "the run gave\n" + outcome.output);
   const size_t start = outcome.output.find("Checkpoints");
   return start == std::string::npos
@@ -41,7 +41,7 @@ Timing time_bell(const std::string &command, size_t samples) {
   const test::Scratch scratch;
   scratch.write("p.toml", test::bell_problem(parameters, samples));
   const graft::Stopwatch clock;
-  const test::Outcome outcome = scratch.run(command);
+  const test::CommandResult outcome = scratch.run(command);
   Timing timing{-static_cast<double>(samples), 0, clock.seconds(), checkpoint_line(outcome)};
   const graft::io::Result result = graft::io::read_result(scratch.path("p.nc"));
   const test::Errors errors(test::describe(result.population(0), parameters, result.log_evidence()),

@@ -1,9 +1,9 @@
 // The kinematic example at 72 patches, through the program: a cascade beside a direct run.
 #include "bench.hpp"
-#include "closed_form.hpp"
-#include "io/result.hpp"
+#include "io/result/result.hpp"
 #include "kinematic-slip/earthquake.hpp"
-#include "shell.hpp"
+#include "sampler/closed_form.hpp"
+#include "support/shell.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -15,7 +15,7 @@ using graft::io::Result;
 constexpr int patches = 72;
 
 void run(const test::Scratch &scratch, const std::string &command) {
-  const test::Outcome outcome = scratch.run(command);
+  const test::CommandResult outcome = scratch.run(command);
   bench::require(outcome.status == 0, command + " gave\n" + outcome.output);
 }
 

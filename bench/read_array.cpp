@@ -1,6 +1,6 @@
 // Graft's half of read_arrays.py. Prints seconds, bytes of peak memory and a checksum for one file.
 #include "bench.hpp"
-#include "io/array.hpp"
+#include "io/arrays/array.hpp"
 
 #include <cinttypes>
 #include <cstdio>

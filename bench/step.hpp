@@ -4,11 +4,11 @@
 #include "bench.hpp"
 #include "walk_problem.hpp"
 
-#include "sampler/gaussian_walk.hpp"
-#include "sampler/linear_data.hpp"
-#include "sampler/linear_model.hpp"
-#include "sampler/random_walk.hpp"
-#include "sampler/tuning.hpp"
+#include "model/linear_data.hpp"
+#include "model/linear_model.hpp"
+#include "sampler/moves/adaptation.hpp"
+#include "sampler/moves/gaussian_walk.hpp"
+#include "sampler/moves/random_walk.hpp"
 
 #include <gsl/gsl_statistics_double.h>
 

@@ -1,7 +1,7 @@
 // A linear inversion with half its parameters bounded, and chains that are in equilibrium on it.
 #pragma once
 
-#include "sampler/prior.hpp"
+#include "distributions/marginal.hpp"
 
 #include <vector>
 

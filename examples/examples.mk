@@ -43,8 +43,8 @@ bin/graft-tests: $(synthetic_rupture) \
 
 ifneq ($(have_program),)
 $(call objects,bench/kinematic.cpp): public_flags += $(io_flags)
-bin/bench-kinematic: $(call objects,bench/kinematic.cpp bench/bench.cpp tests/closed_form.cpp \
-  tests/shell.cpp) $(synthetic_rupture) $(program_libraries) \
+bin/bench-kinematic: $(call objects,bench/kinematic.cpp bench/bench.cpp tests/sampler/closed_form.cpp \
+  tests/support/shell.cpp) $(synthetic_rupture) $(program_libraries) \
   | bin/graft bin/kinematic-slip lib/kinematic-slip.so
 	$(link_program)
 

@@ -6,7 +6,7 @@ aclocaldir = $(datadir)/aclocal
 modulefiledir = $(datadir)/modulefiles
 
 absent_headers := $(if $(have_mpi),,%/mpi.h %/mpi.hpp) $(if $(have_io),,%/problem.h %/matrix_market.h)
-headers := $(filter-out $(absent_headers),$(call sources,include/graft/*.* include/graft/detail/*))
+headers := $(filter-out $(absent_headers),$(call sources,$(call below,include/graft include/graft/detail,*.*)))
 # They keep their folders, and so their links to one another.
 documents := $(call sources,README.md CHANGELOG.md LICENSE docs/* examples/*/Makefile \
   $(addprefix examples/*/*.,c h cpp hpp cu f90 py toml txt ac in slurm))

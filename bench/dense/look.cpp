@@ -1,5 +1,5 @@
 // What the search for zeros and blocks costs a full matrix.
-#include "api/dense_routing.hpp"
+#include "api/dense/routing.hpp"
 #include "bench.hpp"
 #include "dense/vector/kernels.hpp"
 #include "host_calls.hpp"

@@ -1,8 +1,8 @@
 // Real rate matrices. A time is the mean over a family, whose members take turns so that the branch
 // predictor does not learn one of them.
 #include "bench.hpp"
+#include "dense/market.hpp"
 #include "host_peers.hpp"
-#include "market.hpp"
 #include "parts.hpp"
 #include "timing.hpp"
 

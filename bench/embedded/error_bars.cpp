@@ -1,6 +1,6 @@
 // How often sampling's error bars reach the exact mean and variance.
 #include "parts.hpp"
-#include "uq_study.hpp"
+#include "uq/study.hpp"
 
 #include <cstdio>
 

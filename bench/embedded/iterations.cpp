@@ -1,6 +1,6 @@
 // How the count of iterations under multigrid grows with the grid.
-#include "grid_problems.hpp"
 #include "parts.hpp"
+#include "sparse/grid_problems.hpp"
 
 #include <graft/krylov.hpp>
 

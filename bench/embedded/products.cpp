@@ -1,6 +1,6 @@
 // The product of an ensemble's sparse matrix on one core, against Stokhos.
-#include "grid_problems.hpp"
 #include "parts.hpp"
+#include "sparse/grid_problems.hpp"
 #include "stokhos.hpp"
 
 #include <graft/ensemble.hpp>

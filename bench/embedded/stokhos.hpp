@@ -1,6 +1,6 @@
 #pragma once
 
-#include <graft/detail/pattern.hpp>
+#include <graft/detail/sparse/pattern.hpp>
 
 #include <functional>
 

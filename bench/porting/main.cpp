@@ -1,7 +1,7 @@
 // One GSL program: as it is, relinked to the optimised BLAS, under graft run, and rewritten for
 // Graft.
 #include "bench.hpp"
-#include "shell.hpp"
+#include "support/shell.hpp"
 #include "table.hpp"
 
 #include <graft/error.hpp>
@@ -28,7 +28,7 @@ struct Entrant {
 };
 
 Times run_once(const std::string &setting, const Entrant &entrant, size_t n, std::string &cblas) {
-  const test::Outcome outcome =
+  const test::CommandResult outcome =
       test::Scratch().run(join(setting, ' ', entrant.command, ' ', n, ' ', entrant.runs));
   bench::require(outcome.status == 0, outcome.output);
   Times times{};

@@ -8,7 +8,7 @@ bin/bench-porting-blas: $(call porting_objects,gsl)
 	$(link) -Wl,--no-as-needed $(filter-out $(cuda_libs),$(private_libs)) $(gsl_libs) -lm -ldl
 bin/bench-porting-graft: $(call porting_objects,graft) lib/libgraft.so
 	$(link) $(rpath) -Wl,--no-as-needed lib/libgraft.so $(gsl_libs) -lm -ldl
-bin/bench-porting: $(call objects,bench/porting/main.cpp bench/bench.cpp bench/table.cpp tests/shell.cpp) \
+bin/bench-porting: $(call objects,bench/porting/main.cpp bench/bench.cpp bench/table.cpp tests/support/shell.cpp) \
   lib/libgraft.so | bin/graft $(addprefix bin/bench-porting-,gsl blas graft)
 	$(link) $(rpath) lib/libgraft.so $(gsl_libs) -ldl
 

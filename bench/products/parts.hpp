@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench.hpp"
-#include "sparse/stencil.hpp"
+#include "sparse/matrix/stencil.hpp"
 #include "table.hpp"
 
 #include <graft/krylov.h>

@@ -1,7 +1,7 @@
 // The block-sparse product, against cuSPARSE.
 #include "api/device.hpp"
 #include "cusparse.cuh"
-#include "io/sparse_matrix.hpp"
+#include "io/arrays/sparse_matrix.hpp"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 // What a correct patch-9 costs a model that offers only its likelihood.
-#include "api/handles.hpp"
+#include "api/sampler/handles.hpp"
 #include "bench.hpp"
-#include "sampler/linear_model.hpp"
+#include "model/linear_model.hpp"
 #include "sampler/tempering.hpp"
 #include "slip_problem.hpp"
 
@@ -15,7 +15,7 @@ using namespace graft;
 constexpr size_t seeds = 5;
 
 struct BlackBox final : Model {
-  BlackBox(Cpu &cpu, const LeastSquares &reduced, size_t &evaluations)
+  BlackBox(Cpu &cpu, const TriangularSystem &reduced, size_t &evaluations)
       : model(cpu, reduced), evaluations(evaluations) {}
 
   void log_likelihood(ConstMatrix x, double *result) override {

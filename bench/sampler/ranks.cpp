@@ -1,9 +1,9 @@
 // Many ranks, with threads in their place: what they send, beside the model in docs/cluster.md, and
 // whether the answer depends on their number.
-#include "api/handles.hpp"
+#include "api/sampler/handles.hpp"
 #include "bench.hpp"
 #include "slip_problem.hpp"
-#include "thread_ranks.hpp"
+#include "support/thread_ranks.hpp"
 
 #include <graft/device.h>
 

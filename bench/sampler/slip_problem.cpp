@@ -1,7 +1,7 @@
 #include "slip_problem.hpp"
 
 #include "core/stopwatch.hpp"
-#include "io/text_array.hpp"
+#include "io/arrays/text_array.hpp"
 
 extern "C" {
 #include "slip/thrust.h"

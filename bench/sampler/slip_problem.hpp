@@ -1,8 +1,8 @@
 // The fault-slip problems, and runs of the sampler on them through the C API.
 #pragma once
 
-#include "closed_form.hpp"
 #include "io/handle.hpp"
+#include "sampler/closed_form.hpp"
 
 #include <string>
 

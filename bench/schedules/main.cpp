@@ -2,15 +2,15 @@
 //
 // Measures every schedule of the distributed product, and then judges the tree search, the random
 // search and the rules against that.
-#include "api/distributed.hpp"
+#include "api/sparse/distributed.hpp"
 #include "bench.hpp"
 #include "core/stopwatch.hpp"
 #include "schedules/matrices.hpp"
-#include "tune/classes.hpp"
-#include "tune/explanation.hpp"
-#include "tune/schedule_text.hpp"
-#include "tune/shortening.hpp"
-#include "tune/statistics.hpp"
+#include "tune/graph/schedule_text.hpp"
+#include "tune/rules/classes.hpp"
+#include "tune/rules/explanation.hpp"
+#include "tune/rules/shortening.hpp"
+#include "tune/search/statistics.hpp"
 
 #include <graft/device.h>
 #include <graft/mpi.hpp>
@@ -30,8 +30,8 @@ struct Contender {
   std::vector<double> times{};
 };
 
-Table table_of(const Space &space, const Search &search) {
-  Table table;
+Measurements table_of(const Space &space, const Search &search) {
+  Measurements table;
   for (size_t row = 0; row < search.evaluations(); ++row)
     table.push_back({from_schedule(space, search.schedule(row)), search.seconds(row)});
   return table;
@@ -49,7 +49,7 @@ bool communicates_first(const Space &space, const Implementation &implementation
 
 // Among those that communicate first: the fastest, and the fastest that is like the default in its
 // variants and its one stream.
-void add_baselines(const Space &space, Table table, std::vector<Contender> &contenders) {
+void add_baselines(const Space &space, Measurements table, std::vector<Contender> &contenders) {
   const std::vector<int> usual = table[0].implementation.variants;
   std::sort(table.begin(), table.end(),
             [](const Row &a, const Row &b) { return a.seconds < b.seconds; });
@@ -106,8 +106,8 @@ void require_right(graft_operator *a, const bench::RankRows &rows) {
 
 // The share of the schedules that the search never saw whose class its rules give, and that of the
 // commonest class among them.
-std::pair<double, double> score_on_unseen(const Space &space, const Table &seen, const Table &all,
-                                          const Explanation &explanation) {
+std::pair<double, double> score_on_unseen(const Space &space, const Measurements &seen,
+                                          const Measurements &all, const Explanation &explanation) {
   std::set<std::string> known;
   for (const Row &row : seen)
     known.insert(to_schedule(space, row.implementation).text());
@@ -124,13 +124,14 @@ std::pair<double, double> score_on_unseen(const Space &space, const Table &seen,
   return {right / unseen, *std::max_element(counts.begin(), counts.end()) / unseen};
 }
 
-void judge_rules(Search &search, const Space &space, const Table &all, int seeds, bool is_root) {
+void judge_rules(Search &search, const Space &space, const Measurements &all, int seeds,
+                 bool is_root) {
   if (is_root)
     std::printf("\nRules: classes, %% right of those left out, of all unseen (by guessing)\n");
   for (const size_t iterations : {50, 100, 200, 400})
     for (int seed = 1; seed <= seeds && iterations < all.size(); ++seed) {
       search.set_method(Search::tree).set_seed(100 + seed).set_iterations(iterations).run();
-      const Table table = table_of(space, search);
+      const Measurements table = table_of(space, search);
       std::vector<double> steps;
       for (size_t k = 1; k < search.classes(); ++k)
         steps.push_back((search.speed_class(k - 1).slowest + search.speed_class(k).fastest) / 2);
@@ -148,7 +149,7 @@ std::vector<Contender> compare(const ProductGraph &product, int seeds, const cha
   Search search = product.make_search();
   const Stopwatch watch;
   search.set_method(Search::exhaustive).run();
-  const Table all = table_of(space, search);
+  const Measurements all = table_of(space, search);
   if (is_root) {
     std::printf("Exhaustive, in %.0f s. %s\n%s", watch.seconds(), search.report().c_str(),
                 search.best().text().c_str());

@@ -8,8 +8,8 @@
 GRAFT_REQUIRE_EXACT
 GRAFT_BEGIN_EXACT
 
-#include <graft/detail/halo_product.hpp>
-#include <graft/detail/rank_sums.hpp>
+#include <graft/detail/krylov/rank_sums.hpp>
+#include <graft/detail/sparse/halo_product.hpp>
 #include <graft/krylov_system.hpp>
 
 namespace graft {

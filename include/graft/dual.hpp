@@ -14,8 +14,8 @@
 GRAFT_REQUIRE_EXACT
 GRAFT_BEGIN_EXACT
 
-#include <graft/detail/dual_math.hpp>
-#include <graft/detail/scalar_text.hpp>
+#include <graft/detail/scalars/dual_math.hpp>
+#include <graft/detail/scalars/scalar_text.hpp>
 
 #include <vector>
 

@@ -10,8 +10,8 @@
 
 GRAFT_BEGIN_EXACT
 
-#include <graft/detail/scalar_math.hpp>
-#include <graft/detail/scalar_text.hpp>
+#include <graft/detail/scalars/scalar_math.hpp>
+#include <graft/detail/scalars/scalar_text.hpp>
 #include <graft/lanes.hpp>
 
 namespace graft::scalars {

@@ -8,8 +8,8 @@
 GRAFT_REQUIRE_EXACT
 GRAFT_BEGIN_EXACT
 
-#include <graft/detail/cg.hpp>
-#include <graft/detail/gmres.hpp>
+#include <graft/detail/krylov/cg.hpp>
+#include <graft/detail/krylov/gmres.hpp>
 #include <graft/krylov_system.hpp>
 
 namespace graft {

@@ -8,7 +8,7 @@
 GRAFT_REQUIRE_EXACT
 GRAFT_BEGIN_EXACT
 
-#include <graft/detail/multigrid_hierarchy.hpp>
+#include <graft/detail/multigrid/hierarchy.hpp>
 #include <graft/multigrid_options.hpp>
 #include <graft/sparse.hpp>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <graft/buffer.hpp>
-#include <graft/detail/components.hpp>
+#include <graft/detail/scalars/components.hpp>
 
 #include <array>
 #include <tuple>

@@ -3,9 +3,9 @@
 #pragma once
 
 #ifdef __CUDACC__
-#include <graft/detail/device_sparse.cuh>
+#include <graft/detail/sparse/device_sparse.cuh>
 #else
-#include <graft/detail/host_sparse.hpp>
+#include <graft/detail/sparse/host_sparse.hpp>
 #endif
 
 #include <climits>

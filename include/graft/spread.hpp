@@ -15,7 +15,7 @@
 #include <graft/scalar_view.hpp>
 
 #ifdef __CUDACC__
-#include <graft/detail/spread.cuh>
+#include <graft/detail/scalars/spread.cuh>
 #endif
 
 namespace graft {

@@ -15,9 +15,9 @@ GRAFT_REQUIRE_EXACT
 GRAFT_BEGIN_EXACT
 
 #include <graft/detail/copies.hpp>
-#include <graft/detail/dense_jacobian.hpp>
-#include <graft/detail/step_equations.hpp>
-#include <graft/detail/step_newton.hpp>
+#include <graft/detail/transient/dense_jacobian.hpp>
+#include <graft/detail/transient/step_equations.hpp>
+#include <graft/detail/transient/step_newton.hpp>
 
 #include <array>
 #include <iomanip>

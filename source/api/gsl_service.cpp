@@ -1,11 +1,11 @@
 // The shim's entry: checks a call, chooses its device, and catches.
-#include "api/dense_routing.hpp"
+#include "api/dense/routing.hpp"
 #include "api/guard.hpp"
 #include "core/blas_threads.hpp"
 #include "core/failure.hpp"
 #include "gsl/servable.hpp"
 #include "gsl/server.hpp"
-#include "gsl/trial.hpp"
+#include "gsl/verified_call.hpp"
 
 #include <cfenv>
 #include <cstdio>
@@ -45,47 +45,47 @@ bool route(const Call &call) {
   std::optional<SerialBlas> serial; // OpenBLAS threads work that is too small to gain by it
   if (entries < size_t{1} << (is_product(call.operation()) ? 16 : 18))
     serial.emplace();
-  Allowance allowance = cpu.allowance();
+  ResourceLimits allowance = cpu.allowance();
   allowance.threads = std::min(allowance.threads, blas_threads());
   return cpu.gsl().serve(call, allowance);
 }
 
 // Unlike guard, this leaves graft_last_error to the program's own calls of Graft.
 template <class Body>
-Outcome attempt(Cause &cause, Body body) noexcept {
-  const auto fail = [&](Outcome outcome) {
+CallResult attempt(Cause &cause, Body body) noexcept {
+  const auto fail = [&](CallResult outcome) {
     std::snprintf(cause.data(), cause.size(), "%s", current_failure().second);
     return outcome;
   };
   if (std::fegetround() != FE_TONEAREST) // such a program wants GSL's bounds
-    return Outcome::declined;
+    return CallResult::declined;
   try {
-    return apart_from_program(body) ? Outcome::served : Outcome::declined;
-  } catch (const Spoilt &) {
-    return fail(Outcome::spoilt);
+    return apart_from_program(body) ? CallResult::served : CallResult::declined;
+  } catch (const PartialWrite &) {
+    return fail(CallResult::spoilt);
   } catch (...) {
-    return fail(Outcome::failed);
+    return fail(CallResult::failed);
   }
 }
 
-Outcome serve(const Call &call, Cause &cause) {
+CallResult serve(const Call &call, Cause &cause) {
   return attempt(cause, [&] { return is_servable(call) && route(call); });
 }
 
-Outcome verify(const Call &call, Original original, Comparison &comparison, Cause &cause) {
-  std::optional<Trial> trial;
-  const Outcome outcome =
+CallResult verify(const Call &call, Original original, Comparison &comparison, Cause &cause) {
+  std::optional<VerifiedCall> trial;
+  const CallResult outcome =
       attempt(cause, [&] { return is_servable(call) && route(trial.emplace(call).copy()); });
-  if (outcome != Outcome::served)
-    return outcome == Outcome::spoilt ? Outcome::failed : outcome;
+  if (outcome != CallResult::served)
+    return outcome == CallResult::spoilt ? CallResult::failed : outcome;
   const int status = original();
   const auto compare = [&] {
     comparison = trial->compare();
     return true;
   };
-  if (status != 0 || attempt(cause, compare) != Outcome::served)
+  if (status != 0 || attempt(cause, compare) != CallResult::served)
     comparison = {status, false, false, infinity, 0, 0};
-  return Outcome::served;
+  return CallResult::served;
 }
 
 } // namespace

@@ -1,9 +1,9 @@
 #include <graft/device.h>
 
-#include "api/crossovers.hpp"
 #include "api/device.hpp"
 #include "api/guard.hpp"
-#include "api/kernel_tuning.hpp"
+#include "api/tune/crossovers.hpp"
+#include "api/tune/kernel_tuning.hpp"
 #include "core/blas_threads.hpp"
 #include "core/lapack.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/launcher.hpp"
-#include "io/result.hpp"
+#include "io/result/result.hpp"
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,7 @@
 // The ranks that mpirun or srun has started. Without a launcher MPI is never touched.
 #pragma once
 
-#include "api/handles.hpp"
+#include "api/sampler/handles.hpp"
 
 #include <graft/ranks.hpp>
 

@@ -1,7 +1,7 @@
 #include "api/guard.hpp"
 #include "cli/commands.hpp"
 #include "cli/launcher.hpp"
-#include "cli/signals.hpp"
+#include "cli/sample/signals.hpp"
 #include "core/failure.hpp"
 #include "io/handle.hpp"
 #include "shim/tally.hpp"

@@ -2,7 +2,7 @@
 
 #include "core/links.hpp"
 #include "core/output_file.hpp"
-#include "io/array.hpp"
+#include "io/arrays/array.hpp"
 #include "io/input_error.hpp"
 
 #include <filesystem>

@@ -114,30 +114,32 @@ public:
   }
 
   // A place in the stream: the global sample, the step, and the draw within that step.
-  struct Place {
-    GRAFT_HOST_DEVICE Place(std::size_t sample, std::size_t step, std::size_t draw)
+  struct DrawIndex {
+    GRAFT_HOST_DEVICE DrawIndex(std::size_t sample, std::size_t step, std::size_t draw)
         : sample(static_cast<std::uint32_t>(sample)), step(static_cast<std::uint32_t>(step)),
           draw(static_cast<std::uint32_t>(draw)) {}
     std::uint32_t sample, step, draw;
   };
 
   // In (0, 1), with 52 random bits.
-  GRAFT_HOST_DEVICE double uniform(Place place) const {
+  GRAFT_HOST_DEVICE double uniform(DrawIndex place) const {
     const Bits128 b = bits(place);
     return unit(b.x, b.y);
   }
 
-  GRAFT_HOST_DEVICE Two<double> uniforms(Place place) const {
+  GRAFT_HOST_DEVICE Two<double> uniforms(DrawIndex place) const {
     const Bits128 b = bits(place);
     return {unit(b.x, b.y), unit(b.z, b.w)};
   }
 
-  GRAFT_HOST_DEVICE Two<double> normals(Place place) const { return box_muller(uniforms(place)); }
+  GRAFT_HOST_DEVICE Two<double> normals(DrawIndex place) const {
+    return box_muller(uniforms(place));
+  }
 
   // To one sample these are as uniforms(). Over all samples they cover the square evenly, so
   // averages over the population vary less: they are the points of a Kronecker sequence, shifted
   // and dealt out at random for each step and draw.
-  GRAFT_HOST_DEVICE Two<double> even_uniforms(Place place, std::uint32_t samples) const {
+  GRAFT_HOST_DEVICE Two<double> even_uniforms(DrawIndex place, std::uint32_t samples) const {
     constexpr std::uint64_t across = 0xC13FA9A902A6328F; // 2^64 / p, where p^3 = p + 1
     constexpr std::uint64_t up = 0x91E10DA5C79E7B1D;     // 2^64 / p^2
     const Bits128 b = bits({0, place.step, place.draw});
@@ -152,7 +154,7 @@ public:
 
   // Four standard normals to about five digits, many times cheaper. They serve as a random walk's
   // increments, which keep the target exact as long as they are symmetric.
-  GRAFT_HOST_DEVICE Four<float> increments(Place place) const {
+  GRAFT_HOST_DEVICE Four<float> increments(DrawIndex place) const {
     const Bits128 b = bits(place);
     const Two<float> low = detail::quick_normals(b.x, b.y);
     const Two<float> high = detail::quick_normals(b.z, b.w);
@@ -160,7 +162,7 @@ public:
   }
 
 private:
-  GRAFT_HOST_DEVICE Bits128 bits(Place place) const {
+  GRAFT_HOST_DEVICE Bits128 bits(DrawIndex place) const {
     return philox({place.draw, place.sample, place.step, 0}, key_);
   }
 

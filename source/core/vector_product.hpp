@@ -33,9 +33,9 @@ template <class Exec, class T>
 class StagedVector {
 public:
   template <class U>
-  MatrixView<U> open(Exec &exec, MatrixView<U> vector, Place place, bool is_read = true) {
+  MatrixView<U> open(Exec &exec, MatrixView<U> vector, MemorySpace place, bool is_read = true) {
     copy_ = {};
-    if (vector.stride == 1 && (Exec::is_host || place == Place::device))
+    if (vector.stride == 1 && (Exec::is_host || place == MemorySpace::device))
       return vector;
     copy_ = as_column(room_.reserve(exec, vector.rows), vector.rows);
     if (is_read)

@@ -36,8 +36,8 @@ Matrix invert_blocks(Exec &exec, const BlockMatrix<Exec> &matrix, Buffer<Exec> &
 
 // V X A, or V X if A is empty. V and the result lie on the host, row after row.
 template <class Exec>
-std::vector<double> multiply_from_host(Exec &exec, Ferry<Exec> &ferry, std::vector<double> rows,
-                                       Operand x, ConstMatrix a = {}) {
+std::vector<double> multiply_from_host(Exec &exec, SolveStaging<Exec> &ferry,
+                                       std::vector<double> rows, Operand x, ConstMatrix a = {}) {
   const Matrix vectors(rows.data(), rows.size() / x.view.rows, x.view.rows);
   const auto in_order = [](size_t j) { return j; };
   ferry.prepare(2, vectors.rows, vectors.columns);

@@ -2,11 +2,11 @@
 // factorisation of each.
 #pragma once
 
+#include "dense/accuracy/range.hpp"
+#include "dense/accuracy/refiner.hpp"
+#include "dense/accuracy/singularity.hpp"
+#include "dense/accuracy/zero_sums.hpp"
 #include "dense/lines.hpp"
-#include "dense/range.hpp"
-#include "dense/refiner.hpp"
-#include "dense/singularity.hpp"
-#include "dense/zero_sums.hpp"
 
 #include <graft/linalg.hpp>
 

@@ -1,15 +1,15 @@
 // Solves with a factored BlockMatrix.
 #pragma once
 
+#include "dense/accuracy/refiner.hpp"
 #include "dense/block_matrix.hpp"
-#include "dense/refiner.hpp"
 #include "dense/solver.hpp"
 
 namespace graft {
 
 // Carries host vectors to an executor and back, in the order of the blocks.
 template <class Exec>
-class Ferry {
+class SolveStaging {
 public:
   // Makes room for some arrays of this shape.
   void prepare(size_t arrays, size_t rows, size_t n) {
@@ -62,7 +62,7 @@ private:
 template <class Exec>
 class BlockSolve final : public Factored {
 public:
-  BlockSolve(Exec &exec, Ferry<Exec> &ferry, const BlockMatrix<Exec> &matrix, Method method)
+  BlockSolve(Exec &exec, SolveStaging<Exec> &ferry, const BlockMatrix<Exec> &matrix, Method method)
       : exec_(exec), ferry_(ferry), matrix_(matrix), method_(method) {}
 
   void divide(const Matrix &spent, const Matrix &result) const override {
@@ -147,7 +147,7 @@ private:
   }
 
   Exec &exec_;
-  Ferry<Exec> &ferry_;
+  SolveStaging<Exec> &ferry_;
   const BlockMatrix<Exec> &matrix_;
   Method method_;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "dense/accuracy.hpp"
+#include "dense/accuracy/rules.hpp"
 #include "dense/system.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dense/products.hpp"
+#include "dense/products/products.hpp"
 
 #include <graft/cpu.hpp>
 

@@ -1,7 +1,7 @@
 // The dense solvers of one executor, with the executor hidden.
 #pragma once
 
-#include "dense/determinant.hpp"
+#include "dense/accuracy/determinant.hpp"
 #include "dense/structure.hpp"
 
 #include <graft/fixed_point.h>
@@ -14,7 +14,7 @@ namespace graft {
 enum class Method { lu, cholesky };
 
 // What a call may take of the machine.
-struct Allowance {
+struct ResourceLimits {
   int threads = 1;
   size_t kept_bytes = 0; // of the executor's memory, between calls
 };
@@ -48,23 +48,23 @@ class DenseSolver {
 public:
   virtual ~DenseSolver() = default;
 
-  virtual void allow(const Allowance &allowance) = 0;
+  virtual void allow(const ResourceLimits &allowance) = 0;
 
   // The zeros of a matrix in the executor's own memory. Valid until the next look.
   virtual Pattern look(ConstMatrix a) = 0;
 
-  virtual void solve(const System &system, const Blocks &blocks, Place place) = 0;
+  virtual void solve(const System &system, const Blocks &blocks, MemorySpace place) = 0;
 
   virtual std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
-                                              Place place) = 0;
-  virtual void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) = 0;
+                                              MemorySpace place) = 0;
+  virtual void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, MemorySpace place) = 0;
   virtual Determinant find_determinant(const KeptFactors &factors) = 0;
   virtual double estimate_condition(const KeptFactors &factors) = 0;
   virtual void copy_lower(const KeptFactors &factors, Matrix host_lower) = 0;
 
   // Solves the members whose status, on the host, is undecided. The GPU leaves those of a host
   // batch undecided that are better solved alone.
-  virtual void solve(const Batch &batch, Place place, graft_status *status) = 0;
+  virtual void solve(const Batch &batch, MemorySpace place, graft_status *status) = 0;
 
   // An empty solve stands for the solver's own.
   virtual void iterate(const CellRequest &request, const BatchSolve &solve) = 0;

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "core/lapack.hpp"
-#include "dense/careful_solver.hpp"
+#include "dense/accuracy/careful_solver.hpp"
 #include "dense/cell_iteration.hpp"
-#include "dense/products.hpp"
+#include "dense/products/products.hpp"
 
 namespace graft {
 
@@ -56,7 +56,7 @@ struct KeptFactorsOn final : KeptFactors {
   }
 
   BlockMatrix<Exec> matrix;
-  Soundness soundness;
+  ProbeFindings soundness;
 };
 
 template <class Exec>
@@ -66,11 +66,11 @@ public:
 
   explicit DenseSolverOn(Exec &exec) : exec_(exec) {}
 
-  void allow(const Allowance &allowance) override { allowance_ = allowance; }
+  void allow(const ResourceLimits &allowance) override { allowance_ = allowance; }
 
-  void solve(const System &system, const Blocks &blocks, Place place) override {
+  void solve(const System &system, const Blocks &blocks, MemorySpace place) override {
     const size_t n = system.size();
-    const Tidy tidy(*this, bytes_of<double>(n, 4 * n + 8 * system.b.columns));
+    const WorkspaceGuard tidy(*this, bytes_of<double>(n, 4 * n + 8 * system.b.columns));
     const ConstMatrix a = fetch(system.a, place);
     work_.matrix.assign(exec_, a, worth_splitting(blocks), false);
     if (system.is_inverse())
@@ -81,8 +81,8 @@ public:
   }
 
   std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
-                                      Place place) override {
-    const Tidy tidy(*this, bytes_of<double>(a.rows, a.rows));
+                                      MemorySpace place) override {
+    const WorkspaceGuard tidy(*this, bytes_of<double>(a.rows, a.rows));
     auto kept = std::make_unique<KeptFactorsOn<Exec>>();
     kept->size = a.rows;
     kept->method = method;
@@ -98,9 +98,9 @@ public:
     return kept;
   }
 
-  void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, Place place) override {
+  void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, MemorySpace place) override {
     const KeptFactorsOn<Exec> &kept = own(factors);
-    const Tidy tidy(*this, bytes_of<double>(b.rows, 8 * b.columns));
+    const WorkspaceGuard tidy(*this, bytes_of<double>(b.rows, 8 * b.columns));
     const ConstMatrix host_b = finite_on_host(b, place);
     if (!work_.careful.solve_kept(exec_, kept.matrix, kept.method, kept.soundness, host_b)) {
       Buffer<Cpu> storage;
@@ -119,7 +119,7 @@ public:
       return kept.determinant;
     const auto factor_again = [&](ConstMatrix a) {
       try {
-        return factor(a, kept.matrix.blocks(), kept.method, Place::host)->determinant;
+        return factor(a, kept.matrix.blocks(), kept.method, MemorySpace::host)->determinant;
       } catch (const Error &error) {
         if (error.status() != GRAFT_SINGULAR && error.status() != GRAFT_NOT_POSITIVE_DEFINITE)
           throw;
@@ -135,7 +135,7 @@ public:
   double estimate_condition(const KeptFactors &factors) override {
     if (own(factors).matrix.failure())
       return infinity;
-    Ferry<Exec> ferry;
+    SolveStaging<Exec> ferry;
     const BlockSolve<Exec> solver(exec_, ferry, own(factors).matrix, factors.method);
     const std::vector<double> scales = own(factors).relative_scales();
     const int n = static_cast<int>(factors.size);
@@ -188,7 +188,7 @@ protected:
   }
 
   Exec &exec() const { return exec_; }
-  const Allowance &allowance() const { return allowance_; }
+  const ResourceLimits &allowance() const { return allowance_; }
   Refiner &refiner() { return work_.careful.refiner(); }
 
 private:
@@ -200,12 +200,12 @@ private:
   };
 
   // Frees the workspace after a call that took more than may be kept.
-  class Tidy {
+  class WorkspaceGuard {
   public:
-    Tidy(DenseSolverOn &solver, size_t bytes) : solver_(solver), bytes_(bytes) {}
-    Tidy(const Tidy &) = delete;
-    Tidy &operator=(const Tidy &) = delete;
-    ~Tidy() {
+    WorkspaceGuard(DenseSolverOn &solver, size_t bytes) : solver_(solver), bytes_(bytes) {}
+    WorkspaceGuard(const WorkspaceGuard &) = delete;
+    WorkspaceGuard &operator=(const WorkspaceGuard &) = delete;
+    ~WorkspaceGuard() {
       if (bytes_ > solver_.allowance_.kept_bytes)
         solver_.work_ = {};
     }
@@ -224,8 +224,8 @@ private:
     return blocks.joined(Exec::is_host ? 8 : 512);
   }
 
-  ConstMatrix fetch(ConstMatrix a, Place place, Stored stored = Stored::whole) {
-    if (Exec::is_host || place == Place::device)
+  ConstMatrix fetch(ConstMatrix a, MemorySpace place, Stored stored = Stored::whole) {
+    if (Exec::is_host || place == MemorySpace::device)
       return a;
     const Matrix fetched = work_.fetched.matrix(a.rows, a.columns);
     transfer(a, fetched, stored);
@@ -234,10 +234,10 @@ private:
 
   Matrix host_copy(size_t rows, size_t columns) { return work_.b.matrix(rows, columns); }
 
-  ConstMatrix finite_on_host(ConstMatrix b, Place place) {
+  ConstMatrix finite_on_host(ConstMatrix b, MemorySpace place) {
     Cpu cpu;
     const Matrix copy = host_copy(b.rows, b.columns);
-    if (place == Place::device)
+    if (place == MemorySpace::device)
       transfer(b, copy);
     else
       cpu.copy(b, copy);
@@ -245,19 +245,19 @@ private:
     return copy;
   }
 
-  void deliver(Matrix x, Place place) {
+  void deliver(Matrix x, MemorySpace place) {
     const Refiner &refiner = work_.careful.refiner();
     if (!refiner.is_finite())
       throw overflow();
-    const Matrix host_x = place == Place::host ? x : host_copy(x.rows, x.columns);
+    const Matrix host_x = place == MemorySpace::host ? x : host_copy(x.rows, x.columns);
     refiner.write(host_x);
-    if (place == Place::device)
+    if (place == MemorySpace::device)
       transfer(host_x, x);
     work_.careful.check();
   }
 
   Exec &exec_;
-  Allowance allowance_;
+  ResourceLimits allowance_;
   Workspace work_;
   CellIteration<Exec> cells_;
 };

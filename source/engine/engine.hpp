@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/communicator.hpp"
-#include "sampler/chain_driver.hpp"
-#include "sampler/linear_data.hpp"
+#include "model/linear_data.hpp"
+#include "sampler/chains/chain_driver.hpp"
 #include "sampler/sampler.hpp"
 
 #include <memory>

@@ -1,12 +1,12 @@
 // Instantiating this for an executor instantiates the sampling algorithms for it.
 #pragma once
 
-#include "dense/products.hpp"
+#include "dense/products/products.hpp"
 #include "dense/solver.hpp"
 #include "engine/engine.hpp"
 #include "gsl/server.hpp"
-#include "sampler/evaluate.hpp"
-#include "sampler/make_target.hpp"
+#include "model/evaluate.hpp"
+#include "model/make_target.hpp"
 #include "sampler/tempering.hpp"
 
 namespace graft {

@@ -3,7 +3,7 @@
 
 #include "core/launches.hpp"
 #include "engine/engine.hpp"
-#include "tune/streams.hpp"
+#include "tune/graph/streams.hpp"
 
 #include <string>
 

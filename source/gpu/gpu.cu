@@ -1,7 +1,7 @@
 #include <graft/gpu.hpp>
 
 #include "gpu/architecture.hpp"
-#include "gpu/substitution.hpp"
+#include "gpu/dense/substitution.hpp"
 
 #include <graft/error.hpp>
 

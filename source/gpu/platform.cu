@@ -3,7 +3,7 @@
 #include "engine/engine_on.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/products.hpp"
-#include "gpu/schedule_streams.hpp"
+#include "gpu/tune/schedule_streams.hpp"
 
 #include <graft/gpu.hpp>
 

@@ -1,9 +1,9 @@
-// The GPU's twins of the classes in sparse/kernels.hpp and dense/symv.hpp.
+// The GPU's twins of the classes in sparse/products/kernels.hpp and dense/products/symv.hpp.
 #pragma once
 
-#include "dense/symv.hpp"
+#include "dense/products/symv.hpp"
 #include "gpu/streaming.cuh"
-#include "sparse/kernels.hpp"
+#include "sparse/products/kernels.hpp"
 
 namespace graft {
 
@@ -50,7 +50,7 @@ private:
 };
 
 // Chunks of indices, dealt to the parts in turn. A part holds its own side by side.
-struct Dealing {
+struct BlockCyclic {
   size_t chunk;
   unsigned parts;
 

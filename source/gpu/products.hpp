@@ -1,7 +1,7 @@
 // The products' entries in the GPU platform's table.
 #pragma once
 
-#include "dense/gemm_tiles.hpp"
+#include "dense/products/gemm_tiles.hpp"
 #include "sparse/operator.hpp"
 
 namespace graft {

@@ -2,7 +2,7 @@
 // memory on one core; this uses several.
 #pragma once
 
-#include "dense/products.hpp"
+#include "dense/products/products.hpp"
 #include "gpu/stream.hpp"
 
 #include <vector>

@@ -61,7 +61,7 @@ constexpr bool is_product(Operation operation) { return operation <= Operation::
 enum class Routine { GRAFT_GSL_ROUTINES(GRAFT_GSL_ENUMERATOR) };
 #undef GRAFT_GSL_ENUMERATOR
 
-struct Traits {
+struct RoutineTraits {
   Routine routine;
   const char *name;
   Operation operation;
@@ -69,11 +69,11 @@ struct Traits {
 };
 
 #define GRAFT_GSL_TRAITS(name, operation, is_on_vectors)                                           \
-  Traits{Routine::name, #name, Operation::operation, is_on_vectors},
+  RoutineTraits{Routine::name, #name, Operation::operation, is_on_vectors},
 constexpr std::array routines{GRAFT_GSL_ROUTINES(GRAFT_GSL_TRAITS)};
 #undef GRAFT_GSL_TRAITS
 
-constexpr const Traits &traits_of(Routine routine) {
+constexpr const RoutineTraits &traits_of(Routine routine) {
   return routines[static_cast<size_t>(routine)];
 }
 
@@ -84,7 +84,7 @@ struct Flags {
 };
 
 // The result's rows and columns, and the length of the sums that give an entry.
-struct Shape {
+struct CallShape {
   Flags flags;
   size_t rows, columns, depth;
 
@@ -106,7 +106,7 @@ struct Call {
 
   size_t entries() const { return a.rows * a.columns + b.rows * b.columns + c.rows * c.columns; }
 
-  Shape shape() const {
+  CallShape shape() const {
     return {flags, c.rows, c.columns, flags.op_a == CblasNoTrans ? a.columns : a.rows};
   }
 };
@@ -117,19 +117,19 @@ constexpr bool is_served(Routine routine) { return routine != Routine::gsl_eigen
 
 // Less work than this goes straight to GSL. A size of 0 stands for the built-in ones.
 constexpr size_t least_work(Routine routine, size_t size) {
-  const Traits &traits = traits_of(routine);
+  const RoutineTraits &traits = traits_of(routine);
   if (size == 0)
     size = is_product(traits.operation) && !traits.is_on_vectors ? 16 : 32;
   return size * size * (traits.is_on_vectors ? 1 : size);
 }
 
-constexpr bool is_offered(Routine routine, const Shape &shape, size_t size) {
+constexpr bool is_offered(Routine routine, const CallShape &shape, size_t size) {
   return is_served(routine) && shape.work() >= least_work(routine, size);
 }
 
 constexpr size_t greatest_min_size = 1'000'000;
 
-enum class Outcome {
+enum class CallResult {
   served,
   declined, // GSL knows best what to do with this input
   failed,   // for a cause, and with nothing written
@@ -165,9 +165,9 @@ static_assert(offsetof(Comparison, difference) == 8);
 constexpr double least_change = 1e-6;
 
 struct Service {
-  Outcome (*serve)(const Call &call, Cause &cause);
+  CallResult (*serve)(const Call &call, Cause &cause);
   // Serves a copy of the call. If that works, it runs the original and compares the two.
-  Outcome (*verify)(const Call &call, Original original, Comparison &comparison, Cause &cause);
+  CallResult (*verify)(const Call &call, Original original, Comparison &comparison, Cause &cause);
 };
 
 } // namespace graft::gsl

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "dense/products.hpp"
+#include "dense/products/products.hpp"
 
 #include <graft/linalg.hpp>
 

@@ -48,7 +48,7 @@ private:
   bool take_columns(size_t first, size_t last) {
     const Matrix taken = columns_.block(first, 0, last - first, n_);
     transpose(exec_, columns_of(a_, first, last), taken);
-    return is_finite(exec_, taken, Part{}, work_.flags.reserve(n_));
+    return is_finite(exec_, taken, StoredPart{}, work_.flags.reserve(n_));
   }
 
   bool factor_panel(size_t first, size_t last) {

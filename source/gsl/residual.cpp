@@ -1,6 +1,6 @@
 #include "gsl/residual.hpp"
 
-#include "dense/accuracy.hpp"
+#include "dense/accuracy/rules.hpp"
 
 #include <cmath>
 #include <vector>

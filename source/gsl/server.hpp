@@ -11,11 +11,11 @@ namespace gsl {
 struct Call;
 }
 
-struct Allowance;
+struct ResourceLimits;
 
 // A failure while a result was being written, after which nothing else can take the call over.
-struct Spoilt : Error {
-  explicit Spoilt(const char *cause) : Error(GRAFT_GPU_FAILURE, cause) {}
+struct PartialWrite : Error {
+  explicit PartialWrite(const char *cause) : Error(GRAFT_GPU_FAILURE, cause) {}
 };
 
 class GslServer {
@@ -24,7 +24,7 @@ public:
 
   // The call has passed is_servable. Returns false, with nothing written, if its values are such
   // that GSL might report an error, choose other pivots, or put NaN in other places.
-  virtual bool serve(const gsl::Call &call, const Allowance &allowance) = 0;
+  virtual bool serve(const gsl::Call &call, const ResourceLimits &allowance) = 0;
 };
 
 class Cpu;

@@ -15,29 +15,29 @@ class ServerOn final : public GslServer {
 public:
   explicit ServerOn(Exec &exec) : exec_(exec) {}
 
-  bool serve(const Call &call, const Allowance &allowance) override {
+  bool serve(const Call &call, const ResourceLimits &allowance) override {
     try {
-      const Visit visit(*this, allowance);
+      const CallScope visit(*this, allowance);
       return run(call);
     } catch (...) {
       if (transport_.has_written())
-        throw Spoilt(current_failure().second);
+        throw PartialWrite(current_failure().second);
       throw;
     }
   }
 
 private:
   // Lends the executor its threads, and frees a workspace that is larger than may be kept.
-  class Visit {
+  class CallScope {
   public:
-    Visit(ServerOn &server, const Allowance &allowance)
+    CallScope(ServerOn &server, const ResourceLimits &allowance)
         : server_(server), kept_bytes_(allowance.kept_bytes), threads_(server.exec_.threads()) {
       server.exec_.use_threads(allowance.threads);
       server.transport_.begin_call(allowance.threads);
     }
-    Visit(const Visit &) = delete;
-    Visit &operator=(const Visit &) = delete;
-    ~Visit() {
+    CallScope(const CallScope &) = delete;
+    CallScope &operator=(const CallScope &) = delete;
+    ~CallScope() {
       server_.transport_.end_call();
       server_.exec_.use_threads(threads_);
       if (server_.transport_.bytes() > kept_bytes_)
@@ -68,13 +68,13 @@ private:
     }
   }
 
-  bool is_finite(ConstMatrix a, Part part = {}) {
+  bool is_finite(ConstMatrix a, StoredPart part = {}) {
     return a.rows == 0 || gsl::is_finite(exec_, a, part, work_.flags.reserve(a.rows));
   }
 
   // Libraries skip different zeros, and so differ on 0 * NaN and 0 * infinity. With a vector that
   // has none of the three, that needs no second pass over the matrix.
-  bool are_factors_plain(ConstMatrix a, Part part, ConstMatrix b, ConstMatrix b_at_home) {
+  bool are_factors_plain(ConstMatrix a, StoredPart part, ConstMatrix b, ConstMatrix b_at_home) {
     return is_vector_of_normals(b_at_home) || (is_finite(b) && is_finite(a, part));
   }
 
@@ -92,9 +92,10 @@ private:
     const Matrix c =
         replaces_c ? transport_.stand_in(call.c, work_.c) : transport_.fetch(call.c, work_.c);
     const bool is_triangular = form.routine >= Level3::trmm;
-    const Part part = is_triangular || form.routine == Level3::symm
-                          ? Part{form.is_lower ? Stored::lower : Stored::upper, form.is_unit}
-                          : Part{};
+    const StoredPart part =
+        is_triangular || form.routine == Level3::symm
+            ? StoredPart{form.is_lower ? Stored::lower : Stored::upper, form.is_unit}
+            : StoredPart{};
     if (!are_factors_plain(a, part, is_triangular ? c : b, is_triangular ? call.c : call.b))
       return false;
     transport_.deliver(c, call.c, [&] {

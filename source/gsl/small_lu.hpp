@@ -2,7 +2,7 @@
 // much faster than LAPACK's.
 #pragma once
 
-#include "dense/envelope_lu.hpp"
+#include "dense/host/envelope_lu.hpp"
 #include "dense/plain_copier.hpp"
 #include "gsl/call.hpp"
 #include "gsl/transport.hpp"

@@ -2,7 +2,7 @@
 // choose the same pivots, to report no error, and to meet no NaN.
 #pragma once
 
-#include "dense/accuracy.hpp"
+#include "dense/accuracy/rules.hpp"
 #include "dense/system.hpp"
 #include "gsl/factors.hpp"
 #include "gsl/transport.hpp"
@@ -17,7 +17,7 @@ namespace graft::gsl {
 constexpr double least_share = 1e-11;
 
 // The entries of a matrix that a routine reads.
-struct Part {
+struct StoredPart {
   Stored stored = Stored::whole;
   bool skips_diagonal = false;
 };
@@ -35,7 +35,7 @@ bool all_teams_agree(Exec &exec, size_t n, int *flags, const IsTrue &is_true) {
 
 // Asked of an input, since cuSOLVER's LU can turn a NaN into finite factors.
 template <class Exec>
-bool is_finite(Exec &exec, ConstMatrix a, Part part, int *flags) {
+bool is_finite(Exec &exec, ConstMatrix a, StoredPart part, int *flags) {
   const size_t skipped = part.skips_diagonal ? 1 : 0;
   return all_teams_agree(
       exec, a.rows, flags, [=] GRAFT_HOST_DEVICE(typename Exec::Team team, size_t i) {

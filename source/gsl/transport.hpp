@@ -1,7 +1,7 @@
 // Takes a program's matrices to an executor and back. The CPU works on them where they are.
 #pragma once
 
-#include "dense/products.hpp"
+#include "dense/products/products.hpp"
 
 #include <graft/buffer.hpp>
 #include <graft/cpu.hpp>

@@ -8,14 +8,14 @@
 namespace graft::io {
 
 // A place in a file. Line 0 stands for the file as a whole.
-struct Place {
+struct FileLocation {
   std::string path;
   std::size_t line = 0;
 };
 
 // "path:line: cause", as compilers write it.
 template <class... Parts>
-Error input_error(const Place &place, const Parts &...cause) {
+Error input_error(const FileLocation &place, const Parts &...cause) {
   const std::string line = place.line != 0 ? detail::join(':', place.line) : "";
   return Error(GRAFT_INVALID_ARGUMENT, place.path, line, ": ", cause...);
 }

@@ -1,8 +1,8 @@
 #include "io/run.hpp"
 
 #include "core/output_file.hpp"
-#include "io/checkpointer.hpp"
-#include "sampler/move_kinds.hpp"
+#include "io/checkpoint/checkpointer.hpp"
+#include "sampler/moves/move_kinds.hpp"
 
 #include <filesystem>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // A whole problem, from its files or its checkpoint to its result.
 #pragma once
 
-#include "io/earlier_files.hpp"
+#include "io/checkpoint/earlier_files.hpp"
 #include "io/observer.hpp"
 
 #include <atomic>

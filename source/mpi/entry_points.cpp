@@ -1,12 +1,12 @@
 #include <graft/mpi.hpp>
 
-#include "api/distributed.hpp"
-#include "api/handles.hpp"
-#include "api/uq_handles.hpp"
+#include "api/sampler/handles.hpp"
+#include "api/sparse/distributed.hpp"
+#include "api/uq/handles.hpp"
 #include "core/links.hpp"
 #include "core/output_file.hpp"
 #include "mpi/mpi_communicator.hpp"
-#include "tune/schedule_kind.hpp"
+#include "tune/graph/schedule_kind.hpp"
 
 using namespace graft;
 

@@ -1,6 +1,6 @@
 #include "sampler/convergence.hpp"
 
-#include "sampler/move_kinds.hpp"
+#include "sampler/moves/move_kinds.hpp"
 
 #include <algorithm>
 

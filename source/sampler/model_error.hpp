@@ -3,9 +3,9 @@
 // (new / old)^beta, and the run stays exact for the likelihood that it ends with.
 #pragma once
 
+#include "model/target.hpp"
 #include "sampler/row_sums.hpp"
 #include "sampler/sampler.hpp"
-#include "sampler/target.hpp"
 #include "sampler/weights.hpp"
 
 namespace graft {
@@ -87,7 +87,7 @@ public:
     const Marginal *prior = population_.prior();
     const double weight = 1 / samples_;
     return sum_(x.rows, x.columns, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
-      return weight * prior[i].warp.value(x(i, j));
+      return weight * prior[i].transform.value(x(i, j));
     });
   }
 

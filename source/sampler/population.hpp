@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "sampler/model.hpp"
-#include "sampler/prior.hpp"
+#include "distributions/marginal.hpp"
+#include "model/model.hpp"
 
 #include <array>
 #include <utility>
@@ -17,7 +17,7 @@ GRAFT_HOST_DEVICE inline double tempered(double beta, double log_likelihood) {
 }
 
 // Some neighbouring samples.
-struct Fold {
+struct SampleRange {
   size_t first, size;
 
   template <class T>
@@ -62,7 +62,7 @@ public:
 
   // A move fitted to the samples that it moves favours them, which biases the evidence. So each
   // half is moved by a fit to the other. Resampling keeps the order, so a family stays in its half.
-  std::array<Fold, 2> halves() const {
+  std::array<SampleRange, 2> halves() const {
     return {{{0, first_half_}, {first_half_, size() - first_half_}}};
   }
 

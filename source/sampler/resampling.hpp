@@ -16,7 +16,7 @@ namespace graft {
 
 // Evenly spaced points along the running sum of all weights, one for each child. The sum is in
 // integers, since a GPU's floating-point scan does not repeat.
-struct Comb {
+struct SystematicGrid {
   double offset;
   size_t children;
   std::uint64_t total;
@@ -48,7 +48,7 @@ public:
              Split split)
       : exec_(exec), communicator_(communicator), population_(population), rows_(exec),
         samples_(split.samples) {
-    const std::array<Fold, 2> halves = population.halves();
+    const std::array<SampleRange, 2> halves = population.halves();
     if (split.ranks == 1) { // whose halves adjoin
       own_ = {{0, samples_}};
       sizes_ = {samples_};
@@ -98,7 +98,7 @@ public:
 
   // Each list has an entry for every piece.
   struct Plan {
-    Comb comb;
+    SystematicGrid comb;
     std::vector<std::uint64_t> weight_before;
     std::vector<size_t> first_child, surplus, vacant;
   };
@@ -118,7 +118,7 @@ public:
     return totals;
   }
 
-  void find_family_sizes(Comb comb) {
+  void find_family_sizes(SystematicGrid comb) {
     const std::uint64_t *cumulative = cumulative_.data();
     double *family_size = population_.family_size();
     const size_t restart = own_.back().first;
@@ -131,8 +131,8 @@ public:
 
   // Of the children of own piece k, after skipping some. Past its last child, any sample serves.
   void find_parents(const Plan &plan, size_t k, size_t skipped, MatrixView<size_t> parents) {
-    const Comb comb = plan.comb;
-    const Fold fold = own_[k];
+    const SystematicGrid comb = plan.comb;
+    const SampleRange fold = own_[k];
     const std::uint64_t *cumulative = cumulative_.data() + fold.first;
     const std::uint64_t before = plan.weight_before[piece(k)];
     const size_t first_child = plan.first_child[piece(k)] + skipped;
@@ -183,8 +183,8 @@ private:
   Population<Exec> &population_;
   SampleRows<Exec> rows_;
   size_t samples_;
-  std::vector<Fold> own_;     // this rank's pieces
-  std::vector<size_t> sizes_; // of all pieces
+  std::vector<SampleRange> own_; // this rank's pieces
+  std::vector<size_t> sizes_;    // of all pieces
   Buffer<Exec, std::uint64_t> cumulative_;
   Buffer<Exec, size_t> parents_, emigrants_;
   Buffer<Cpu> leaving_, arriving_;

@@ -2,11 +2,11 @@
 // the rest. Since these are draws, the evidence needs no prior's normalising constant.
 #pragma once
 
-#include "sampler/gibbs.hpp"
-#include "sampler/linear_model.hpp"
+#include "model/linear_model.hpp"
+#include "model/target.hpp"
 #include "sampler/mixing.hpp"
+#include "sampler/moves/gibbs.hpp"
 #include "sampler/sampler.hpp"
-#include "sampler/target.hpp"
 
 #include <set>
 
@@ -55,10 +55,10 @@ private:
     std::vector<double> coordinates(population_.size());
     for (size_t j = 0; j < coordinates.size(); ++j) {
       const double x = value(j);
-      if (!(x >= marginal.warp.range.low && x <= marginal.warp.range.high))
+      if (!(x >= marginal.transform.range.low && x <= marginal.transform.range.high))
         throw Error(GRAFT_INVALID_ARGUMENT, origin, " gives parameter ", i,
                     ", counting from 0, the value ", x, ", which its prior rules out");
-      coordinates[j] = marginal.clamp(marginal.warp.coordinate(x));
+      coordinates[j] = marginal.clamp(marginal.transform.coordinate(x));
     }
     exec_.copy(as_row(coordinates.data(), coordinates.size()), row(i));
     exec_.synchronize();
@@ -133,10 +133,10 @@ private:
     for (size_t k = 0; k < n; ++k) {
       const size_t i = part.parameters[k];
       const std::vector<double> coordinates = to_host(exec_, row(i));
-      const Warp warp = population_.host_prior()[i].warp;
+      const Transform transform = population_.host_prior()[i].transform;
       const bool is_undrawn = undrawn_.count(i) != 0;
       for (size_t j = 0; j < rows.rows; ++j)
-        rows(j, k) = is_undrawn ? not_a_number : warp.value(coordinates[j]);
+        rows(j, k) = is_undrawn ? not_a_number : transform.value(coordinates[j]);
     }
     const std::vector<double> before = values;
     part.user->draw_prior(stream(Purpose::model_prior), first_sample_, rows);

@@ -1,12 +1,12 @@
 // The arrays of a sampler's state, to and from the host.
 #pragma once
 
+#include "model/same_score.hpp"
+#include "model/target.hpp"
 #include "sampler/mixing.hpp"
-#include "sampler/move.hpp"
-#include "sampler/same_score.hpp"
+#include "sampler/moves/move.hpp"
 #include "sampler/sample_rows.hpp"
 #include "sampler/sampler.hpp"
-#include "sampler/target.hpp"
 
 namespace graft {
 
@@ -79,7 +79,7 @@ public:
   // Two samples are scored again, on the device that will go on with them. A likelihood that does
   // not repeat itself cannot be judged.
   void require_same_likelihoods() {
-    const Fold some{0, 2};
+    const SampleRange some{0, 2};
     Buffer<Exec> buffer;
     const auto score = [&] {
       population_.evaluate_likelihood(some.of(population_.x()), buffer.reserve(some.size));

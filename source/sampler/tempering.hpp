@@ -4,10 +4,10 @@
 
 #include "core/stopwatch.hpp"
 #include "sampler/convergence.hpp"
-#include "sampler/make_move.hpp"
 #include "sampler/mixing.hpp"
 #include "sampler/model_error.hpp"
-#include "sampler/move_kinds.hpp"
+#include "sampler/moves/make_move.hpp"
+#include "sampler/moves/move_kinds.hpp"
 #include "sampler/penalties.hpp"
 #include "sampler/resampling.hpp"
 #include "sampler/state.hpp"
@@ -85,7 +85,7 @@ public:
     const ConstMatrix x = population_.x();
     const Marginal *prior = population_.prior();
     exec_.for_each(rows.rows, rows.columns, [=] GRAFT_HOST_DEVICE(size_t j, size_t i) {
-      rows(j, i) = prior[i].warp.value(x(i, j));
+      rows(j, i) = prior[i].transform.value(x(i, j));
     });
     exec_.copy(rows, samples);
 

@@ -13,11 +13,11 @@
 
 namespace graft::shim {
 
-std::array<Gate, gsl::routines.size()> gates;
+std::array<SizeThreshold, gsl::routines.size()> gates;
 
 namespace {
 
-using gsl::Outcome;
+using gsl::CallResult;
 
 enum class Mode { serve, profile, verify };
 
@@ -58,19 +58,19 @@ void open_gates() {
 
 // Calls ask with Graft's service, if the call is large enough for that.
 template <class Ask>
-Outcome offer(const gsl::Call &call, gsl::Cause &cause, Ask ask) {
+CallResult offer(const gsl::Call &call, gsl::Cause &cause, Ask ask) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   static std::atomic<bool> has_warned{false};
   if (!gsl::is_offered(call.routine, call.shape(), min_size))
-    return Outcome::declined;
-  Outcome outcome = Outcome::failed;
+    return CallResult::declined;
+  CallResult outcome = CallResult::failed;
   if (has_enough_stack()) {
     pthread_once(&once, [] { service = load_graft(); });
-    outcome = service != nullptr ? ask(*service) : Outcome::declined;
+    outcome = service != nullptr ? ask(*service) : CallResult::declined;
   } else {
     std::snprintf(cause.data(), cause.size(), "its thread has less than 512 KiB of stack left");
   }
-  if (outcome == Outcome::failed && !has_warned.exchange(true))
+  if (outcome == CallResult::failed && !has_warned.exchange(true))
     std::fprintf(stderr, "graft: %s is left to GSL, as later calls may be: %s\n",
                  gsl::traits_of(call.routine).name, cause.data());
   return outcome;
@@ -79,9 +79,9 @@ Outcome offer(const gsl::Call &call, gsl::Cause &cause, Ask ask) {
 int serve(const gsl::Call &call, gsl::Original original) {
   static thread_local gsl::Cause cause; // a handler may keep the pointer
   switch (offer(call, cause, [&](const gsl::Service &graft) { return graft.serve(call, cause); })) {
-  case Outcome::served:
+  case CallResult::served:
     return GSL_SUCCESS;
-  case Outcome::spoilt:
+  case CallResult::spoilt:
     report_error(cause.data(), "graft", 0, GSL_EFAILED);
     return GSL_EFAILED;
   default:
@@ -90,7 +90,7 @@ int serve(const gsl::Call &call, gsl::Original original) {
 }
 
 gsl::Bin count_of(const gsl::Call &call) {
-  const gsl::Shape shape = call.shape();
+  const gsl::CallShape shape = call.shape();
   return {1, 0, 0, static_cast<double>(shape.work()), shape, shape};
 }
 
@@ -126,7 +126,7 @@ int verify(const gsl::Call &call, gsl::Original original) {
   gsl::Bin count = count_of(call);
   if (offer(call, cause, [&](const gsl::Service &graft) {
         return graft.verify(call, gsl::original_of(run), found, cause);
-      }) != Outcome::served) {
+      }) != CallResult::served) {
     record(call.routine, count);
     return run_in_gsl(original);
   }

@@ -9,14 +9,16 @@
 namespace graft::shim {
 
 // A call with less work goes straight to real. There is none until the shim has started.
-struct Gate {
+struct SizeThreshold {
   std::atomic<std::size_t> least_work;
   void *real;
 };
 
-[[gnu::visibility("hidden")]] extern std::array<Gate, gsl::routines.size()> gates;
+[[gnu::visibility("hidden")]] extern std::array<SizeThreshold, gsl::routines.size()> gates;
 
-inline Gate &gate_of(gsl::Routine routine) { return gates[static_cast<std::size_t>(routine)]; }
+inline SizeThreshold &gate_of(gsl::Routine routine) {
+  return gates[static_cast<std::size_t>(routine)];
+}
 
 // Finds GSL and reads the settings, the first time.
 void start();

@@ -1,7 +1,5 @@
 # The GSL shim, as a preload and as an archive for --wrap. The Makefile includes this.
 
-lib/libgraft.a lib/libgraft.so.$(VERSION): $(call objects,source/gsl/*.cpp)
-
 served_routines := $(shell sed -n 's/^  X.\(gsl_[^,]*\),.*/\1/p' $(srcdir)/source/gsl/call.hpp)
 kept_routines := $(shell sed -n 's/^KEPT.\(gsl_[^,]*\),.*/\1/p' $(srcdir)/source/shim/kept.cpp)
 shim_objects = $(call objects,$(patsubst %,source/shim/%.cpp,entries dispatch loading recorder $(1)))
@@ -20,7 +18,7 @@ lib/libgraft_gsl.so.$(VERSION): $(call shim_objects,preload) $(srcdir)/source/sh
 shim_libraries := lib/libgraft_gsl.so lib/libgraft_gsl_wrap.a
 all: $(shim_libraries)
 bin/graft: | $(shim_libraries)
-obj/source/cli/preloading.cpp.%: public_flags += -DGRAFT_SHIM='"libgraft_gsl.so.$(SOVERSION)"'
+obj/source/cli/run/preloading.cpp.%: public_flags += -DGRAFT_SHIM='"libgraft_gsl.so.$(SOVERSION)"'
 
 # With --undefined, these flags may stand before or after the program's objects and its libgsl.a.
 # An old GSL has no decomp1, and in a new one it comes with decomp.

@@ -18,7 +18,7 @@ constexpr const char *min_size_variable = "GRAFT_GSL_MIN_SIZE";
 struct Bin {
   std::uint64_t calls = 0;
   double seconds = 0, cpu_seconds = 0, work = 0;
-  Shape smallest{}, largest{};
+  CallShape smallest{}, largest{};
   // The rest is counted when verifying. GSL has refused the disputed calls, and Graft has not.
   std::uint64_t compared = 0, other_pivots = 0, disputed = 0;
   double difference = 0, residual = 0, gsl_residual = 0;

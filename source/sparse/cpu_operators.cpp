@@ -1,6 +1,6 @@
-#include "sparse/distributed_on.hpp"
-#include "sparse/multigrid_on.hpp"
 #include "sparse/operator_on.hpp"
+#include "sparse/preconditioners/multigrid_on.hpp"
+#include "sparse/products/distributed_on.hpp"
 #include "sparse/solver_on.hpp"
 
 namespace graft {

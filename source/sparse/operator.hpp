@@ -1,8 +1,8 @@
 // Linear operators and their solvers, with the executor hidden.
 #pragma once
 
-#include "dense/products.hpp"
-#include "sparse/factors.hpp"
+#include "dense/products/products.hpp"
+#include "sparse/preconditioners/factors.hpp"
 
 #include <graft/krylov.h>
 #include <graft/krylov_system.hpp>

@@ -4,10 +4,10 @@
 
 #include "core/device_scope.hpp"
 #include "core/stream_scratch.hpp"
-#include "dense/products_on.hpp"
-#include "sparse/incomplete_lu_on.hpp"
-#include "sparse/kernels.hpp"
+#include "dense/products/products_on.hpp"
 #include "sparse/operator.hpp"
+#include "sparse/preconditioners/incomplete_lu_on.hpp"
+#include "sparse/products/kernels.hpp"
 
 #include <mutex>
 

@@ -4,7 +4,7 @@
 #include "core/device_scope.hpp"
 #include "sparse/operator.hpp"
 
-#include <graft/detail/rank_sums.hpp>
+#include <graft/detail/krylov/rank_sums.hpp>
 #include <graft/krylov.hpp>
 
 #include <exception>
@@ -59,7 +59,7 @@ private:
     return [&](const T *x, T *y) {
       try {
         apply({as_column(x, request.b.rows), as_column(y, request.b.rows)},
-              {Exec::is_host ? Place::host : Place::device, exec_.stream()});
+              {Exec::is_host ? MemorySpace::host : MemorySpace::device, exec_.stream()});
       } catch (...) {
         if (request.ranks.size() == 1)
           throw;

@@ -4,8 +4,8 @@ namespace graft::uq {
 
 void Basis::evaluate(const double *xi, Matrix rows) const {
   const bool has_slopes = rows.rows > 1;
-  Table psi(inputs.size(), degree + 1);
-  Table slopes(has_slopes ? inputs.size() : 0, degree + 1);
+  OwnedMatrix psi(inputs.size(), degree + 1);
+  OwnedMatrix slopes(has_slopes ? inputs.size() : 0, degree + 1);
   for (size_t k = 0; k < inputs.size(); ++k)
     polynomials(inputs[k].family, degree, xi[k], psi.row(k), has_slopes ? slopes.row(k) : nullptr);
   const auto product = [&](const MultiIndex &term, const Entry *differentiated) {

@@ -62,9 +62,9 @@ void run_group(const BlackBox &model, graft_uq_group group) {
 void BlackBox::sweep(const Inputs &coordinates, const Locate &locate, Share points,
                      bool has_gradients, const Communicator &ranks, const Take &take) const {
   const size_t widest = std::min(width, points.count);
-  Table x(widest, inputs);
-  Table values(widest, outputs);
-  Table gradients(has_gradients ? widest : 0, inputs * outputs);
+  OwnedMatrix x(widest, inputs);
+  OwnedMatrix values(widest, outputs);
+  OwnedMatrix gradients(has_gradients ? widest : 0, inputs * outputs);
   const auto gradient = [&](size_t i) { return has_gradients ? gradients.row(i) : nullptr; };
   size_t done = 0;
   const auto run_next_group = [&] {

@@ -18,8 +18,8 @@ size_t rows_that_fit(size_t length, size_t entries, size_t most) {
 // Calls use(first, rows) with the terms' values at the points from first.
 template <class Use>
 void in_batches(const Basis &basis, const Locate &locate, size_t points, Use use) {
-  Table room(std::min(points, rows_that_fit(basis.terms.size(), 1 << 20, Cpu::batch)),
-             basis.terms.size());
+  OwnedMatrix room(std::min(points, rows_that_fit(basis.terms.size(), 1 << 20, Cpu::batch)),
+                   basis.terms.size());
   for (size_t first = 0; first < points; first += room.rows()) {
     const Matrix rows = room.view().top(std::min(room.rows(), points - first));
     basis.tabulate(locate, first, rows);
@@ -30,10 +30,10 @@ void in_batches(const Basis &basis, const Locate &locate, size_t points, Use use
 } // namespace
 
 // Each term but the constant adds its coefficient's square to the variance.
-Table Expansion::statistics() const {
+OwnedMatrix Expansion::statistics() const {
   const StatisticRows rows{basis.inputs.size()};
   const size_t outputs = coefficients.columns();
-  Table table(rows.count(), outputs);
+  OwnedMatrix table(rows.count(), outputs);
   std::copy_n(coefficients.row(0), outputs, table.row(StatisticRows::mean));
   for (size_t t = 1; t < basis.terms.size(); ++t) {
     const auto add_to = [&](size_t row) {
@@ -68,7 +68,7 @@ void Expansion::quantiles(size_t first_output, size_t samples, std::uint64_t see
       UnitPoints::even(seed, UnitPoints::Use::quantiles, basis.inputs.size(), samples)
           .draws(basis.inputs);
   Cpu cpu;
-  Table values(rows_that_fit(samples, 1 << 24, quantiles.rows), samples);
+  OwnedMatrix values(rows_that_fit(samples, 1 << 24, quantiles.rows), samples);
   for (size_t done = 0; done < quantiles.rows; done += values.rows()) {
     const size_t outputs = std::min(values.rows(), quantiles.rows - done);
     const ConstMatrix some =

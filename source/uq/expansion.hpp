@@ -7,10 +7,10 @@ namespace graft::uq {
 
 struct Expansion {
   Basis basis;
-  Table coefficients; // terms x outputs
+  OwnedMatrix coefficients; // terms x outputs
 
   // In StatisticRows, with the indices.
-  Table statistics() const;
+  OwnedMatrix statistics() const;
   // values, which is points x outputs, becomes the surrogate + beta values.
   void evaluate(const Locate &locate, double beta, Matrix values) const;
   // As empirical_quantiles, for the outputs from first_output, at draws of the inputs.

@@ -14,7 +14,7 @@ constexpr double negligible = 1e-10;
 
 } // namespace
 
-LeastSquares::LeastSquares(Table a_transposed)
+LeastSquares::LeastSquares(OwnedMatrix a_transposed)
     : q_transposed_(std::move(a_transposed)),
       r_transposed_(q_transposed_.rows(), q_transposed_.rows()) {
   constexpr size_t block = 64; // no less than LAPACK's own
@@ -43,9 +43,9 @@ std::optional<size_t> LeastSquares::undetermined() const {
   return std::nullopt;
 }
 
-Table LeastSquares::solve(size_t first, ConstMatrix right) const {
+OwnedMatrix LeastSquares::solve(size_t first, ConstMatrix right) const {
   Cpu cpu;
-  Table solution(q_transposed_.rows(), right.columns);
+  OwnedMatrix solution(q_transposed_.rows(), right.columns);
   multiply(cpu, q_transposed_.view().block(0, first, solution.rows(), right.rows), right,
            solution.view());
   solve_lower(cpu, transposed(r_transposed_.view()), solution.view());
@@ -56,7 +56,7 @@ Table LeastSquares::solve(size_t first, ConstMatrix right) const {
 std::vector<double> LeastSquares::leave_out(size_t first, size_t equations) const {
   Cpu cpu;
   const ConstMatrix group = q_transposed_.view().block(0, first, q_transposed_.rows(), equations);
-  Table rest(equations, equations);
+  OwnedMatrix rest(equations, equations);
   set_identity(cpu, rest.view());
   multiply(cpu, -1, transposed(group), group, 1, rest.view());
   if (factor_cholesky(cpu, rest.view()) != 0)

@@ -2,7 +2,7 @@
 // one on [-1, 1], and Hermite's for the standard normal.
 #pragma once
 
-#include "uq/table.hpp"
+#include "uq/owned_matrix.hpp"
 
 namespace graft::uq {
 
@@ -24,7 +24,7 @@ struct GaussRule {
   GaussRule(Family family, size_t degree);
 
   std::vector<double> nodes;
-  Table projection; // coefficient n = sum over j of projection(n, j) f(nodes[j])
+  OwnedMatrix projection; // coefficient n = sum over j of projection(n, j) f(nodes[j])
 };
 
 // The standard density times psi_n^2, for each n up to a degree.
@@ -36,7 +36,7 @@ public:
 private:
   Family family_;
   double reach_;
-  Table cumulative_; // degrees x edges of equal cells on [-reach, reach]
+  OwnedMatrix cumulative_; // degrees x edges of equal cells on [-reach, reach]
 };
 
 } // namespace graft::uq

@@ -95,14 +95,14 @@ public:
   }
 
   // The part of the coefficients that is due to values at the nodes from first.
-  Table project(size_t first, ConstMatrix values) const {
-    Table coefficients(basis_.terms.size(), values.columns);
+  OwnedMatrix project(size_t first, ConstMatrix values) const {
+    OwnedMatrix coefficients(basis_.terms.size(), values.columns);
     for (const auto &[degrees, weight] : grids_) {
       const std::vector<size_t> nodes = places(nodes_, box(degrees, label_of));
       const std::vector<size_t> terms = places(basis_.terms, box(degrees));
       const size_t width = std::max<size_t>(1, cached_entries / nodes.size());
       for (size_t output = 0; output < values.columns; output += width) {
-        Table work(nodes.size(), std::min(width, values.columns - output));
+        OwnedMatrix work(nodes.size(), std::min(width, values.columns - output));
         for (size_t i = 0; i < nodes.size(); ++i)
           if (nodes[i] >= first && nodes[i] - first < values.rows)
             std::copy_n(&values(nodes[i] - first, output), work.columns(), work.row(i));
@@ -143,12 +143,12 @@ private:
   }
 
   // From a grid's values to its coefficients, along one input at a time.
-  void transform(const MultiIndex &degrees, Table &work) const {
+  void transform(const MultiIndex &degrees, OwnedMatrix &work) const {
     size_t run = work.columns(); // the entries between neighbours along the input
     for (const Entry &side : degrees) {
-      const Table &projection = gauss(side).projection;
+      const OwnedMatrix &projection = gauss(side).projection;
       const size_t count = projection.rows();
-      Table next(work.rows(), work.columns());
+      OwnedMatrix next(work.rows(), work.columns());
       for (size_t start = 0; start < work.size(); start += count * run)
         for (size_t n = 0; n < count; ++n)
           for (size_t j = 0; j < count; ++j)
@@ -169,7 +169,7 @@ private:
 void turn_into_errors(const Expansion &expansion, const Basis &inducing, const Locate &draws,
                       Matrix values) {
   expansion.evaluate(draws, -1, values);
-  Table psi(1, inducing.terms.size());
+  OwnedMatrix psi(1, inducing.terms.size());
   for (size_t i = 0; i < values.rows; ++i) {
     inducing.tabulate(draws, i, psi.view());
     scale(induced_factor(psi.row(0), psi.size()), values.row(i), values.columns);
@@ -210,7 +210,7 @@ Result project(const BlackBox &model, const Inputs &inputs, const Settings &sett
   const Matrix rows = responses.rows();
   const size_t nodes =
       std::clamp(rule.size(), share.first, share.first + share.count) - share.first;
-  Table coefficients = rule.project(share.first, rows.top(nodes));
+  OwnedMatrix coefficients = rule.project(share.first, rows.top(nodes));
   Expansion expansion = responses.expand(std::move(basis), std::move(coefficients));
   const Matrix errors = rows.block(nodes, 0, rows.rows - nodes, rows.columns);
   turn_into_errors(

@@ -102,7 +102,7 @@ private:
   Locate locate_;
   bool is_induced_;
   std::vector<double> xi_, mean_square_slopes_, weights_;
-  Table rows_;
+  OwnedMatrix rows_;
 };
 
 std::string describe(const MultiIndex &term) {
@@ -117,7 +117,7 @@ template <class Respond>
 Result fit(const Basis &basis, const Sizes &sizes, Equations equations, Respond respond) {
   Cpu cpu;
   const size_t group = sizes.group;
-  Table design(sizes.terms, sizes.equations);
+  OwnedMatrix design(sizes.terms, sizes.equations);
   for (size_t sample = 0; sample < sizes.samples; ++sample)
     transpose(cpu, equations.at(sample),
               design.view().block(0, sample * group, sizes.terms, group));
@@ -131,8 +131,8 @@ Result fit(const Basis &basis, const Sizes &sizes, Equations equations, Respond 
   Responses responses = respond();
   const Share &share = responses.share();
   const size_t outputs = responses.rows().columns;
-  Table errors(share.count, outputs);
-  Table predictors(share.count, sizes.terms);
+  OwnedMatrix errors(share.count, outputs);
+  OwnedMatrix predictors(share.count, sizes.terms);
   for (size_t i = 0; i < share.count; ++i) {
     const ConstMatrix left = equations.at(share.first + i);
     const Matrix right = responses.rows().block(i * group, 0, group, outputs);

@@ -41,7 +41,7 @@ void Responses::subtract_first_sample() {
     add_multiple(-1, offset_.data(), rows_.row(row), offset_.size());
 }
 
-Expansion Responses::expand(Basis basis, Table part) const {
+Expansion Responses::expand(Basis basis, OwnedMatrix part) const {
   ranks_.sum_in_place(part.row(0), part.size());
   return {std::move(basis), std::move(part)};
 }

@@ -21,7 +21,7 @@ public:
   Matrix rows() { return rows_.view(); }
 
   // Adds up the ranks' parts of the coefficients, for an expansion of the rows as they stand.
-  Expansion expand(Basis basis, Table part) const;
+  Expansion expand(Basis basis, OwnedMatrix part) const;
   // Restores sample 0's values. The ranks' errors together have a row for each of the checks.
   Result conclude(Expansion expansion, ConstMatrix errors, size_t checks) const;
 
@@ -36,7 +36,7 @@ private:
   const Communicator &ranks_;
   size_t samples_, rows_per_sample_;
   Share share_;
-  Table rows_;
+  OwnedMatrix rows_;
   std::vector<double> offset_;
 };
 

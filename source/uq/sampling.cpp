@@ -57,9 +57,9 @@ struct SumRows {
 };
 
 // The offset is a sample's own value, so that a large mean costs no digits.
-class Sums {
+class ReplicateMoments {
 public:
-  Sums(const Plan &plan, size_t outputs)
+  ReplicateMoments(const Plan &plan, size_t outputs)
       : plan_(plan), rows_{plan.rows.inputs}, sums_(plan.replicates * rows_.count(), outputs),
         counts_(plan.replicates), offset_(outputs), a_(outputs), b_(outputs) {}
 
@@ -118,7 +118,7 @@ public:
     for (size_t replicate = 0; replicate < replicates; ++replicate)
       for (size_t row = 0; row < all.size(); ++row)
         all[row] += sum(replicate, row);
-    Table without(statistics.rows, replicates);
+    OwnedMatrix without(statistics.rows, replicates);
     std::vector<double> rest(all.size());
     for (size_t replicate = 0; replicate < replicates; ++replicate) {
       for (size_t row = 0; row < all.size(); ++row)
@@ -156,7 +156,7 @@ private:
 
   const Plan &plan_;
   SumRows rows_;
-  Table sums_;
+  OwnedMatrix sums_;
   std::vector<double> counts_; // of this rank's samples in each replicate
   std::vector<double> offset_, a_, b_;
   bool has_offset_ = false;
@@ -208,10 +208,10 @@ Result sample(const BlackBox &model, const Inputs &inputs, const Settings &setti
   Result result;
   result.evaluations = plan.samples * plan.points;
   result.rows = plan.rows;
-  result.statistics = result.error_bars = Table(plan.rows.count(), outputs);
+  result.statistics = result.error_bars = OwnedMatrix(plan.rows.count(), outputs);
   if (plan.samples * outputs <= max_kept_values)
-    result.values = Table(outputs, plan.samples);
-  Sums sums(plan, outputs);
+    result.values = OwnedMatrix(outputs, plan.samples);
+  ReplicateMoments sums(plan, outputs);
   model.sweep(inputs, locate, share, false, ranks,
               [&](size_t point, const double *values, const double * /*gradients*/) {
                 sums.add(point, values);

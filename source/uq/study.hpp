@@ -38,8 +38,8 @@ inline double share_of(double variance, double part) { return variance > 0 ? par
 struct Result {
   size_t evaluations = 0;
   StatisticRows rows{};
-  Table statistics, error_bars;
-  Table values; // outputs x samples, for sampling's quantiles
+  OwnedMatrix statistics, error_bars;
+  OwnedMatrix values; // outputs x samples, for sampling's quantiles
   std::optional<Expansion> expansion;
   std::vector<double> surrogate_errors;
 };

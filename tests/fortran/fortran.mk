@@ -1,4 +1,4 @@
-# The programs that tests/fortran_test.cpp runs.
+# The programs that tests/fortran/fortran_test.cpp runs.
 
 fortran_tests := $(if $(have_fortran),$(patsubst tests/fortran/%_test.f90,bin/test-fortran-%, \
   $(call sources,tests/fortran/*_test.f90)))

@@ -1,11 +1,11 @@
 // The _device functions of <graft/dense.h> and <graft/batch.h>.
 #include <cuda_runtime.h>
 
-#include "chains.hpp"
+#include "dense/chains.hpp"
 
 #include <tuple>
 
-#include "batches.hpp"
+#include "dense/batches.hpp"
 
 using namespace test;
 

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "half_normal.hpp"
+#include "sampler/half_normal.hpp"
 
 using namespace test;
 

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#include "sampler_run.hpp"
+#include "sampler/sampler_run.hpp"
 
 using namespace test;
 

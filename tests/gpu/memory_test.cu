@@ -3,10 +3,10 @@
 
 #include <cuda_runtime.h>
 
-#include "batches.hpp"
-#include "leaks.hpp"
+#include "dense/batches.hpp"
+#include "support/leaks.hpp"
 
-#include "half_normal.hpp"
+#include "sampler/half_normal.hpp"
 
 using namespace test;
 

@@ -5,7 +5,7 @@
 #include <graft/dense.h>
 #include <graft/device.h>
 
-#include "products.hpp"
+#include "sparse/products.hpp"
 
 using namespace test;
 

@@ -1,11 +1,11 @@
 // Schedules on real streams and events.
 #include "gpu/stream.hpp"
-#include "random_graphs.hpp"
-#include "tune/schedule_text.hpp"
+#include "tune/graph/schedule_text.hpp"
+#include "tune/random_graphs.hpp"
 
 #include <cstring>
 
-#include "split_rows.hpp"
+#include "sparse/split_rows.hpp"
 
 using namespace graft;
 using namespace test;
@@ -18,7 +18,7 @@ __device__ void linger(int microseconds) {
 }
 
 // In pinned memory, with a flag for each operation, and then one for the caller's work.
-struct Board {
+struct LaneExchange {
   volatile int done[17], faults;
 
   __host__ __device__ void require(unsigned needed) {
@@ -28,7 +28,7 @@ struct Board {
   }
 };
 
-__global__ void take_turn(Board *board, int own, unsigned needed, int microseconds) {
+__global__ void take_turn(LaneExchange *board, int own, unsigned needed, int microseconds) {
   board->require(needed);
   linger(microseconds);
   board->done[own] = 1;
@@ -36,8 +36,8 @@ __global__ void take_turn(Board *board, int own, unsigned needed, int microsecon
 }
 
 START_TEST(slow_kernels_wait_for_all_that_they_depend_on) {
-  Buffer<Gpu::Pinned, Board> pinned;
-  Board *board = pinned.reserve(1);
+  Buffer<Gpu::Pinned, LaneExchange> pinned;
+  LaneExchange *board = pinned.reserve(1);
   const Stream callers = make_stream();
   for (unsigned seed = 0; seed < 20; ++seed) {
     RandomGraph random(seed, 12);

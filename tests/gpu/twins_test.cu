@@ -6,7 +6,7 @@
 #include <functional>
 #include <random>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 using namespace test;
 

@@ -2,7 +2,7 @@
 
 #include "api/guard.hpp"
 #include "api/lease.hpp"
-#include "api/legacy_code.hpp"
+#include "api/legacy/code.hpp"
 
 using namespace graft;
 

@@ -4,9 +4,9 @@
 #include "api/arguments.hpp"
 #include "api/guard.hpp"
 #include "api/lease.hpp"
-#include "api/legacy_code.hpp"
+#include "api/legacy/code.hpp"
 #include "api/routing.hpp"
-#include "api/walk.hpp"
+#include "api/sampler/walk.hpp"
 
 namespace graft::legacy {
 

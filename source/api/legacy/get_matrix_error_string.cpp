@@ -1,6 +1,6 @@
 #include <graft/legacy.h>
 
-#include "api/legacy_code.hpp"
+#include "api/legacy/code.hpp"
 
 using namespace graft;
 

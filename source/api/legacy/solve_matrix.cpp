@@ -1,6 +1,6 @@
 #include <graft/legacy.h>
 
-#include "api/dense_routing.hpp"
+#include "api/dense/routing.hpp"
 #include "api/guard.hpp"
 #include "api/legacy/square.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/arguments.hpp"
-#include "api/legacy_code.hpp"
+#include "api/legacy/code.hpp"
 
 #include <algorithm>
 

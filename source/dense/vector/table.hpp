@@ -28,7 +28,7 @@ inline Pack sum_each(const Pack *terms) {
     return add_neighbours(sum_each<Count / 2>(terms), sum_each<Count / 2>(terms + Count / 2));
 }
 
-// The sum of accuracy.hpp, in each lane.
+// The sum of accuracy/rules.hpp, in each lane.
 inline void add_wide(Pack a, Pack x, Pack grid, Pack &high, Pack &low) {
   const Pack part = fused(a, x, grid) - grid;
   high += part;

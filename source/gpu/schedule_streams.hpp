@@ -1,9 +1,0 @@
-#pragma once
-
-#include "tune/streams.hpp"
-
-namespace graft {
-
-std::unique_ptr<tune::Streams> make_streams();
-
-} // namespace graft

@@ -1,0 +1,46 @@
+#include "gpu/products.hpp"
+#include "gpu/sparse/shared_matrix.cuh"
+#include "gpu/staging.hpp"
+#include "sparse/preconditioners/multigrid_on.hpp"
+#include "sparse/solver_on.hpp"
+
+namespace graft {
+namespace {
+
+template <class T>
+std::shared_ptr<Operator<T>> place_sparse(const Placement &placement, SharedBsr<T> a) {
+  if (placement.gpus.size() == 1)
+    return make_sparse<Gpu, T>(placement, std::move(a));
+  return OperatorOn<Gpu, T, SharedMatrix<T, RowShare<T>>>::make(
+      placement, placement.gpus, a->rows, RowShare<T>::chunk(a->block), *a, placement);
+}
+
+template <class T>
+std::shared_ptr<Operator<T>> place_dense(const Placement &placement, MatrixView<const T> a,
+                                         Stored stored) {
+  if (placement.gpus.size() == 1)
+    return make_dense<Gpu, T>(placement, a, stored);
+  return OperatorOn<Gpu, T, SharedMatrix<T, ColumnShare<T>>>::make(
+      placement, placement.gpus, a.columns, ColumnShare<T>::chunk(), a, stored,
+      placement.launches.symv);
+}
+
+} // namespace
+
+template <class T>
+const OperatorMakers<T> &gpu_operators() {
+  static const OperatorMakers<T> makers{
+      place_sparse<T>,        place_dense<T>,        make_incomplete_lu<Gpu, T>,
+      make_multigrid<Gpu, T>, make_callback<Gpu, T>, make_solver<Gpu, T>,
+      make_distributed<T>};
+  return makers;
+}
+
+template const OperatorMakers<float> &gpu_operators();
+template const OperatorMakers<double> &gpu_operators();
+
+std::shared_ptr<DenseProducts> make_dense_products(Gpu &exec) {
+  return std::make_shared<DenseProductsOn<Gpu, Staging>>(exec);
+}
+
+} // namespace graft
