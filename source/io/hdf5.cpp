@@ -234,6 +234,24 @@ Dataset read_dataset(const Object &group, const std::string &name) {
   return result;
 }
 
+Object group_for(const Object &parent, const std::string &name) {
+  return has(parent, name) ? open(parent, name) : create_group(parent, name);
+}
+
+bool has_array(const Object &file, const std::string &group, const std::string &name) {
+  return has(file, group) && has(open(file, group), name);
+}
+
+Dataset read_shaped(const Object &group, const std::string &name,
+                    const std::vector<hsize_t> &shape) {
+  Dataset dataset = read_dataset(group, name);
+  const auto fits = [](hsize_t wanted, hsize_t size) { return wanted == 0 || wanted == size; };
+  if (dataset.values.empty() ||
+      !std::equal(shape.begin(), shape.end(), dataset.shape.begin(), dataset.shape.end(), fits))
+    throw Error(GRAFT_SHAPE_MISMATCH, name, " has the wrong shape");
+  return dataset;
+}
+
 void write_attribute(const Object &object, const std::string &name, const std::string &value) {
   const char *text = value.c_str();
   write_scalar(object, name, Object(utf8_string(), "make a string type"), &text);

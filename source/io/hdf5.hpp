@@ -44,6 +44,8 @@ Object open_file(const std::string &path);
 std::size_t end_of(const Object &file);
 
 Object create_group(const Object &parent, const std::string &name);
+// Opens it, or creates it on first use, so that no group is empty.
+Object group_for(const Object &parent, const std::string &name);
 Object open(const Object &parent, const std::string &name);
 // Negative if it fails. The name may lead into another file.
 hid_t try_dataset(const Object &parent, const std::string &name);
@@ -51,6 +53,7 @@ hid_t try_dataset(const Object &parent, const std::string &name);
 std::vector<std::string> datasets_in(const Object &file);
 std::vector<hsize_t> shape_of(const Object &dataset);
 bool has(const Object &group, const std::string &name);
+bool has_array(const Object &file, const std::string &group, const std::string &name);
 // In the order in which they were made.
 std::vector<std::string> members(const Object &group);
 
@@ -67,6 +70,9 @@ struct Dataset {
   std::vector<double> values;
 };
 Dataset read_dataset(const Object &group, const std::string &name);
+// Refuses an empty one, or one of another shape. A size of 0 in the shape stands for any.
+Dataset read_shaped(const Object &group, const std::string &name,
+                    const std::vector<hsize_t> &shape);
 
 void write_attribute(const Object &object, const std::string &name, const std::string &value);
 void write_attribute(const Object &object, const std::string &name, std::int64_t value);

@@ -70,7 +70,6 @@ struct Result {
 
 // Gives draws to the priors without a closed form, on this process alone. If that fails, they get
 // none.
-constexpr std::size_t most_prior_draws = 2048;
 void draw_priors(const Problem &problem, std::size_t samples, std::vector<Draws> &blocks);
 
 // What the other ranks call while the root adds a replicate.

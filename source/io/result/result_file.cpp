@@ -4,6 +4,7 @@
 #include "io/input_error.hpp"
 #include "io/input_file.hpp"
 #include "io/result/result_seal.hpp"
+#include "io/result/stored_prior.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -37,17 +38,6 @@ constexpr std::array<FitGroup, 7> fit_groups{{
     {"model_error_sd", &Fit::model_error_sd, true, FitGroup::observations},
 }};
 
-// A group that would be empty is never made.
-Object group_for(const Object &file, const std::string &name) {
-  return has(file, name) ? open(file, name) : create_group(file, name);
-}
-
-bool has_array(const Object &file, const std::string &group, const std::string &name) {
-  return has(file, group) && has(open(file, group), name);
-}
-
-Axis entries_of(const ParameterBlock &block) { return {block.name + "_dim_0", block.count}; }
-
 void write_samples(const Object &file, const Result &result) {
   const Axis chain{"chain", result.replicates()};
   const Axis draw{"draw", result.samples};
@@ -57,20 +47,6 @@ void write_samples(const Object &file, const Result &result) {
   write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
                 result.log_likelihood);
   write_attribute(file, "r_hat", result.worst_r_hat().first);
-}
-
-void write_priors(const Object &file, const Result &result) {
-  for (const auto &[block, values] : result.posterior) {
-    const Axis entry = entries_of(block);
-    const Object numbers = group_for(file, "prior_parameters");
-    write_dataset(numbers, block.name, {entry, {block.name + "_dim_1", PriorFacts::columns}},
-                  block.prior.numbers);
-    write_attribute(open(numbers, block.name), "type", block.prior.type);
-    write_attribute(open(numbers, block.name), "digest", block.prior.digest);
-    if (const std::vector<double> &draws = block.prior.draws; !draws.empty())
-      write_dataset(group_for(file, "prior"), block.name,
-                    {{"chain", 1}, {"draw", draws.size() / block.count}, entry}, draws);
-  }
 }
 
 void write_fit(const Object &file, const Fit &fit, size_t replicates) {
@@ -115,17 +91,6 @@ void write_stages(const Object &group, const Result &result) {
   write_dataset(group, "log_evidence_error", {chain}, result.log_evidence_errors);
 }
 
-// A size of 0 in the shape stands for any.
-hdf5::Dataset read_shaped(const Object &group, const std::string &name,
-                          const std::vector<hsize_t> &shape) {
-  hdf5::Dataset dataset = read_dataset(group, name);
-  const auto fits = [](hsize_t wanted, hsize_t size) { return wanted == 0 || wanted == size; };
-  if (dataset.values.empty() ||
-      !std::equal(shape.begin(), shape.end(), dataset.shape.begin(), dataset.shape.end(), fits))
-    throw Error(GRAFT_SHAPE_MISMATCH, name, " has the wrong shape");
-  return dataset;
-}
-
 void read_stages(const Object &group, Result &result) {
   result.log_evidences = read_shaped(group, "log_evidence", {0}).values;
   result.log_evidence_errors =
@@ -154,20 +119,8 @@ void read_samples(const Object &file, Result &result) {
 }
 
 void read_priors(const Object &file, Result &result) {
-  const Object group = open(file, "prior_parameters");
-  size_t first = 0;
-  for (const std::string &name : members(group)) {
-    if (!is_valid_name(name)) // an axis
-      continue;
-    hdf5::Dataset numbers = read_shaped(group, name, {0, PriorFacts::columns});
-    const size_t count = numbers.shape[0];
-    PriorFacts prior{read_text(open(group, name), "type"),
-                     read_integer(open(group, name), "digest"), std::move(numbers.values)};
-    if (has_array(file, "prior", name))
-      prior.draws = read_shaped(open(file, "prior"), name, {1, 0, count}).values;
-    result.posterior.push_back({{name, count, first, std::move(prior)}, {}});
-    first += count;
-  }
+  for (ParameterBlock &block : read_blocks(file))
+    result.posterior.push_back({std::move(block), {}});
 }
 
 Fit read_fit(const Object &file, const std::string &name, size_t replicates) {
@@ -251,7 +204,8 @@ void write_all_but_samples(const Object &file, const Result &result) {
   write_attribute(file, "device", result.device);
   write_attribute(file, "move", result.move);
 
-  write_priors(file, result);
+  for (const auto &[block, values] : result.posterior)
+    write_prior(file, block);
   write_stages(create_group(file, "stages"), result);
   write_fits(file, result);
 }

@@ -4,6 +4,7 @@
 #include "api/sampler/handles.hpp"
 #include "io/checkpoint/identity.hpp"
 #include "io/result/predictions.hpp"
+#include "io/result/stored_prior.hpp"
 
 #include <graft/buffer.hpp>
 #include <graft/cpu.hpp>
@@ -36,10 +37,8 @@ double result_bytes(const Problem &problem) {
                                  Identity(problem).text().size());
   bytes += 64 * number(count_parameters(problem.blocks) + 2 * problem.datasets.size()); // the probe
   for (const ParameterBlock &block : problem.blocks) {
-    const size_t prior_draws = block.prior.has_closed_form() ? 0 : most_prior_draws;
-    values +=
-        (replicates * number(options.samples) + number(prior_draws) + 8) * number(block.count);
-    bytes += 4 * records(block.name);
+    values += (replicates * number(options.samples) + 1) * number(block.count);
+    bytes += records(block.name) + stored_prior_bytes(block);
   }
   for (size_t k = 0; k < problem.datasets.size(); ++k) {
     const Dataset &dataset = problem.datasets[k];
