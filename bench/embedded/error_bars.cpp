@@ -1,6 +1,6 @@
 // How often sampling's error bars reach the exact mean and variance.
 #include "parts.hpp"
-#include "uq/study.hpp"
+#include "uq/uq_study.hpp"
 
 #include <cstdio>
 

@@ -11,7 +11,7 @@ using namespace test;
 
 namespace {
 
-struct CommandResult {
+struct SolveAttempt {
   const char *name;
   int status;
   Padded x;
@@ -36,9 +36,9 @@ struct Cell {
   }
 };
 
-std::vector<CommandResult> solve_every_way(const Padded &a, const Padded &b) {
+std::vector<SolveAttempt> solve_every_way(const Padded &a, const Padded &b) {
   const size_t n = a.rows();
-  std::vector<CommandResult> outcomes;
+  std::vector<SolveAttempt> outcomes;
   Padded x = blank(n);
   outcomes.push_back({"alone", graft_solve_many(a, b, x), x});
 
@@ -65,21 +65,21 @@ double error_of(const Padded &found, const Values &exact) {
 }
 
 void assert_right(const Padded &a, const Padded &b, const Values &exact, double tolerance) {
-  for (const CommandResult &way : solve_every_way(a, b)) {
+  for (const SolveAttempt &way : solve_every_way(a, b)) {
     ASSERT_STATUS(way.status, 0, way.name, a.rows());
     ASSERT_AT_MOST(error_of(way.x, exact), tolerance, way.name, a.rows());
   }
 }
 
 void assert_steady(const SteadyState &state, int status) {
-  for (const CommandResult &way : solve_every_way(state.a, state.b)) {
+  for (const SolveAttempt &way : solve_every_way(state.a, state.b)) {
     ASSERT_STATUS(way.status, status, way.name, state.a.rows());
     ASSERT_AT_MOST(state.error(way.x), 1e-9, way.name, state.a.rows());
   }
 }
 
 void assert_distrusted(const Padded &a, const Padded &b) {
-  for (const CommandResult &way : solve_every_way(a, b))
+  for (const SolveAttempt &way : solve_every_way(a, b))
     ck_assert_msg(way.status == (is_blank(way.x) ? GRAFT_SINGULAR : GRAFT_INACCURATE),
                   "%s, n = %zu: the status is %d", way.name, a.rows(), way.status);
 }
@@ -222,7 +222,7 @@ START_TEST(a_singular_system_with_solutions_is_refused) {
   const Random random(7);
   for (const size_t n : {19, 27, 65}) {
     const Padded a = barrier(n, 1e24).balances();
-    for (const CommandResult &way : solve_every_way(a, product(a, small_integers(random, n))))
+    for (const SolveAttempt &way : solve_every_way(a, product(a, small_integers(random, n))))
       ASSERT_STATUS(way.status, GRAFT_SINGULAR, way.name, n);
   }
 }
@@ -319,7 +319,7 @@ START_TEST(an_inverse_is_improved_or_distrusted) {
     Values member = a.values();
     const int alone_status = graft_invert(a, alone);
     const int batch_status = graft_invert_batched(1, n, member.data(), member.data(), nullptr);
-    for (const CommandResult &way : {CommandResult{"alone", alone_status, alone},
+    for (const SolveAttempt &way : {SolveAttempt{"alone", alone_status, alone},
                                      {"batched", batch_status, Padded(n, n, member)}})
       if (n >= 15)
         ASSERT_STATUS(way.status, GRAFT_INACCURATE, way.name, n);

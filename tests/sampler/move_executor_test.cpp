@@ -41,7 +41,7 @@ std::vector<double> exact_draws(size_t count, unsigned long seed) {
   return draws;
 }
 
-struct CommandResult {
+struct WalkEnd {
   std::vector<double> samples;
   size_t accepted;
 };
@@ -101,7 +101,7 @@ END_TEST
 
 // The proposal's centre and shape are deliberately not the target's.
 template <class Walk>
-CommandResult walk(const std::vector<Burst> &bursts) {
+WalkEnd walk(const std::vector<Burst> &bursts) {
   Start start;
   Exec &exec = start.exec;
   Buffer<Exec> mean;
@@ -119,8 +119,8 @@ CommandResult walk(const std::vector<Burst> &bursts) {
 }
 
 START_TEST(both_walks_keep_the_target_and_accept_alike) {
-  const CommandResult general = walk<RandomWalk<Exec>>({{0, 100, 1}});
-  const CommandResult gaussian = walk<GaussianWalk<Exec>>({{0, 100, 1}});
+  const WalkEnd general = walk<RandomWalk<Exec>>({{0, 100, 1}});
+  const WalkEnd gaussian = walk<GaussianWalk<Exec>>({{0, 100, 1}});
   assert_has_target(general.samples);
   assert_has_target(gaussian.samples);
   ck_assert(general.accepted > 10 * chains);
@@ -130,8 +130,8 @@ END_TEST
 
 template <class Walk>
 void assert_bursts_add_up() {
-  const CommandResult whole = walk<Walk>({{0, 12, 0.8}});
-  const CommandResult parts = walk<Walk>({{0, 1, 0.8}, {1, 4, 0.8}, {5, 7, 0.8}});
+  const WalkEnd whole = walk<Walk>({{0, 12, 0.8}});
+  const WalkEnd parts = walk<Walk>({{0, 1, 0.8}, {1, 4, 0.8}, {5, 7, 0.8}});
   ck_assert_uint_eq(parts.accepted, whole.accepted);
   ASSERT_NEAR(test::largest_difference(parts.samples, whole.samples), 0, 1e-12);
 }

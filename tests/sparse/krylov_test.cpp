@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array methods{GRAFT_CG, GRAFT_GMRES};
 
-struct CommandResult {
+struct Solution {
   graft_status status;
   size_t iterations;
   Values x;
@@ -18,7 +18,7 @@ struct CommandResult {
 
 // Whatever the status, the residual that is reported must be that of x.
 template <class T = double>
-CommandResult solve(const Solver &solver, const Entries &a, const Values &b, Values guess = {}) {
+Solution solve(const Solver &solver, const Entries &a, const Values &b, Values guess = {}) {
   guess.resize(b.size());
   Embedded<T> right(b, 1, 1, 1), x(guess, 1, 2, 1);
   const graft_status status = Api<T>::solve(solver.get(), right.vector(), x.vector());
@@ -46,7 +46,7 @@ void check_preconditioners(graft_krylov_method method, double tolerance) {
   for (const graft_operator *preconditioner :
        {static_cast<graft_operator *>(nullptr), jacobi.get(), ilu.get()}) {
     const Solver solver = make_solver(method, made.get(), preconditioner);
-    const CommandResult outcome = solve<T>(solver, a, b);
+    const Solution outcome = solve<T>(solver, a, b);
     ASSERT_OK(outcome.status);
     ck_assert_double_le(graft_krylov_residual(solver.get()), tolerance);
     ck_assert_uint_lt(outcome.iterations, slower);
@@ -68,7 +68,7 @@ template <class T>
 size_t count_under_multigrid(graft_krylov_method method, const Entries &a) {
   const Operator made = sparse_operator<T>(a),
                  multigrid = make_operator(graft_operator_multigrid, made.get());
-  const CommandResult outcome =
+  const Solution outcome =
       solve<T>(make_solver(method, made.get(), multigrid.get()), a, Random(1).normals(a.rows));
   ASSERT_OK(outcome.status);
   return outcome.iterations;
@@ -123,7 +123,7 @@ START_TEST(there_are_as_many_iterations_as_eigenvalues) {
       values[i] = static_cast<double>(1 + i % distinct);
     const Entries a = diagonal(values);
     for (const graft_krylov_method method : methods) {
-      const CommandResult outcome = solve(make_solver(method, sparse_operator(a).get()), a, values);
+      const Solution outcome = solve(make_solver(method, sparse_operator(a).get()), a, values);
       ASSERT_OK(outcome.status);
       ck_assert_uint_eq(outcome.iterations, distinct);
       ASSERT_NEAR(largest_difference(outcome.x, Values(a.rows, 1)), 0, 1e-12);
@@ -175,7 +175,7 @@ START_TEST(a_short_restart_stagnates_where_a_full_one_converges) {
   ASSERT_REFUSED(solve(solver, a, b).status, GRAFT_STAGNATION,
                  "after 90 iterations, at a relative residual of 1");
   ASSERT_OK(graft_krylov_set_restart(solver.get(), 1000));
-  const CommandResult outcome = solve(solver, a, b);
+  const Solution outcome = solve(solver, a, b);
   ck_assert(outcome.status == GRAFT_SUCCESS && outcome.iterations == n);
 
   const Entries drifting = grid_matrix(30, 1, 0.3);
@@ -225,7 +225,7 @@ START_TEST(a_diverging_solve_stops_with_its_best_iterate) {
   Values b = a.times(Random(5).normals(n));
   b[0] += 1e-4;
   const Solver solver = make_solver(GRAFT_CG, sparse_operator(a).get());
-  const CommandResult outcome = solve(solver, a, b);
+  const Solution outcome = solve(solver, a, b);
   ck_assert(outcome.status == GRAFT_STAGNATION || outcome.status == GRAFT_NOT_POSITIVE_DEFINITE);
   ck_assert_double_le(graft_krylov_residual(solver.get()), 1);
 }
@@ -279,7 +279,7 @@ START_TEST(a_callback_may_have_single_precision) {
   const Operator a =
       make_operator(graft_operator_from_callback_float, 3, scale_by_position, nullptr);
   for (const graft_krylov_method method : methods) {
-    const CommandResult outcome =
+    const Solution outcome =
         solve<float>(make_solver(method, a.get()), diagonal({1, 2, 3}), {6, 6, 6});
     ASSERT_OK(outcome.status);
     ASSERT_NEAR(outcome.x[2], 2, 1e-4);

@@ -1,5 +1,5 @@
 // Polynomial chaos against closed forms.
-#include "uq/study.hpp"
+#include "uq/uq_study.hpp"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_bessel.h>

@@ -1,5 +1,5 @@
 // Monte Carlo and Sobol sampling, and their error bars.
-#include "uq/study.hpp"
+#include "uq/uq_study.hpp"
 
 #include <gsl/gsl_cdf.h>
 

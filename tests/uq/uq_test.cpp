@@ -3,7 +3,7 @@
 
 #include "api/uq/handles.hpp"
 #include "support/thread_ranks.hpp"
-#include "uq/study.hpp"
+#include "uq/uq_study.hpp"
 
 #include "support/harness.hpp"
 

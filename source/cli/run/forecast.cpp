@@ -41,7 +41,7 @@ public:
   std::optional<double> time() const {
     gsl::Cause cause{};
     const Stopwatch clock;
-    if (graft_gsl_service_1()->serve(call_, cause) != gsl::Outcome::served)
+    if (graft_gsl_service_1()->serve(call_, cause) != gsl::CallResult::served)
       return std::nullopt;
     return clock.seconds();
   }

@@ -97,7 +97,7 @@ START_TEST(a_file_of_many_chunks_is_whole_or_not_there) {
     return writer.finish(std::atomic<bool>{is_abandoned});
   };
   scratch.write("file", "earlier");
-  const WordWriter::CommandResult abandoned = write(true);
+  const WordWriter::Status abandoned = write(true);
   ck_assert(!abandoned.is_written && abandoned.failure.empty());
   ASSERT_EXITS(scratch.run("echo *; cat file"), 0, "file\nearlier");
 
