@@ -8,18 +8,22 @@
 extern "C" {
 #endif
 
-/* "auto", "cpu" or "gpu", for all threads, in place of the variable GRAFT_DEVICE. NULL returns the
- * choice to that variable. */
+/* device is "auto", "cpu" or "gpu", in either case of letters, and holds for all threads in place
+ * of the variable GRAFT_DEVICE. NULL returns the choice to that variable. Any other name gives
+ * GRAFT_INVALID_ARGUMENT. No GPU is looked for until a later call needs one. */
 graft_status graft_set_device(const char *device);
 
-/* "MAJOR.MINOR.PATCH" of the library that is running. */
+/* "MAJOR.MINOR.PATCH" of the library that is running, in static storage. */
 const char *graft_version(void);
 
-/* Text for people, in "topic: value" lines, valid until the thread calls the same function again.
- * The first tells the version, compiler, GSL, BLAS kernel and CUDA architectures; the second, the
- * device setting, the visible GPUs and the crossovers. On failure they return graft_last_error().
- */
+/* The version, compiler, GSL, BLAS kernel and CUDA architectures, as text for people in "topic:
+ * value" lines. It is valid until the thread calls this function again. On failure it returns
+ * graft_last_error(). */
 const char *graft_build_info(void);
+
+/* The device setting, the visible GPUs and the crossovers, as text for people in "topic: value"
+ * lines. It is valid until the thread calls this function again. On failure it returns
+ * graft_last_error(). */
 const char *graft_device_info(void);
 
 #ifdef __cplusplus

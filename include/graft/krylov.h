@@ -1,4 +1,5 @@
-/* Iterative solvers for a x = b. They run where a lies, and serve one thread at a time. */
+/* Iterative solvers for a x = b. They run where a lies, and serve one thread at a time.
+ * <graft/status.h> has the statuses that any call can give. */
 #ifndef GRAFT_KRYLOV_H
 #define GRAFT_KRYLOV_H
 
@@ -15,21 +16,31 @@ typedef enum graft_krylov_method {
 
 typedef struct graft_krylov graft_krylov;
 
-/* The preconditioner is an operator near the inverse of a, or NULL. Both may be freed at any time.
- */
+/* Makes *solver, which applies method to the operator a. The preconditioner is an operator near the
+ * inverse of a, or NULL. Both may be freed at any time. Gives GRAFT_SHAPE_MISMATCH if a is not
+ * square or the preconditioner has another shape, and GRAFT_INVALID_ARGUMENT if method is unknown
+ * or the two differ in precision. */
 graft_status graft_krylov_alloc(graft_krylov **solver, graft_krylov_method method,
                                 const graft_operator *a, const graft_operator *preconditioner);
+
+/* Frees solver, which may be NULL. */
 void graft_krylov_free(graft_krylov *solver);
 
-/* On |b - a x| / |b| in the 2-norm. The default is 1e-8, or 1e-5 in single precision. */
+/* The tolerance on |b - a x| / |b| in the 2-norm. The default is 1e-8, or 1e-5 in single precision.
+ * One outside [0, 1) gives GRAFT_INVALID_ARGUMENT. */
 graft_status graft_krylov_set_tolerance(graft_krylov *solver, double tolerance);
-/* The default is 10000. */
+
+/* The most iterations of one solve, 10000 by default. A value above INT_MAX gives
+ * GRAFT_INVALID_ARGUMENT. */
 graft_status graft_krylov_set_max_iterations(graft_krylov *solver, size_t iterations);
-/* GMRES keeps this many vectors: 30 by default, and at most 4096. */
+
+/* GMRES keeps length vectors, 30 by default. A value outside 1 to 4096 gives
+ * GRAFT_INVALID_ARGUMENT. */
 graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length);
 
-/* x holds the first guess, such as zeros, and must not overlap b. The true residual is taken at the
- * start, at each restart and at the end, and x gets the iterate with the least after
+/* Solves a x = b for host vectors. x holds the first guess, such as zeros, and must not overlap b.
+ * The true residual is taken at the start, at each restart and at the end, and x gets the iterate
+ * with the least after
  *
  *   GRAFT_SUCCESS                the true residual meets the tolerance
  *   GRAFT_NOT_CONVERGED          the iteration limit is reached
@@ -37,19 +48,31 @@ graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length);
  *   GRAFT_BREAKDOWN              a or the preconditioner is singular, or gave NaN or infinity
  *   GRAFT_NOT_POSITIVE_DEFINITE  CG met a direction that shows it, of a or of the preconditioner
  *
- * The _device functions take vectors as graft_operator_apply_device does, and are complete on
- * return. */
+ * There is no solution after
+ *
+ *   GRAFT_INVALID_ARGUMENT       x overlaps b, or a has the other precision
+ *   GRAFT_SHAPE_MISMATCH         b or x does not fit a
+ *   GRAFT_NOT_FINITE             b, the first guess or its product with a has NaN or infinity
+ *   GRAFT_MODEL_FAILURE          an operator's callback did not return 0 */
 graft_status graft_krylov_solve(graft_krylov *solver, const gsl_vector *b, gsl_vector *x);
+
+/* As graft_krylov_solve, where b, x and the operators have single precision. */
 graft_status graft_krylov_solve_float(graft_krylov *solver, const gsl_vector_float *b,
                                       gsl_vector_float *x);
+
+/* As graft_krylov_solve, but takes b, x and stream as graft_operator_apply_device takes its own.
+ * The work is complete on return. */
 graft_status graft_krylov_solve_device(graft_krylov *solver, const gsl_vector *b, gsl_vector *x,
                                        void *stream);
+
+/* As graft_krylov_solve_device on stream, where b, x and the operators have single precision. */
 graft_status graft_krylov_solve_float_device(graft_krylov *solver, const gsl_vector_float *b,
                                              gsl_vector_float *x, void *stream);
 
-/* Of the last solve. The residual is |b - a x| / |b|, computed from x itself, or NaN if there is
- * none. */
+/* The iterations of the last solve; 0 before the first, and for NULL. */
 size_t graft_krylov_iterations(const graft_krylov *solver);
+
+/* |b - a x| / |b| of the last solve, computed from x itself; NaN if there is none, and for NULL. */
 double graft_krylov_residual(const graft_krylov *solver);
 
 #ifdef __cplusplus

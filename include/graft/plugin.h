@@ -36,7 +36,10 @@ typedef struct graft_batch {
  * ends the run. */
 typedef int (*graft_batch_fn)(void *self, const graft_batch *batch, double *result);
 
-/* return graft_fatal(batch->message, "the mesh is lost"); */
+/* Copies text to message, cut to fit its GRAFT_MESSAGE_SIZE bytes, and returns 1, which ends the
+ * run. Neither may be NULL. A callback says
+ *
+ *   return graft_fatal(batch->message, "the mesh is lost"); */
 static inline int graft_fatal(char *message, const char *text) {
   snprintf(message, GRAFT_MESSAGE_SIZE, "%s", text);
   return 1;
@@ -103,7 +106,8 @@ typedef struct graft_model_interface {
   graft_batch_fn device_log_prior, device_log_prior_gradient;
 } graft_model_interface;
 
-/* A plugin defines this. */
+/* A plugin defines this, to return its model's functions. They stay the plugin's, and must outlive
+ * the call, as a static struct does. */
 __attribute__((visibility("default"))) const graft_model_interface *graft_plugin(void);
 
 #ifdef __cplusplus

@@ -1,4 +1,23 @@
-/* Status codes, and the cause of the calling thread's last failure. */
+/* Status codes, and the cause of the calling thread's last failure.
+ *
+ * Each function's comment names the statuses that are its own. Any function that returns a
+ * graft_status may also give these:
+ *
+ *   GRAFT_SUCCESS           it did what was asked
+ *   GRAFT_INVALID_ARGUMENT  a pointer is NULL where its comment does not allow that, or a GSL
+ *                           matrix or vector is empty or has too short a stride
+ *   GRAFT_NO_MEMORY         the host or the GPU has too little memory
+ *   GRAFT_INTERNAL_ERROR    a fault in Graft, a failed MPI call, or a foreign exception
+ *
+ * One that computes, or that places data on a device, may give these too:
+ *
+ *   GRAFT_INVALID_ARGUMENT  an environment variable that it reads, such as GRAFT_DEVICE, is wrong
+ *   GRAFT_NO_GPU            there is no GPU, and the device setting is "gpu", or "auto" in a CUDA
+ *                           build; or a _device function has no GPU, or the setting is "cpu"
+ *   GRAFT_GPU_FAILURE       a CUDA call failed
+ *
+ * A function that makes an object writes its handle through a pointer, or NULL after a failure. The
+ * caller owns the object, and gives it to the _free function of its type. */
 #ifndef GRAFT_STATUS_H
 #define GRAFT_STATUS_H
 
@@ -32,11 +51,14 @@ extern "C" {
 typedef enum graft_status { GRAFT_STATUS_LIST(GRAFT_STATUS_ENUMERATOR) } graft_status;
 #undef GRAFT_STATUS_ENUMERATOR
 
+/* A few words for status, in static storage. A number that is no code gives "unknown status". */
 const char *graft_status_string(int status);
 
-/* The outcome of this thread's last call that can fail. The message is "" after a success, and is
- * valid until the thread's next such call. */
+/* The outcome of this thread's last call that can fail, or GRAFT_SUCCESS before the first. */
 graft_status graft_last_status(void);
+
+/* The cause of graft_last_status() in words, never NULL. The message is "" after a success, and is
+ * valid until the thread's next call that can fail. */
 const char *graft_last_error(void);
 
 #ifdef __cplusplus
