@@ -30,14 +30,14 @@ struct Contender {
   std::vector<double> times{};
 };
 
-Measurements table_of(const Space &space, const Search &search) {
+Measurements table_of(const ScheduleSpace &space, const Search &search) {
   Measurements table;
   for (size_t row = 0; row < search.evaluations(); ++row)
     table.push_back({from_schedule(space, search.schedule(row)), search.seconds(row)});
   return table;
 }
 
-bool communicates_first(const Space &space, const Implementation &implementation) {
+bool communicates_first(const ScheduleSpace &space, const Implementation &implementation) {
   bool has_computed = false;
   for (const auto &[index, stream] : implementation.order) {
     if (has_computed && space.operations[index].exchange != none)
@@ -49,12 +49,13 @@ bool communicates_first(const Space &space, const Implementation &implementation
 
 // Among those that communicate first: the fastest, and the fastest that is like the default in its
 // variants and its one stream.
-void add_baselines(const Space &space, Measurements table, std::vector<Contender> &contenders) {
+void add_baselines(const ScheduleSpace &space, Measurements table,
+                   std::vector<Contender> &contenders) {
   const std::vector<int> usual = table[0].implementation.variants;
   std::sort(table.begin(), table.end(),
-            [](const Row &a, const Row &b) { return a.seconds < b.seconds; });
+            [](const Measurement &a, const Measurement &b) { return a.seconds < b.seconds; });
   const auto fastest = [&](bool must_be_plain) {
-    return to_schedule(space, std::find_if(table.begin(), table.end(), [&](const Row &row) {
+    return to_schedule(space, std::find_if(table.begin(), table.end(), [&](const Measurement &row) {
                                 const auto &[variants, order] = row.implementation;
                                 const bool is_plain =
                                     variants == usual &&
@@ -106,15 +107,15 @@ void require_right(graft_operator *a, const bench::RankRows &rows) {
 
 // The share of the schedules that the search never saw whose class its rules give, and that of the
 // commonest class among them.
-std::pair<double, double> score_on_unseen(const Space &space, const Measurements &seen,
+std::pair<double, double> score_on_unseen(const ScheduleSpace &space, const Measurements &seen,
                                           const Measurements &all, const Explanation &explanation) {
   std::set<std::string> known;
-  for (const Row &row : seen)
+  for (const Measurement &row : seen)
     known.insert(to_schedule(space, row.implementation).text());
   const Vocabulary names(space);
   std::vector<double> counts(explanation.classes.size());
   double right = 0;
-  for (const Row &row : all)
+  for (const Measurement &row : all)
     if (known.count(to_schedule(space, row.implementation).text()) == 0) {
       const size_t truth = class_of(explanation.steps, row.seconds);
       ++counts[truth];
@@ -124,7 +125,7 @@ std::pair<double, double> score_on_unseen(const Space &space, const Measurements
   return {right / unseen, *std::max_element(counts.begin(), counts.end()) / unseen};
 }
 
-void judge_rules(Search &search, const Space &space, const Measurements &all, int seeds,
+void judge_rules(Search &search, const ScheduleSpace &space, const Measurements &all, int seeds,
                  bool is_root) {
   if (is_root)
     std::printf("\nRules: classes, %% right of those left out, of all unseen (by guessing)\n");
@@ -145,7 +146,7 @@ void judge_rules(Search &search, const Space &space, const Measurements &all, in
 
 std::vector<Contender> compare(const ProductGraph &product, int seeds, const char *csv) {
   const bool is_root = product.ranks.rank() == 0;
-  const Space space(product.graph.outline());
+  const ScheduleSpace space(product.graph.definition());
   Search search = product.make_search();
   const Stopwatch watch;
   search.set_method(Search::exhaustive).run();

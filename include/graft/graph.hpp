@@ -10,15 +10,16 @@
 
 namespace graft::tune {
 
-struct Outline;
+struct GraphDefinition;
 class Choice;
 
 // An operation, a nested graph or a choice. Copies stand for the same one.
 class Node {
 protected:
-  Node(std::shared_ptr<Outline> outline, int index) : outline_(std::move(outline)), index_(index) {}
+  Node(std::shared_ptr<GraphDefinition> definition, int index)
+      : definition_(std::move(definition)), index_(index) {}
 
-  std::shared_ptr<Outline> outline_;
+  std::shared_ptr<GraphDefinition> definition_;
   int index_;
 
   friend class Graph;
@@ -82,10 +83,11 @@ public:
   // For Graphviz.
   std::string dot() const;
 
-  const Outline &outline() const { return *outline_; }
+  const GraphDefinition &definition() const { return *definition_; }
 
 private:
-  Graph(std::shared_ptr<Outline> outline, int index) : Node(std::move(outline), index) {}
+  Graph(std::shared_ptr<GraphDefinition> definition, int index)
+      : Node(std::move(definition), index) {}
   friend class Choice;
 };
 
@@ -95,7 +97,8 @@ public:
   Graph variant(const std::string &name);
 
 private:
-  Choice(std::shared_ptr<Outline> outline, int index) : Node(std::move(outline), index) {}
+  Choice(std::shared_ptr<GraphDefinition> definition, int index)
+      : Node(std::move(definition), index) {}
   friend class Graph;
 };
 

@@ -19,15 +19,16 @@ namespace {
 bool prefers_gpu(const Call &call) {
   const auto [flags, m, n, k] = call.shape();
   switch (call.operation()) {
-  case Operation::lu:
+  case MatrixOperation::lu:
     return gpu_is_faster_for(n, false);
-  case Operation::cholesky:
+  case MatrixOperation::cholesky:
     return gpu_is_faster_for(n / 2, false);
-  case Operation::lu_invert:
-  case Operation::cholesky_invert:
+  case MatrixOperation::lu_invert:
+  case MatrixOperation::cholesky_invert:
     return gpu_is_faster_for(n / 2, true);
-  case Operation::lu_solve:
-  case Operation::cholesky_solve: // several threads send the factors sooner than one reads them
+  case MatrixOperation::lu_solve:
+  case MatrixOperation::cholesky_solve: // several threads send the factors sooner than one reads
+                                        // them
     return m >= 2048 && blas_threads() == 1 && thread_share() >= 8 && gpu_is_faster_for(m, false);
   default:
     return gpu_is_faster_for(2 * m * n * k / (m * n + m * k + n * k), false);
@@ -72,7 +73,7 @@ CallResult serve(const Call &call, Cause &cause) {
   return attempt(cause, [&] { return is_servable(call) && route(call); });
 }
 
-CallResult verify(const Call &call, Original original, Comparison &comparison, Cause &cause) {
+CallResult verify(const Call &call, OriginalCall original, Comparison &comparison, Cause &cause) {
   std::optional<VerifiedCall> trial;
   const CallResult outcome =
       attempt(cause, [&] { return is_servable(call) && route(trial.emplace(call).copy()); });

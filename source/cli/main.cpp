@@ -3,8 +3,8 @@
 #include "cli/launcher.hpp"
 #include "cli/sample/signals.hpp"
 #include "core/failure.hpp"
+#include "gsl/call_counts.hpp"
 #include "io/handle.hpp"
-#include "shim/tally.hpp"
 
 #include <graft/device.h>
 

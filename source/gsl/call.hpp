@@ -39,7 +39,7 @@ namespace graft::gsl {
 using std::size_t;
 
 // The products come first, in the order of detail::Level3. A vector is a matrix of one column.
-enum class Operation {
+enum class MatrixOperation {
   gemm,
   symm,
   syrk,
@@ -55,7 +55,7 @@ enum class Operation {
   eigen
 };
 
-constexpr bool is_product(Operation operation) { return operation <= Operation::trsm; }
+constexpr bool is_product(MatrixOperation operation) { return operation <= MatrixOperation::trsm; }
 
 #define GRAFT_GSL_ENUMERATOR(name, operation, is_on_vectors) name,
 enum class Routine { GRAFT_GSL_ROUTINES(GRAFT_GSL_ENUMERATOR) };
@@ -64,12 +64,12 @@ enum class Routine { GRAFT_GSL_ROUTINES(GRAFT_GSL_ENUMERATOR) };
 struct RoutineTraits {
   Routine routine;
   const char *name;
-  Operation operation;
+  MatrixOperation operation;
   bool is_on_vectors;
 };
 
 #define GRAFT_GSL_TRAITS(name, operation, is_on_vectors)                                           \
-  RoutineTraits{Routine::name, #name, Operation::operation, is_on_vectors},
+  RoutineTraits{Routine::name, #name, MatrixOperation::operation, is_on_vectors},
 constexpr std::array routines{GRAFT_GSL_ROUTINES(GRAFT_GSL_TRAITS)};
 #undef GRAFT_GSL_TRAITS
 
@@ -78,14 +78,14 @@ constexpr const RoutineTraits &traits_of(Routine routine) {
 }
 
 // CBLAS's values, as the program gave them.
-struct Flags {
+struct CblasFlags {
   int op_a = CblasNoTrans, op_b = CblasNoTrans;
   int side = CblasLeft, triangle = CblasLower, diagonal = CblasNonUnit;
 };
 
 // The result's rows and columns, and the length of the sums that give an entry.
 struct CallShape {
-  Flags flags;
+  CblasFlags flags;
   size_t rows, columns, depth;
 
   constexpr size_t work() const { return rows * columns * depth; }
@@ -93,7 +93,7 @@ struct CallShape {
 
 struct Call {
   Routine routine;
-  Flags flags;
+  CblasFlags flags;
   double alpha;
   ConstMatrix a, b; // the matrix or its factors; a right-hand side or a second factor
   double beta;
@@ -102,7 +102,7 @@ struct Call {
   MatrixView<size_t> permutation{}; // a row
   int *sign = nullptr;
 
-  Operation operation() const { return traits_of(routine).operation; }
+  MatrixOperation operation() const { return traits_of(routine).operation; }
 
   size_t entries() const { return a.rows * a.columns + b.rows * b.columns + c.rows * c.columns; }
 
@@ -139,7 +139,7 @@ enum class CallResult {
 using Cause = std::array<char, 256>;
 
 // GSL's own routine, with the call's arguments.
-struct Original {
+struct OriginalCall {
   int (*run)(const void *arguments);
   const void *arguments;
 
@@ -148,7 +148,7 @@ struct Original {
 
 // The closure must outlive the result.
 template <class Closure>
-Original original_of(const Closure &closure) {
+OriginalCall original_of(const Closure &closure) {
   return {[](const void *stored) { return (*static_cast<const Closure *>(stored))(); }, &closure};
 }
 
@@ -167,7 +167,8 @@ constexpr double least_change = 1e-6;
 struct Service {
   CallResult (*serve)(const Call &call, Cause &cause);
   // Serves a copy of the call. If that works, it runs the original and compares the two.
-  CallResult (*verify)(const Call &call, Original original, Comparison &comparison, Cause &cause);
+  CallResult (*verify)(const Call &call, OriginalCall original, Comparison &comparison,
+                       Cause &cause);
 };
 
 } // namespace graft::gsl

@@ -6,30 +6,31 @@
 #pragma once
 
 #include "gsl/call.hpp"
-#include "gsl/soundness.hpp"
-#include "gsl/transport.hpp"
+#include "gsl/operand_transfer.hpp"
+#include "gsl/rounding_checks.hpp"
 
 namespace graft::gsl {
 
 template <class Exec, class Copier>
 class PanelLu {
 public:
-  PanelLu(Exec &exec, Transport<Exec, Copier> &transport, Workspace<Exec> &work, const Call &call)
-      : exec_(exec), transport_(transport), work_(work), call_(call), n_(call.c.rows),
-        widest_(transport.is_worth_overlapping(n_) ? (n_ + 511) / 512 * 128 : n_),
-        a_(transport.stand_in(call.a, work.a)), lu_(transport.stand_in(call.c, work.c)),
-        columns_(transport.scratch(work.scratch, n_, n_)), order_(consecutive(n_)) {}
+  PanelLu(Exec &exec, OperandTransfer<Exec, Copier> &transfer, ServerBuffers<Exec> &work,
+          const Call &call)
+      : exec_(exec), transfer_(transfer), work_(work), call_(call), n_(call.c.rows),
+        widest_(transfer.is_worth_overlapping(n_) ? (n_ + 511) / 512 * 128 : n_),
+        a_(transfer.stand_in(call.a, work.a)), lu_(transfer.stand_in(call.c, work.c)),
+        columns_(transfer.scratch(work.scratch, n_, n_)), order_(consecutive(n_)) {}
 
   // Returns false, with the program's matrix as it was, unless all pivots are sound.
   bool run() {
-    transport_.copy(columns_of(call_.a, 0, widest_), columns_of(a_, 0, widest_));
+    transfer_.copy(columns_of(call_.a, 0, widest_), columns_of(a_, 0, widest_));
     if (widest_ < n_)
-      transport_.start_copy(columns_of(call_.a, widest_, n_), columns_of(a_, widest_, n_));
+      transfer_.start_copy(columns_of(call_.a, widest_, n_), columns_of(a_, widest_, n_));
     for (size_t first = 0; first < n_; first += widest_) {
       const size_t last = std::min(first + widest_, n_);
       if (!factor_panel(first, last)) {
-        if (transport_.has_written())
-          transport_.copy(a_, call_.c);
+        if (transfer_.has_written())
+          transfer_.copy(a_, call_.c);
         return false;
       }
       send_rows(first, last);
@@ -60,7 +61,7 @@ private:
     if (first == 0 && order_[0] != first_pivot(call_.a))
       return false;
     if (first == 0 && last < n_) {
-      transport_.wait();
+      transfer_.wait();
       if (!take_columns(last, n_))
         return false;
     }
@@ -68,7 +69,7 @@ private:
       eliminate_panel(exec_, columns_, first, last - first, load(exec_, work_.order, moves),
                       lu_.row(first));
     return last < n_ ||
-           are_pivots_sound(exec_, transport_, work_, columns_, [&](Matrix z, Matrix spare) {
+           are_pivots_sound(exec_, transfer_, work_, columns_, [&](Matrix z, Matrix spare) {
              multiply_and_solve(exec_, a_, columns_, load(exec_, work_.order, order_), z,
                                 spare.data);
            });
@@ -92,16 +93,16 @@ private:
   void send_rows(size_t first, size_t last) {
     const Matrix rows = lu_.block(first, 0, last - first, n_),
                  home = call_.c.block(first, 0, last - first, n_);
-    transport_.complete([&] { transpose(exec_, columns_of(columns_, first, last), rows); });
+    transfer_.complete([&] { transpose(exec_, columns_of(columns_, first, last), rows); });
     if (last < n_)
-      transport_.start_copy(rows, home);
+      transfer_.start_copy(rows, home);
     else
-      transport_.copy(rows, home);
+      transfer_.copy(rows, home);
   }
 
   Exec &exec_;
-  Transport<Exec, Copier> &transport_;
-  Workspace<Exec> &work_;
+  OperandTransfer<Exec, Copier> &transfer_;
+  ServerBuffers<Exec> &work_;
   const Call &call_;
   size_t n_, widest_;
   Matrix a_, lu_, columns_; // the input; the result; and the transpose, which LAPACK factors

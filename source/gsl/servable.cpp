@@ -15,7 +15,7 @@ Size size_of(ConstMatrix m, int op = CblasNoTrans) {
   return op == CblasNoTrans ? Size(m.rows, m.columns) : Size(m.columns, m.rows);
 }
 
-bool has_known_flags(Flags flags) {
+bool has_known_flags(CblasFlags flags) {
   const auto is_op = [](int op) { return op == CblasNoTrans || op == CblasTrans; };
   return is_op(flags.op_a) && is_op(flags.op_b) &&
          (flags.side == CblasLeft || flags.side == CblasRight) &&
@@ -33,25 +33,25 @@ bool has_fitting_sizes(const Call &call) {
   const size_t order = flags.side == CblasLeft ? m : n;
   const bool is_a_square = a == Size(order, order), is_permuted = call.permutation.columns == m;
   switch (call.operation()) {
-  case Operation::gemm:
+  case MatrixOperation::gemm:
     return a == Size(m, k) && b == Size(k, n);
-  case Operation::syrk:
+  case MatrixOperation::syrk:
     return m == n && a == Size(m, k);
-  case Operation::syr2k:
+  case MatrixOperation::syr2k:
     return m == n && a == Size(m, k) && size_of(call.b) == size_of(call.a);
-  case Operation::trmm:
-  case Operation::trsm:
+  case MatrixOperation::trmm:
+  case MatrixOperation::trsm:
     return is_a_square;
-  case Operation::symm:
-  case Operation::cholesky_solve:
+  case MatrixOperation::symm:
+  case MatrixOperation::cholesky_solve:
     return is_a_square && b == Size(m, n);
-  case Operation::lu_solve:
+  case MatrixOperation::lu_solve:
     return is_a_square && b == Size(m, n) && is_permuted;
-  case Operation::lu:
-  case Operation::lu_invert:
+  case MatrixOperation::lu:
+  case MatrixOperation::lu_invert:
     return is_a_square && m == n && is_permuted;
-  case Operation::cholesky:
-  case Operation::cholesky_invert:
+  case MatrixOperation::cholesky:
+  case MatrixOperation::cholesky_invert:
     return is_a_square && m == n;
   default:
     return false;
@@ -83,18 +83,20 @@ bool has_separate_result(const Call &call) {
     return (may_be_result && input.data == call.c.data && input.stride == call.c.stride) ||
            !overlap(input, call.c);
   };
-  const Operation operation = call.operation();
-  const bool is_solve = operation == Operation::lu_solve || operation == Operation::cholesky_solve;
+  const MatrixOperation operation = call.operation();
+  const bool is_solve =
+      operation == MatrixOperation::lu_solve || operation == MatrixOperation::cholesky_solve;
   return is_apart(call.a, !is_product(operation) && !is_solve) && is_apart(call.b, is_solve);
 }
 
 // Libraries that multiply by a diagonal entry's inverse differ from GSL unless it is normal.
 bool has_regular_divisors(const Call &call) {
-  const Operation operation = call.operation();
-  const bool divides = operation == Operation::lu_solve || operation == Operation::lu_invert ||
-                       operation == Operation::cholesky_solve ||
-                       operation == Operation::cholesky_invert ||
-                       (operation == Operation::trsm && call.flags.diagonal == CblasNonUnit);
+  const MatrixOperation operation = call.operation();
+  const bool divides = operation == MatrixOperation::lu_solve ||
+                       operation == MatrixOperation::lu_invert ||
+                       operation == MatrixOperation::cholesky_solve ||
+                       operation == MatrixOperation::cholesky_invert ||
+                       (operation == MatrixOperation::trsm && call.flags.diagonal == CblasNonUnit);
   for (size_t i = 0; divides && i < call.a.rows; ++i)
     if (!std::isnormal(call.a(i, i)))
       return false;
@@ -103,7 +105,7 @@ bool has_regular_divisors(const Call &call) {
 
 bool has_indices_in_range(const Call &call) {
   const size_t *first = call.permutation.data, size = call.permutation.columns;
-  return call.operation() == Operation::lu ||
+  return call.operation() == MatrixOperation::lu ||
          std::all_of(first, first + size, [=](size_t index) { return index < size; });
 }
 

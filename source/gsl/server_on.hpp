@@ -20,7 +20,7 @@ public:
       const CallScope visit(*this, allowance);
       return run(call);
     } catch (...) {
-      if (transport_.has_written())
+      if (transfer_.has_written())
         throw PartialWrite(current_failure().second);
       throw;
     }
@@ -33,14 +33,14 @@ private:
     CallScope(ServerOn &server, const ResourceLimits &allowance)
         : server_(server), kept_bytes_(allowance.kept_bytes), threads_(server.exec_.threads()) {
       server.exec_.use_threads(allowance.threads);
-      server.transport_.begin_call(allowance.threads);
+      server.transfer_.begin_call(allowance.threads);
     }
     CallScope(const CallScope &) = delete;
     CallScope &operator=(const CallScope &) = delete;
     ~CallScope() {
-      server_.transport_.end_call();
+      server_.transfer_.end_call();
       server_.exec_.use_threads(threads_);
-      if (server_.transport_.bytes() > kept_bytes_)
+      if (server_.transfer_.bytes() > kept_bytes_)
         server_.work_ = {};
     }
 
@@ -52,16 +52,16 @@ private:
 
   bool run(const Call &call) {
     switch (call.operation()) {
-    case Operation::lu:
+    case MatrixOperation::lu:
       return decompose_lu(call);
-    case Operation::cholesky:
+    case MatrixOperation::cholesky:
       return decompose_cholesky(call);
-    case Operation::lu_solve:
-    case Operation::cholesky_solve:
+    case MatrixOperation::lu_solve:
+    case MatrixOperation::cholesky_solve:
       return solve(call);
-    case Operation::lu_invert:
+    case MatrixOperation::lu_invert:
       return invert_lu(call);
-    case Operation::cholesky_invert:
+    case MatrixOperation::cholesky_invert:
       return invert_cholesky(call);
     default:
       return multiply(call);
@@ -80,17 +80,17 @@ private:
 
   bool multiply(const Call &call) {
     using detail::Level3;
-    const Flags flags = call.flags;
+    const CblasFlags flags = call.flags;
     const Level3 form{static_cast<Level3::Routine>(call.operation()),
                       flags.side == CblasLeft,
                       flags.triangle == CblasLower,
                       flags.diagonal == CblasUnit,
                       call.alpha,
                       call.beta};
-    const Matrix a = transport_.fetch(call.a, work_.a), b = transport_.fetch(call.b, work_.b);
+    const Matrix a = transfer_.fetch(call.a, work_.a), b = transfer_.fetch(call.b, work_.b);
     const bool replaces_c = call.beta == 0 && form.routine <= Level3::symm;
     const Matrix c =
-        replaces_c ? transport_.stand_in(call.c, work_.c) : transport_.fetch(call.c, work_.c);
+        replaces_c ? transfer_.stand_in(call.c, work_.c) : transfer_.fetch(call.c, work_.c);
     const bool is_triangular = form.routine >= Level3::trmm;
     const StoredPart part =
         is_triangular || form.routine == Level3::symm
@@ -98,7 +98,7 @@ private:
             : StoredPart{};
     if (!are_factors_plain(a, part, is_triangular ? c : b, is_triangular ? call.c : call.b))
       return false;
-    transport_.deliver(c, call.c, [&] {
+    transfer_.deliver(c, call.c, [&] {
       detail::level3(exec_, form, {a, flags.op_a == CblasTrans}, {b, flags.op_b == CblasTrans}, c);
     });
     return true;
@@ -107,33 +107,33 @@ private:
   bool decompose_lu(const Call &call) {
     if constexpr (Exec::is_host)
       if (call.a.rows <= most_small_rows(exec_.threads()))
-        return small_lu_.run(exec_, transport_, work_, call);
-    return PanelLu(exec_, transport_, work_, call).run();
+        return small_lu_.run(exec_, transfer_, work_, call);
+    return PanelLu(exec_, transfer_, work_, call).run();
   }
 
   // Above the diagonal, cholesky_decomp leaves L^T and cholesky_decomp1 the input. The latter can
   // go home while L is found, since GSL writes the same there before it can fail.
   bool decompose_cholesky(const Call &call) {
-    const Matrix a = transport_.fetch(call.a, work_.a, Stored::lower), lower = scratch(a.rows);
+    const Matrix a = transfer_.fetch(call.a, work_.a, Stored::lower), lower = scratch(a.rows);
     const bool keeps_input = call.routine == Routine::gsl_linalg_cholesky_decomp1;
-    const bool is_upper_early = keeps_input && transport_.is_worth_overlapping(a.rows) &&
-                                transport_.copies_triangles_alone();
+    const bool is_upper_early =
+        keeps_input && transfer_.is_worth_overlapping(a.rows) && transfer_.copies_triangles_alone();
     copy_lower(exec_, a, lower);
     if (is_upper_early) {
       mirror_lower(exec_, a, a);
       exec_.synchronize();
-      transport_.start_copy(a, call.c, Stored::upper);
+      transfer_.start_copy(a, call.c, Stored::upper);
     }
     if (factor_cholesky(exec_, lower) != 0 ||
         !has_sound_cholesky(exec_, a, lower, work_.vectors.matrix(a.rows, 1)))
       return false;
     const Matrix both = Exec::is_host ? call.c : a;
-    transport_.complete([&] {
+    transfer_.complete([&] {
       if (!is_upper_early)
         mirror_lower(exec_, keeps_input ? a : lower, both);
       copy_lower(exec_, lower, both);
     });
-    transport_.copy(both, call.c, is_upper_early ? Stored::lower : Stored::whole);
+    transfer_.copy(both, call.c, is_upper_early ? Stored::lower : Stored::whole);
     return true;
   }
 
@@ -142,25 +142,25 @@ private:
 
   // x = U^-1 L^-1 P b, or L^-T L^-1 b
   bool solve(const Call &call) {
-    const bool is_lu = call.operation() == Operation::lu_solve;
+    const bool is_lu = call.operation() == MatrixOperation::lu_solve;
     const Matrix b = work_.right_side.matrix(call.b.rows, 1);
     for (size_t i = 0; i < b.rows; ++i)
       b(i, 0) = call.b(is_lu ? call.permutation(0, i) : i, 0);
     const Stored stored = is_lu ? Stored::whole : Stored::lower;
-    const ConstMatrix factors = transport_.fetch(call.a, work_.a, stored);
-    const Matrix x = transport_.fetch(b, work_.c);
+    const ConstMatrix factors = transfer_.fetch(call.a, work_.a, stored);
+    const Matrix x = transfer_.fetch(b, work_.c);
     if (!are_factors_plain(factors, {stored}, x, b))
       return false;
     solve_factored(exec_, factors, is_lu, x);
     if (!is_finite(as_row(x.data, x.rows)))
       return false;
-    transport_.deliver(x, call.c, [] {});
+    transfer_.deliver(x, call.c, [] {});
     return true;
   }
 
   // U^-1 L^-1 P
   bool invert_lu(const Call &call) {
-    const ConstMatrix lu = transport_.fetch(call.a, work_.a);
+    const ConstMatrix lu = transfer_.fetch(call.a, work_.a);
     if (!is_finite(lu))
       return false;
     const Matrix x = scratch(lu.rows);
@@ -171,14 +171,14 @@ private:
     if (!is_finite(x))
       return false;
     const size_t *order = load(exec_, work_.order, call.permutation).data;
-    const Matrix inverse = transport_.stand_in(call.c, work_.a);
-    transport_.deliver(inverse, call.c, [&] { scatter_columns(exec_, x, order, inverse); });
+    const Matrix inverse = transfer_.stand_in(call.c, work_.a);
+    transfer_.deliver(inverse, call.c, [&] { scatter_columns(exec_, x, order, inverse); });
     return true;
   }
 
   // L^-T L^-1, in both triangles
   bool invert_cholesky(const Call &call) {
-    const ConstMatrix lower = transport_.fetch(call.a, work_.a, Stored::lower);
+    const ConstMatrix lower = transfer_.fetch(call.a, work_.a, Stored::lower);
     if (!is_finite(lower, {Stored::lower}))
       return false;
     const Matrix x = scratch(lower.rows);
@@ -188,19 +188,19 @@ private:
     });
     if (!is_finite(x, {Stored::lower}))
       return false;
-    const Matrix inverse = transport_.stand_in(call.c, work_.a);
-    transport_.deliver(inverse, call.c, [&] {
+    const Matrix inverse = transfer_.stand_in(call.c, work_.a);
+    transfer_.deliver(inverse, call.c, [&] {
       copy_lower(exec_, x, inverse);
       mirror_lower(exec_, x, inverse);
     });
     return true;
   }
 
-  Matrix scratch(size_t n) { return transport_.scratch(work_.scratch, n, n); }
+  Matrix scratch(size_t n) { return transfer_.scratch(work_.scratch, n, n); }
 
   Exec &exec_;
-  Workspace<Exec> work_;
-  Transport<Exec, Copier> transport_{exec_};
+  ServerBuffers<Exec> work_;
+  OperandTransfer<Exec, Copier> transfer_{exec_};
   SmallLu small_lu_;
 };
 

@@ -5,14 +5,14 @@
 #include "dense/host/envelope_lu.hpp"
 #include "dense/plain_copier.hpp"
 #include "gsl/call.hpp"
-#include "gsl/transport.hpp"
+#include "gsl/operand_transfer.hpp"
 
 namespace graft::gsl {
 
 class SmallLu {
 public:
   // Returns false, with the program's matrix as it was, unless all pivots are sound.
-  bool run(Cpu &cpu, Transport<Cpu, PlainCopier> &transport, Workspace<Cpu> &work,
+  bool run(Cpu &cpu, OperandTransfer<Cpu, PlainCopier> &transfer, ServerBuffers<Cpu> &work,
            const Call &call);
 
 private:

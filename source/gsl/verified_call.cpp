@@ -10,7 +10,7 @@ namespace graft::gsl {
 namespace {
 
 // Between the entries x of an array of Graft's and y of GSL's. Like infinities or NaN agree.
-class Difference {
+class RelativeDifference {
 public:
   void add(double x, double y) {
     if (std::isfinite(x) && std::isfinite(y)) {
@@ -33,17 +33,18 @@ private:
   double gap_ = 0, size_ = 0, reversed_ = 0;
 };
 
-bool is_factorisation(Operation operation) {
-  return operation == Operation::lu || operation == Operation::cholesky;
+bool is_factorisation(MatrixOperation operation) {
+  return operation == MatrixOperation::lu || operation == MatrixOperation::cholesky;
 }
 
 // Where the two triangles hold different things, each is measured by its own largest entry.
 void compare_entries(const Call &ours, const Call &theirs, Comparison &found) {
-  const Operation operation = ours.operation();
-  const bool is_split =
-      is_factorisation(operation) || operation == Operation::syrk || operation == Operation::syr2k;
-  const bool is_diagonal_lower = operation != Operation::lu && ours.flags.triangle == CblasLower;
-  Difference lower, rest;
+  const MatrixOperation operation = ours.operation();
+  const bool is_split = is_factorisation(operation) || operation == MatrixOperation::syrk ||
+                        operation == MatrixOperation::syr2k;
+  const bool is_diagonal_lower =
+      operation != MatrixOperation::lu && ours.flags.triangle == CblasLower;
+  RelativeDifference lower, rest;
   for (size_t i = 0; i < ours.c.rows; ++i)
     for (size_t j = 0; j < ours.c.columns; ++j)
       (is_split && (j < i || (j == i && is_diagonal_lower)) ? lower : rest)
@@ -54,7 +55,7 @@ void compare_entries(const Call &ours, const Call &theirs, Comparison &found) {
 
 // A^-1 p for a probe p, from the factors that the call has made.
 std::vector<double> solve_with_factors(const Call &call) {
-  const bool is_lu = call.operation() == Operation::lu;
+  const bool is_lu = call.operation() == MatrixOperation::lu;
   std::vector<double> x(call.c.rows);
   for (size_t i = 0; i < x.size(); ++i)
     x[i] = probe_entry(is_lu ? call.permutation(0, i) : i);
@@ -67,7 +68,7 @@ std::vector<double> solve_with_factors(const Call &call) {
 // them. Those of a sensitive matrix may agree to rounding, and yet give other solutions.
 void compare_solutions(const Call &ours, const Call &theirs, Comparison &found) {
   const std::vector<double> x = solve_with_factors(ours), y = solve_with_factors(theirs);
-  Difference solutions;
+  RelativeDifference solutions;
   for (size_t i = 0; i < x.size(); ++i)
     solutions.add(x[i], y[i]);
   solutions.report(found);
@@ -94,7 +95,7 @@ Comparison VerifiedCall::compare() const {
   Comparison found{};
   found.has_other_pivots =
       !std::equal(order.data, order.data + order.columns, original_.permutation.data);
-  found.has_other_signs = copy_.operation() == Operation::lu && sign_ != *original_.sign;
+  found.has_other_signs = copy_.operation() == MatrixOperation::lu && sign_ != *original_.sign;
   compare_entries(copy_, original_, found);
   if (is_factorisation(copy_.operation()))
     compare_solutions(copy_, original_, found);

@@ -18,7 +18,7 @@ RealGsl bind_gsl();
 bool must_pass(const void *caller);
 
 // Runs one of GSL's routines, whose own calls then pass.
-int run_in_gsl(gsl::Original original);
+int run_in_gsl(gsl::OriginalCall original);
 
 // Calls load_service on the libgraft that belongs to this shim.
 const gsl::Service *load_graft();

@@ -13,7 +13,7 @@
 
 namespace graft::shim {
 
-std::array<SizeThreshold, gsl::routines.size()> gates;
+std::array<SizeThreshold, gsl::routines.size()> thresholds;
 
 namespace {
 
@@ -44,15 +44,15 @@ void read_settings() {
   }
 }
 
-void open_gates() {
+void set_thresholds() {
   read_settings();
   const RealGsl real = bind_gsl();
   report_error = real.report_error;
-  for (size_t i = 0; i < gates.size(); ++i) {
-    gates[i].real = real.routines[i];
+  for (size_t i = 0; i < thresholds.size(); ++i) {
+    thresholds[i].real = real.routines[i];
     if (mode == Mode::serve && real.routines[i] != nullptr &&
         gsl::is_served(gsl::routines[i].routine))
-      gates[i].least_work = gsl::least_work(gsl::routines[i].routine, min_size);
+      thresholds[i].least_work = gsl::least_work(gsl::routines[i].routine, min_size);
   }
 }
 
@@ -76,7 +76,7 @@ CallResult offer(const gsl::Call &call, gsl::Cause &cause, Ask ask) {
   return outcome;
 }
 
-int serve(const gsl::Call &call, gsl::Original original) {
+int serve(const gsl::Call &call, gsl::OriginalCall original) {
   static thread_local gsl::Cause cause; // a handler may keep the pointer
   switch (offer(call, cause, [&](const gsl::Service &graft) { return graft.serve(call, cause); })) {
   case CallResult::served:
@@ -89,7 +89,7 @@ int serve(const gsl::Call &call, gsl::Original original) {
   }
 }
 
-gsl::Bin count_of(const gsl::Call &call) {
+gsl::CallStatistics count_of(const gsl::Call &call) {
   const gsl::CallShape shape = call.shape();
   return {1, 0, 0, static_cast<double>(shape.work()), shape, shape};
 }
@@ -102,10 +102,10 @@ double seconds_on(clockid_t clock) {
 
 // A thread's own clock takes a system call, which would swamp a small call. The rare one that is
 // slow by the wall has waited for a core, and counts no CPU time.
-int profile(const gsl::Call &call, gsl::Original original) {
+int profile(const gsl::Call &call, gsl::OriginalCall original) {
   constexpr double longest_small_call = 5e-4;
-  claim_tally();
-  gsl::Bin count = count_of(call);
+  claim_counts();
+  gsl::CallStatistics count = count_of(call);
   const bool is_long = count.work > 1e4;
   const double cpu_start = is_long ? seconds_on(CLOCK_THREAD_CPUTIME_ID) : 0;
   const double start = seconds_on(CLOCK_MONOTONIC);
@@ -119,11 +119,11 @@ int profile(const gsl::Call &call, gsl::Original original) {
   return status;
 }
 
-int verify(const gsl::Call &call, gsl::Original original) {
+int verify(const gsl::Call &call, gsl::OriginalCall original) {
   const auto run = [&] { return run_in_gsl(original); };
   gsl::Cause cause{};
   gsl::Comparison found{};
-  gsl::Bin count = count_of(call);
+  gsl::CallStatistics count = count_of(call);
   if (offer(call, cause, [&](const gsl::Service &graft) {
         return graft.verify(call, gsl::original_of(run), found, cause);
       }) != CallResult::served) {
@@ -144,13 +144,13 @@ int verify(const gsl::Call &call, gsl::Original original) {
 
 void start() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, open_gates);
+  pthread_once(&once, set_thresholds);
 }
 
-int dispatch(const gsl::Call &call, gsl::Original original, const void *caller) {
+int dispatch(const gsl::Call &call, gsl::OriginalCall original, const void *caller) {
   const int programs_errno = errno;
   start();
-  if (gate_of(call.routine).real == nullptr) {
+  if (threshold_of(call.routine).real == nullptr) {
     std::fprintf(stderr, "graft: %s was called, but no GSL with it is loaded\n",
                  gsl::traits_of(call.routine).name);
     std::abort(); // as the loader would have

@@ -14,16 +14,16 @@ struct SizeThreshold {
   void *real;
 };
 
-[[gnu::visibility("hidden")]] extern std::array<SizeThreshold, gsl::routines.size()> gates;
+[[gnu::visibility("hidden")]] extern std::array<SizeThreshold, gsl::routines.size()> thresholds;
 
-inline SizeThreshold &gate_of(gsl::Routine routine) {
-  return gates[static_cast<std::size_t>(routine)];
+inline SizeThreshold &threshold_of(gsl::Routine routine) {
+  return thresholds[static_cast<std::size_t>(routine)];
 }
 
 // Finds GSL and reads the settings, the first time.
 void start();
 
-// Every call that its gate does not let through.
-int dispatch(const gsl::Call &call, gsl::Original original, const void *caller);
+// Every call that its threshold does not let through.
+int dispatch(const gsl::Call &call, gsl::OriginalCall original, const void *caller);
 
 } // namespace graft::shim

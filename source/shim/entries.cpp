@@ -8,7 +8,7 @@
 
 using namespace graft;
 using gsl::Call;
-using gsl::Flags;
+using gsl::CblasFlags;
 using gsl::Routine;
 
 namespace {
@@ -17,9 +17,9 @@ Matrix view(const gsl_matrix *m) { return {m->data, m->size1, m->size2, m->tda};
 Matrix view(const gsl_vector *v) { return {v->data, v->size, 1, v->stride}; }
 MatrixView<size_t> view(const gsl_permutation *p) { return as_row(p->data, p->size); }
 
-Flags ops(int op_a, int op_b = CblasNoTrans) { return {op_a, op_b}; }
-Flags in_triangle(int triangle, int op = CblasNoTrans, int diagonal = CblasNonUnit,
-                  int side = CblasLeft) {
+CblasFlags ops(int op_a, int op_b = CblasNoTrans) { return {op_a, op_b}; }
+CblasFlags in_triangle(int triangle, int op = CblasNoTrans, int diagonal = CblasNonUnit,
+                       int side = CblasLeft) {
   return {op, CblasNoTrans, side, triangle, diagonal};
 }
 
@@ -31,7 +31,7 @@ Call factoring(Routine routine, Matrix a, Matrix b, Matrix c, MatrixView<size_t>
 
 template <class... Arguments>
 int call_real(Routine routine, Arguments... arguments) {
-  return reinterpret_cast<int (*)(Arguments...)>(shim::gate_of(routine).real)(arguments...);
+  return reinterpret_cast<int (*)(Arguments...)>(shim::threshold_of(routine).real)(arguments...);
 }
 
 template <class Describe, class... Arguments>
@@ -48,7 +48,7 @@ template <class Describe, class... Arguments>
     const Call call = describe(arguments...);
     return std::pair(call.routine, call.shape().work());
   }();
-  if (work < shim::gate_of(routine).least_work.load(std::memory_order_acquire))
+  if (work < shim::threshold_of(routine).least_work.load(std::memory_order_acquire))
     return call_real(routine, arguments...);
   return dispatch(describe, arguments...);
 }

@@ -113,7 +113,7 @@ bool must_pass(const void *caller) {
   return gsl != nullptr && gsl_bound_late.exchange(nullptr) == object_at(caller);
 }
 
-int run_in_gsl(gsl::Original original) { return original(); }
+int run_in_gsl(gsl::OriginalCall original) { return original(); }
 
 // The one beside this library.
 const gsl::Service *load_graft() {

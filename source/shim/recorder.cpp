@@ -16,38 +16,38 @@ namespace graft::shim {
 namespace {
 
 // A thread that ends leaves its file to the next, so the files count those that ran at once.
-struct File {
-  gsl::Tally tally;
-  File *next_idle = nullptr;
+struct CountsFile {
+  gsl::CallCounts counts;
+  CountsFile *next_idle = nullptr;
 };
 
 std::array<char, PATH_MAX> name_pattern;
 pthread_key_t own_file;
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-File *idle = nullptr;
+CountsFile *idle = nullptr;
 bool has_failed = false;
 
-File *map_new_file() {
+CountsFile *map_new_file() {
   auto name = name_pattern;
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0)
     return nullptr;
   // On a full disk, a page that was not allocated would raise SIGBUS.
-  errno = posix_fallocate(descriptor, 0, sizeof(File));
-  void *memory =
-      errno != 0 ? MAP_FAILED
-                 : mmap(nullptr, sizeof(File), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  errno = posix_fallocate(descriptor, 0, sizeof(CountsFile));
+  void *memory = errno != 0 ? MAP_FAILED
+                            : mmap(nullptr, sizeof(CountsFile), PROT_READ | PROT_WRITE, MAP_SHARED,
+                                   descriptor, 0);
   close(descriptor);
   if (memory == MAP_FAILED)
     return nullptr;
-  File *file = new (memory) File;
-  file->tally.launched_ranks = launched_ranks();
+  CountsFile *file = new (memory) CountsFile;
+  file->counts.launched_ranks = launched_ranks();
   return file;
 }
 
-File *take_file() {
+CountsFile *take_file() {
   pthread_mutex_lock(&mutex);
-  File *file = idle;
+  CountsFile *file = idle;
   if (file != nullptr) {
     idle = file->next_idle;
   } else if (!has_failed) {
@@ -62,15 +62,15 @@ File *take_file() {
   return file;
 }
 
-File *own_or_new_file() {
-  auto *file = static_cast<File *>(pthread_getspecific(own_file));
+CountsFile *own_or_new_file() {
+  auto *file = static_cast<CountsFile *>(pthread_getspecific(own_file));
   return file != nullptr ? file : take_file();
 }
 
 void leave_file(void *file) {
   pthread_mutex_lock(&mutex);
-  static_cast<File *>(file)->next_idle = idle;
-  idle = static_cast<File *>(file);
+  static_cast<CountsFile *>(file)->next_idle = idle;
+  idle = static_cast<CountsFile *>(file);
   pthread_mutex_unlock(&mutex);
 }
 
@@ -83,17 +83,17 @@ void forget_parents_files() {
 } // namespace
 
 void start_recording(const char *folder) {
-  std::snprintf(name_pattern.data(), name_pattern.size(), "%s/tally-XXXXXX", folder);
+  std::snprintf(name_pattern.data(), name_pattern.size(), "%s/counts-XXXXXX", folder);
   pthread_key_create(&own_file, leave_file);
   pthread_atfork(nullptr, nullptr, forget_parents_files);
 }
 
-void claim_tally() { own_or_new_file(); }
+void claim_counts() { own_or_new_file(); }
 
-void record(gsl::Routine routine, const gsl::Bin &call, bool has_other_signs) {
-  if (File *file = own_or_new_file()) {
-    file->tally.bin_of(routine, call.largest.work()).add(call);
-    file->tally.other_signs[static_cast<size_t>(routine)] += has_other_signs ? 1 : 0;
+void record(gsl::Routine routine, const gsl::CallStatistics &call, bool has_other_signs) {
+  if (CountsFile *file = own_or_new_file()) {
+    file->counts.bin_of(routine, call.largest.work()).add(call);
+    file->counts.other_signs[static_cast<size_t>(routine)] += has_other_signs ? 1 : 0;
   }
 }
 

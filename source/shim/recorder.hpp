@@ -1,14 +1,14 @@
 #pragma once
 
-#include "shim/tally.hpp"
+#include "gsl/call_counts.hpp"
 
 namespace graft::shim {
 
 // Call once, before record.
 void start_recording(const char *folder);
-// Call as a timed call starts, so that threads whose calls overlap have a tally each.
-void claim_tally();
-// Into the calling thread's tally.
-void record(gsl::Routine routine, const gsl::Bin &call, bool has_other_signs = false);
+// Call as a timed call starts, so that threads whose calls overlap have a file each.
+void claim_counts();
+// Into the calling thread's counts.
+void record(gsl::Routine routine, const gsl::CallStatistics &call, bool has_other_signs = false);
 
 } // namespace graft::shim

@@ -41,7 +41,7 @@ RealGsl bind_gsl() {
 
 bool must_pass(const void * /*caller*/) { return is_inside_gsl || is_preloaded_too; }
 
-int run_in_gsl(gsl::Original original) {
+int run_in_gsl(gsl::OriginalCall original) {
   const bool was_inside = std::exchange(is_inside_gsl, true);
   const int status = original();
   is_inside_gsl = was_inside;

@@ -41,7 +41,7 @@ START_TEST(slow_kernels_wait_for_all_that_they_depend_on) {
   const Stream callers = make_stream();
   for (unsigned seed = 0; seed < 20; ++seed) {
     RandomGraph random(seed, 12);
-    const tune::Space space(random.graph.outline());
+    const tune::ScheduleSpace space(random.graph.definition());
     tune::Runner runner(random.graph);
     for (const tune::Implementation &made : implementations_of(space, 3, false, 10)) {
       unsigned working = 0;
@@ -87,7 +87,7 @@ START_TEST(a_distributed_product_follows_the_callers_stream) {
     const graft_operator made = share.distribute();
     std::vector<tune::Schedule> schedules;
     with_graph(made, [&](const ProductGraph &product) {
-      const tune::Space space(product.graph.outline());
+      const tune::ScheduleSpace space(product.graph.definition());
       for (const tune::Implementation &each : implementations_of(space, 3, false, 60))
         schedules.push_back(to_schedule(space, each));
     });

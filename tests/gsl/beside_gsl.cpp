@@ -14,7 +14,7 @@ RealGsl bind_gsl() {
 
 bool must_pass(const void * /*caller*/) { return false; }
 
-int run_in_gsl(gsl::Original original) {
+int run_in_gsl(gsl::OriginalCall original) {
   ++test::calls_left_to_gsl;
   return original();
 }

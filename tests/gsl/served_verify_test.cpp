@@ -28,10 +28,10 @@ Comparison verify(const Call &call, const std::function<int()> &change) {
 
 // Square matrices, and a vector where the routine has one.
 struct Example {
-  Example(const RoutineTraits &traits, Flags flags, const Random &r)
-      : is_outer(traits.is_on_vectors &&
-                 (traits.routine == Routine::gsl_blas_dger || traits.operation == Operation::syrk ||
-                  traits.operation == Operation::syr2k)),
+  Example(const RoutineTraits &traits, CblasFlags flags, const Random &r)
+      : is_outer(traits.is_on_vectors && (traits.routine == Routine::gsl_blas_dger ||
+                                          traits.operation == MatrixOperation::syrk ||
+                                          traits.operation == MatrixOperation::syr2k)),
         a(random_matrix(r, n, is_outer ? 1 : n)),
         b(random_matrix(r, n, traits.is_on_vectors ? 1 : n)),
         c(random_matrix(r, n, traits.is_on_vectors && !is_outer ? 1 : n)) {
@@ -43,9 +43,9 @@ struct Example {
       flags = {flags.op_a, CblasNoTrans, CblasLeft, flags.triangle, flags.diagonal};
     if (!is_product(traits.operation))
       flags = {};
-    if (traits.operation != Operation::gemm)
+    if (traits.operation != MatrixOperation::gemm)
       flags.op_b = CblasNoTrans;
-    if (traits.operation == Operation::symm)
+    if (traits.operation == MatrixOperation::symm)
       flags.op_a = CblasNoTrans;
     const auto view = [](Padded &m) { return graft::view_of("", static_cast<gsl_matrix *>(m)); };
     call = {traits.routine,
@@ -71,10 +71,10 @@ struct Example {
 START_TEST(right_results_pass_and_wrong_ones_show) {
   const Random r(1);
   for (const RoutineTraits &traits : routines)
-    for (const Flags flags : {Flags{},
-                              {CblasTrans, CblasNoTrans, CblasRight, CblasUpper},
-                              {CblasNoTrans, CblasTrans, CblasRight, CblasLower, CblasUnit},
-                              {CblasTrans, CblasTrans, CblasLeft, CblasUpper, CblasUnit}}) {
+    for (const CblasFlags flags : {CblasFlags{},
+                                   {CblasTrans, CblasNoTrans, CblasRight, CblasUpper},
+                                   {CblasNoTrans, CblasTrans, CblasRight, CblasLower, CblasUnit},
+                                   {CblasTrans, CblasTrans, CblasLeft, CblasUpper, CblasUnit}}) {
       if (!is_served(traits.routine))
         continue;
       const Example right(traits, flags, r), wrong(traits, flags, r);

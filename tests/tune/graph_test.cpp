@@ -1,7 +1,7 @@
 // Graphs of operations: their implementations, events and waits, and their messages.
 #include "support/thread_ranks.hpp"
 #include "support/throws.hpp"
-#include "tune/graph/program.hpp"
+#include "tune/graph/instructions.hpp"
 #include "tune/graph/schedule_text.hpp"
 #include "tune/random_graphs.hpp"
 
@@ -13,23 +13,23 @@ using namespace test;
 
 namespace {
 
-// What must happen before what, by CUDA's rules alone. The host takes its steps in order. A stream
-// does its work in order, and not before the host has queued it. An event passes when its stream
-// gets there, and a wait for an event that was not yet recorded waits for nothing.
+// What must happen before what, by CUDA's rules alone. The host takes its instructions in order. A
+// stream does its work in order, and not before the host has queued it. An event passes when its
+// stream gets there, and a wait for an event that was not yet recorded waits for nothing.
 class Timeline {
 public:
-  explicit Timeline(const std::vector<Step> &steps) {
+  explicit Timeline(const std::vector<Instruction> &instructions) {
     size_t host = add({});
     std::map<int, size_t> streams{{0, work[none] = add({host})}}, events;
-    for (const auto &[action, operation, stream] : steps) {
+    for (const auto &[action, operation, stream] : instructions) {
       std::vector<size_t> after{host};
       if (streams.count(stream) != 0)
         after.push_back(streams[stream]);
-      if (action == Step::wait && events.count(operation) != 0)
+      if (action == Instruction::wait && events.count(operation) != 0)
         after.push_back(events[operation]);
       const size_t moment = (stream == none ? host : streams[stream]) = add(after);
-      if (action != Step::wait)
-        (action == Step::run ? work : events)[operation] = moment;
+      if (action != Instruction::wait)
+        (action == Instruction::run ? work : events)[operation] = moment;
     }
     end = add({host});
   }
@@ -51,8 +51,8 @@ private:
   std::vector<std::set<size_t>> earlier_;
 };
 
-bool is_safe(const RandomGraph &random, const std::vector<Step> &steps) {
-  const Timeline timeline(steps);
+bool is_safe(const RandomGraph &random, const std::vector<Instruction> &instructions) {
+  const Timeline timeline(instructions);
   for (const auto &[later, moment] : timeline.work) {
     if (later != none && !timeline.precedes(moment, timeline.end))
       return false;
@@ -71,23 +71,25 @@ START_TEST(every_schedule_respects_every_dependency_with_no_step_to_spare) {
   size_t waits = 0;
   for (unsigned seed = 0; seed < 60; ++seed) {
     const RandomGraph random(seed, 4 + seed % 9);
-    const Space space(random.graph.outline());
+    const ScheduleSpace space(random.graph.definition());
     for (const Implementation &made :
          implementations_of(space, static_cast<int>(1 + seed % 4), seed % 2 == 0, 12)) {
-      const std::vector<Step> steps = synchronise(space, made);
-      ck_assert_msg(is_safe(random, steps), "seed %u", seed);
+      const std::vector<Instruction> instructions = synchronise(space, made);
+      ck_assert_msg(is_safe(random, instructions), "seed %u", seed);
       for (size_t leaf = 0; leaf < random.leaves.size(); ++leaf) {
         ck_assert_str_eq(space.operations[leaf].name.c_str(), random.leaves[leaf].name.c_str());
-        const auto runs = std::count_if(steps.begin(), steps.end(), [&](const Step &step) {
-          return step.action == Step::run && step.operation == static_cast<int>(leaf);
-        });
+        const auto runs = std::count_if(instructions.begin(), instructions.end(),
+                                        [&](const Instruction &instruction) {
+                                          return instruction.action == Instruction::run &&
+                                                 instruction.operation == static_cast<int>(leaf);
+                                        });
         ck_assert_int_eq(runs, random.runs(leaf, made.variants));
       }
-      for (size_t k = 0; k < steps.size(); ++k)
-        if (steps[k].action != Step::run) {
-          std::vector<Step> fewer = steps;
+      for (size_t k = 0; k < instructions.size(); ++k)
+        if (instructions[k].action != Instruction::run) {
+          std::vector<Instruction> fewer = instructions;
           fewer.erase(fewer.begin() + static_cast<int>(k));
-          ck_assert_msg(!is_safe(random, fewer), "seed %u has step %zu to spare", seed, k);
+          ck_assert_msg(!is_safe(random, fewer), "seed %u has instruction %zu to spare", seed, k);
           ++waits;
         }
     }
@@ -109,9 +111,9 @@ void add_all_streams(const RandomGraph &random, Implementation made, int streams
                      std::set<std::vector<int>> &found) {
   for (int code = 0, rest = 0; rest == 0; ++code) {
     rest = code;
-    for (Implementation::Slot &slot : made.order)
-      if (random.leaves[slot.operation].is_on_gpu) {
-        slot.stream = rest % streams;
+    for (Implementation::Assignment &assignment : made.order)
+      if (random.leaves[assignment.operation].is_on_gpu) {
+        assignment.stream = rest % streams;
         rest /= streams;
       }
     found.insert(without_stream_names(made));
@@ -138,8 +140,8 @@ std::set<std::vector<int>> by_brute_force(const RandomGraph &random, int streams
       Implementation made{variants, {}};
       bool is_sound = true;
       for (const int operation : order) {
-        for (const Implementation::Slot &slot : made.order)
-          is_sound = is_sound && random.depends.count({operation, slot.operation}) == 0;
+        for (const Implementation::Assignment &assignment : made.order)
+          is_sound = is_sound && random.depends.count({operation, assignment.operation}) == 0;
         made.order.push_back({operation, none});
       }
       if (is_sound)
@@ -152,7 +154,7 @@ std::set<std::vector<int>> by_brute_force(const RandomGraph &random, int streams
 START_TEST(enumeration_equals_a_brute_force_count) {
   for (unsigned seed = 0; seed < 48; ++seed) {
     const RandomGraph random(seed, 2 + seed % 4);
-    const Space space(random.graph.outline());
+    const ScheduleSpace space(random.graph.definition());
     const auto streams = static_cast<int>(1 + seed % 3);
     const std::set<std::vector<int>> expected = by_brute_force(random, streams);
     const std::vector<Implementation> all = implementations_of(space, streams, seed % 5 < 2, 99999);
@@ -161,7 +163,7 @@ START_TEST(enumeration_equals_a_brute_force_count) {
       found.insert(without_stream_names(made));
     ck_assert_msg(found == expected, "seed %u", seed);
     ck_assert_uint_eq(all.size(), expected.size());
-    const Count count = Counter(space, streams).total();
+    const ScheduleCount count = ScheduleCounter(space, streams).total();
     ck_assert(count.is_exact && count.implementations == static_cast<double>(expected.size()));
   }
 }
@@ -171,7 +173,7 @@ START_TEST(too_many_to_count_are_estimated) {
   Graph graph("wide");
   for (int k = 0; k < 30; ++k)
     graph.host(std::to_string(k), [] {});
-  const Count count = Counter(Space(graph.outline()), 2).total();
+  const ScheduleCount count = ScheduleCounter(ScheduleSpace(graph.definition()), 2).total();
   ck_assert(!count.is_exact);
   ASSERT_NEAR(count.implementations / std::tgamma(31), 1, 1e-9);
 }
@@ -251,7 +253,7 @@ START_TEST(the_default_gives_the_gpu_its_work_before_the_host_waits_for_it) {
   const Exchange halo = graph.exchange("halo", {}, {});
   graph.order({graph.gpu("P", nothing), halo.post_sends});
   graph.gpu("L", nothing);
-  const Space space(graph.outline());
+  const ScheduleSpace space(graph.definition());
   ASSERT_CONTAINS(to_schedule(space, default_implementation(space)).text(), R"(run = "P" 0
 run = "L" 0
 run = "post halo sends"
@@ -309,7 +311,7 @@ START_TEST(ranks_that_would_deadlock_are_refused) {
   assert_all_refuse(
       [](const auto &rank, bool is_odd) {
         const Ring ring(rank);
-        const Space space(ring.graph.outline());
+        const ScheduleSpace space(ring.graph.definition());
         Runner(ring.graph).use(to_schedule(space, implementations_of(space, 1, false, 2)[is_odd]));
       },
       "rank 1: the schedule differs from that of rank 0");

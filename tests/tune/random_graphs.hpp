@@ -1,7 +1,7 @@
 // Seeded random graphs, each with an account of its dependencies that owes nothing to the library.
 #pragma once
 
-#include "tune/search/explorer.hpp"
+#include "tune/search/tree_search.hpp"
 
 #include <random>
 #include <set>
@@ -116,12 +116,12 @@ private:
 
 // Up to a limit, as the search would meet them.
 inline std::vector<graft::tune::Implementation>
-implementations_of(const graft::tune::Space &space, int streams, bool learns, size_t most) {
-  graft::tune::Explorer explorer(space, streams, learns, 7);
+implementations_of(const graft::tune::ScheduleSpace &space, int streams, bool learns, size_t most) {
+  graft::tune::TreeSearch tree_search(space, streams, learns, 7);
   std::vector<graft::tune::Implementation> all;
-  while (all.size() < most && !explorer.has_seen_all()) {
-    all.push_back(explorer.propose());
-    explorer.report(1.0 + static_cast<double>(all.size() * 7919 % 101));
+  while (all.size() < most && !tree_search.has_seen_all()) {
+    all.push_back(tree_search.propose());
+    tree_search.report(1.0 + static_cast<double>(all.size() * 7919 % 101));
   }
   return all;
 }

@@ -4,7 +4,7 @@
 #include "tune/graph/drawing.hpp"
 #include "tune/graph/schedule_text.hpp"
 #include "tune/random_graphs.hpp"
-#include "tune/search/table.hpp"
+#include "tune/search/measurements.hpp"
 
 #include <fstream>
 #include <regex>
@@ -19,7 +19,7 @@ namespace {
 
 START_TEST(every_schedule_is_read_as_it_was_written) {
   for (unsigned seed = 0; seed < 30; ++seed) {
-    const Space space(RandomGraph(seed, 10).graph.outline());
+    const ScheduleSpace space(RandomGraph(seed, 10).graph.definition());
     for (const Implementation &made : implementations_of(space, 3, false, 5)) {
       const Implementation read = from_schedule(space, to_schedule(space, made));
       ck_assert(read.variants == made.variants && read.order.size() == made.order.size());
@@ -53,7 +53,7 @@ struct Sample {
     return to_schedule(space, from_schedule(space, Schedule(changed, "s"))).text();
   }
 
-  Space space{sample_graph().outline()};
+  ScheduleSpace space{sample_graph().definition()};
   std::string text = to_schedule(space, {{0}, {{0, 0}, {2, 1}, {1, none}}}).text();
 };
 
@@ -94,13 +94,13 @@ END_TEST
 
 START_TEST(a_schedule_serves_its_own_graph_only) {
   const Schedule schedule(Sample().text);
-  ASSERT_THROWS(from_schedule(Space(sample_graph("other").outline()), schedule),
+  ASSERT_THROWS(from_schedule(ScheduleSpace(sample_graph("other").definition()), schedule),
                 "it was made for another graph: \"sample\", not \"other\"");
-  ASSERT_THROWS(from_schedule(Space(sample_graph("sample", false).outline()), schedule),
+  ASSERT_THROWS(from_schedule(ScheduleSpace(sample_graph("sample", false).definition()), schedule),
                 "another graph: its operations or their dependencies differ");
   Graph longer = sample_graph();
   longer.host("fourth", [] {});
-  ASSERT_THROWS(from_schedule(Space(longer.outline()), schedule), "another graph");
+  ASSERT_THROWS(from_schedule(ScheduleSpace(longer.definition()), schedule), "another graph");
 }
 END_TEST
 

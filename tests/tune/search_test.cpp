@@ -3,7 +3,7 @@
 #include "tune/graph/schedule_text.hpp"
 #include "tune/random_graphs.hpp"
 #include "tune/rules/classes.hpp"
-#include "tune/search/study.hpp"
+#include "tune/search/search.hpp"
 
 #include "support/harness.hpp"
 
@@ -33,17 +33,17 @@ struct Synthetic {
 
   // cost(traits) gives the seconds, before noise.
   template <class Cost>
-  Findings run(Cost cost, double noise, SearchSettings settings = {}) {
-    const Vocabulary names(space);
+  SearchResult run(Cost cost, double noise, SearchSettings settings = {}) {
+    const NameIndex names(space);
     std::mt19937_64 generator(settings.seed);
     table.clear();
     const auto measure = [&](const Implementation &made) {
       return cost(names.traits_of(made)) * std::exp(noise * std::normal_distribution()(generator));
     };
-    return study(space, settings, SingleProcess(), measure, should_stop, table);
+    return run_search(space, settings, SingleProcess(), measure, should_stop, table);
   }
 
-  Space space{six_operations().outline()};
+  ScheduleSpace space{six_operations().definition()};
   Measurements table;
   std::function<bool()> should_stop;
 };
@@ -72,7 +72,7 @@ START_TEST(planted_rules_are_recovered) {
   Synthetic synthetic;
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     const Search::Method method = seed <= 2 ? Search::exhaustive : Search::random;
-    const Findings found = synthetic.run(planted, 0.02, {method, 300, infinity, 2, seed});
+    const SearchResult found = synthetic.run(planted, 0.02, {method, 300, infinity, 2, seed});
     ck_assert_uint_eq(found.evaluations, seed <= 2 ? 60 * 2 + 360 * 4 : 300);
     ASSERT_NEAR(found.noise, 0.02, 0.012);
     ck_assert_msg(found.explanation.rules.size() == 4, "%s", describe(found).c_str());
@@ -91,7 +91,7 @@ END_TEST
 
 START_TEST(the_tree_search_learns_the_rule_of_the_fastest) {
   Synthetic synthetic;
-  const Findings found = synthetic.run(planted, 0.02, {Search::tree, 200});
+  const SearchResult found = synthetic.run(planted, 0.02, {Search::tree, 200});
   ck_assert(conditions_of(found.explanation.rules.at(0)) ==
             std::set<std::string>({R"("d" before "b")", R"("d" on another stream than "e")"}));
   ck_assert_double_gt(found.explanation.accuracy, 0.9);
@@ -107,7 +107,7 @@ START_TEST(a_rule_has_no_idle_conditions) {
     const std::vector<int> &at = traits.positions;
     return at[S::f] == none ? 2.0 : at[S::f] < at[S::a] ? 1.0 : 3.0;
   };
-  const Findings found = synthetic.run(cost, 0.01, {Search::exhaustive});
+  const SearchResult found = synthetic.run(cost, 0.01, {Search::exhaustive});
   std::vector<std::string> conditions;
   conditions.reserve(found.explanation.rules.size());
   for (const Rule &rule : found.explanation.rules)
@@ -136,8 +136,8 @@ START_TEST(noise_gives_no_rules_and_no_gain) {
   Synthetic synthetic;
   int alike = 0, gains = 0;
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
-    const Findings found = synthetic.run([](const ScheduleTraits &) { return 1e-4; }, 0.05,
-                                         {Search::tree, 10 + 5 * seed, infinity, 2, seed});
+    const SearchResult found = synthetic.run([](const ScheduleTraits &) { return 1e-4; }, 0.05,
+                                             {Search::tree, 10 + 5 * seed, infinity, 2, seed});
     ck_assert(found.explanation.rules.empty());
     ASSERT_CONTAINS(describe(found), "no rules");
     alike += describe(found).find("alike within the noise") != std::string::npos ? 1 : 0;
@@ -157,7 +157,7 @@ START_TEST(a_slow_spell_of_the_machine_gives_no_rules) {
     const auto drifting = [&](const ScheduleTraits & /*traits*/) {
       return synthetic.table.size() >= start && synthetic.table.size() < start + 100 ? 1.2 : 1.0;
     };
-    const Findings found = synthetic.run(drifting, 0.005, {method, 400, infinity, 1, seed});
+    const SearchResult found = synthetic.run(drifting, 0.005, {method, 400, infinity, 1, seed});
     with_rules += found.explanation.classes.size() > 1 ? 1 : 0;
   }
   ck_assert_int_le(with_rules, 1);
@@ -172,7 +172,7 @@ START_TEST(a_rare_fast_class_and_a_small_step_get_their_rules) {
     const bool is_fast = traits.variants[0] == 0 && at[S::c] < at[S::b] && at[S::b] < at[S::d];
     return is_fast ? 1.0 : 2.0;
   };
-  Findings found = synthetic.run(rare, 0.01, {Search::exhaustive});
+  SearchResult found = synthetic.run(rare, 0.01, {Search::exhaustive});
   ck_assert_uint_eq(found.explanation.classes.at(0).schedules, 10); // of 1560
   ck_assert_msg(found.explanation.rules.at(0).speed_class == 0 && found.explanation.accuracy > 0.99,
                 "%s", describe(found).c_str());
@@ -191,7 +191,7 @@ START_TEST(differences_that_no_feature_explains_give_no_rules) {
     std::seed_seq seed(traits.positions.begin(), traits.positions.end());
     return std::mt19937(seed)() % 2 == 0 ? 1.0 : 2.0;
   };
-  const Findings found = synthetic.run(scrambled, 0.01, {Search::random, 60});
+  const SearchResult found = synthetic.run(scrambled, 0.01, {Search::random, 60});
   ck_assert_uint_eq(found.explanation.classes.size(), 2);
   ASSERT_CONTAINS(describe(found), "There are no rules: none told the classes apart");
 }
@@ -259,7 +259,7 @@ START_TEST(a_search_ends_at_its_budget_or_when_told) {
   ck_assert_uint_eq(synthetic.run(planted, 0, {Search::exhaustive, 9, 1e-9}).evaluations, 1);
   ck_assert_uint_eq(synthetic.run(planted, 0, {Search::tree, 9999, infinity, 1}).evaluations, 420);
   synthetic.should_stop = [&] { return synthetic.table.size() == 33; };
-  const Findings found = synthetic.run(planted, 0);
+  const SearchResult found = synthetic.run(planted, 0);
   ck_assert(found.was_interrupted && synthetic.table.size() == 33);
   ASSERT_CONTAINS(describe(found), "Interrupted after 33 of 1560 implementations");
 }

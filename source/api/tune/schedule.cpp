@@ -5,8 +5,8 @@
 #include "tune/graph/drawing.hpp"
 #include "tune/graph/schedule_text.hpp"
 #include "tune/rules/classes.hpp"
-#include "tune/search/study.hpp"
-#include "tune/search/timer.hpp"
+#include "tune/search/schedule_timer.hpp"
+#include "tune/search/search.hpp"
 
 namespace graft::tune {
 namespace {
@@ -26,14 +26,15 @@ T checked(const char *what, T value, bool is_sound, const char *expected) {
 } // namespace
 
 struct Runner::State {
-  Machine machine;
-  Implementation implementation = default_implementation(machine.space());
-  std::vector<Step> steps = synchronise(machine.space(), implementation);
+  Interpreter interpreter;
+  Implementation implementation = default_implementation(interpreter.space());
+  std::vector<Instruction> instructions = synchronise(interpreter.space(), implementation);
 };
 
 Runner::Runner(const Graph &graph) {
-  graph.outline().ranks.together(
-      [&] { state_ = std::make_unique<State>(State{Machine(graph.outline(), make_streams)}); });
+  graph.definition().ranks.together([&] {
+    state_ = std::make_unique<State>(State{Interpreter(graph.definition(), make_streams)});
+  });
 }
 
 Runner::Runner(Runner &&other) noexcept = default;
@@ -41,8 +42,8 @@ Runner &Runner::operator=(Runner &&other) noexcept = default;
 Runner::~Runner() = default;
 
 void Runner::use(const Schedule &schedule) {
-  const Space &space = state_->machine.space();
-  const Communicator &ranks = state_->machine.ranks();
+  const ScheduleSpace &space = state_->interpreter.space();
+  const Communicator &ranks = state_->interpreter.ranks();
   Implementation chosen;
   ranks.together([&] {
     chosen = from_schedule(space, schedule);
@@ -52,27 +53,27 @@ void Runner::use(const Schedule &schedule) {
     if (own != roots)
       throw Error(GRAFT_INVALID_ARGUMENT, schedule.origin(), " differs from that of rank 0");
   });
-  state_->steps = synchronise(space, chosen);
+  state_->instructions = synchronise(space, chosen);
   state_->implementation = std::move(chosen);
 }
 
 Schedule Runner::schedule() const {
-  return to_schedule(state_->machine.space(), state_->implementation);
+  return to_schedule(state_->interpreter.space(), state_->implementation);
 }
 
-std::string Runner::dot() const { return draw(state_->machine.space(), state_->steps); }
+std::string Runner::dot() const { return draw(state_->interpreter.space(), state_->instructions); }
 
-void Runner::run(void *stream) { state_->machine.run(state_->steps, stream); }
+void Runner::run(void *stream) { state_->interpreter.run(state_->instructions, stream); }
 
 struct Search::State {
-  Machine machine;
-  Check check;
+  Interpreter interpreter;
+  OutputCheck check;
   SearchSettings settings{};
   std::function<bool()> should_stop{};
   Measurements table{};
-  std::optional<Findings> ended{};
+  std::optional<SearchResult> ended{};
 
-  const Findings &findings() const {
+  const SearchResult &result() const {
     if (!ended)
       throw Error(GRAFT_INCOMPLETE, "the search has not run to its end");
     return *ended;
@@ -81,11 +82,11 @@ struct Search::State {
 
 Search::Search(const Graph &graph, std::function<void()> reset,
                std::function<std::vector<double>()> output) {
-  graph.outline().ranks.together([&] {
+  graph.definition().ranks.together([&] {
     if (!reset || !output)
       throw Error(GRAFT_INVALID_ARGUMENT, "a search needs both reset and output");
-    state_ = std::make_unique<State>(
-        State{Machine(graph.outline(), make_streams), {std::move(reset), std::move(output)}});
+    state_ = std::make_unique<State>(State{Interpreter(graph.definition(), make_streams),
+                                           {std::move(reset), std::move(output)}});
   });
 }
 
@@ -134,58 +135,61 @@ Search &Search::set_interrupt(std::function<bool()> should_stop) {
 
 void Search::run() {
   State &state = *state_;
-  const Communicator &ranks = state.machine.ranks();
+  const Communicator &ranks = state.interpreter.ranks();
   state.table.clear();
   state.ended.reset();
   ranks.together([&] {
     state.settings = ranks.roots(state.settings);
     state.check.tolerance = ranks.roots(state.check.tolerance);
-    Timer timer(state.machine, state.check);
+    ScheduleTimer timer(state.interpreter, state.check);
     const auto measure = [&](const Implementation &next) { return timer.measure(next); };
-    state.ended = study(state.machine.space(), state.settings, ranks, measure, state.should_stop,
-                        state.table);
+    state.ended = run_search(state.interpreter.space(), state.settings, ranks, measure,
+                             state.should_stop, state.table);
   });
 }
 
 double Search::implementations() const {
-  return Counter(state_->machine.space(), state_->settings.streams).total().implementations;
+  return ScheduleCounter(state_->interpreter.space(), state_->settings.streams)
+      .total()
+      .implementations;
 }
 
 bool Search::are_implementations_counted() const {
-  return Counter(state_->machine.space(), state_->settings.streams).total().is_exact;
+  return ScheduleCounter(state_->interpreter.space(), state_->settings.streams).total().is_exact;
 }
 
 size_t Search::evaluations() const { return state_->table.size(); }
 double Search::seconds(size_t row) const { return item_of("row", state_->table, row).seconds; }
 
 Schedule Search::schedule(size_t row) const {
-  return to_schedule(state_->machine.space(), item_of("row", state_->table, row).implementation);
+  return to_schedule(state_->interpreter.space(),
+                     item_of("row", state_->table, row).implementation);
 }
 
 std::string Search::csv() const {
   std::vector<size_t> classes;
-  if (const std::optional<Findings> &ended = state_->ended)
-    for (const Row &row : state_->table)
+  if (const std::optional<SearchResult> &ended = state_->ended)
+    for (const Measurement &row : state_->table)
       classes.push_back(class_of(ended->explanation.steps, row.seconds));
-  return to_csv(state_->machine.space(), state_->table, classes);
+  return to_csv(state_->interpreter.space(), state_->table, classes);
 }
 
-bool Search::was_interrupted() const { return state_->findings().was_interrupted; }
-Schedule Search::best() const { return schedule(state_->findings().best); }
-double Search::best_seconds() const { return state_->findings().best_seconds; }
-double Search::default_seconds() const { return state_->findings().default_seconds; }
-double Search::noise() const { return state_->findings().noise; }
-size_t Search::classes() const { return state_->findings().explanation.classes.size(); }
-size_t Search::rules() const { return state_->findings().explanation.rules.size(); }
-double Search::accuracy() const { return state_->findings().explanation.accuracy; }
-std::string Search::report() const { return describe(state_->findings()); }
+bool Search::was_interrupted() const { return state_->result().was_interrupted; }
+Schedule Search::best() const { return schedule(state_->result().best); }
+double Search::best_seconds() const { return state_->result().best_seconds; }
+double Search::default_seconds() const { return state_->result().default_seconds; }
+double Search::noise() const { return state_->result().noise; }
+size_t Search::classes() const { return state_->result().explanation.classes.size(); }
+size_t Search::rules() const { return state_->result().explanation.rules.size(); }
+double Search::accuracy() const { return state_->result().explanation.accuracy; }
+std::string Search::report() const { return describe(state_->result()); }
 
 const SpeedClass &Search::speed_class(size_t index) const {
-  return item_of("class", state_->findings().explanation.classes, index);
+  return item_of("class", state_->result().explanation.classes, index);
 }
 
 const Rule &Search::rule(size_t index) const {
-  return item_of("rule", state_->findings().explanation.rules, index);
+  return item_of("rule", state_->result().explanation.rules, index);
 }
 
 } // namespace graft::tune

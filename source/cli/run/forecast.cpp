@@ -14,7 +14,7 @@ namespace graft::cli {
 namespace {
 
 using gsl::CallShape;
-using gsl::Operation;
+using gsl::MatrixOperation;
 
 // Limits on a trial. Past them, its time is scaled by the work.
 constexpr double longest_seconds = 0.1;
@@ -25,14 +25,15 @@ class SyntheticCall {
 public:
   SyntheticCall(gsl::Routine routine, const CallShape &shape) : order_(consecutive(shape.rows)) {
     const auto [flags, m, n, k] = shape;
-    const Operation operation = gsl::traits_of(routine).operation;
-    const bool is_general = operation == Operation::gemm || operation == Operation::syrk ||
-                            operation == Operation::syr2k;
+    const MatrixOperation operation = gsl::traits_of(routine).operation;
+    const bool is_general = operation == MatrixOperation::gemm ||
+                            operation == MatrixOperation::syrk ||
+                            operation == MatrixOperation::syr2k;
     const Matrix a = is_general ? make(m, k, flags.op_a) : make(k, k);
-    const Matrix b = operation == Operation::gemm             ? make(k, n, flags.op_b)
-                     : operation == Operation::syr2k          ? make(m, k, flags.op_a)
-                     : operation == Operation::symm || n == 1 ? make(m, n)
-                                                              : Matrix();
+    const Matrix b = operation == MatrixOperation::gemm             ? make(k, n, flags.op_b)
+                     : operation == MatrixOperation::syr2k          ? make(m, k, flags.op_a)
+                     : operation == MatrixOperation::symm || n == 1 ? make(m, n)
+                                                                    : Matrix();
     const double beta = is_general && k == 1 ? 1 : 0;
     call_ = {routine, flags, 1, a, b, beta, make(m, n), {}, as_row(order_.data(), m), &sign_};
   }
@@ -105,7 +106,7 @@ std::optional<Timing> time_shape(gsl::Routine routine, const CallShape &whole) {
 }
 
 // Returns why the estimate is for the CPU, if a GPU was expected.
-std::string prepare_device(const Observations &seen) {
+std::string prepare_device(const RunProfile &seen) {
   const size_t rivals =
       std::max(seen.callers, seen.ranks) / (launched_ranks() != 0 ? seen.ranks : 1);
   limit_blas_threads(std::clamp(thread_share() / static_cast<int>(rivals), 1, blas_threads()));
@@ -120,12 +121,12 @@ std::string prepare_device(const Observations &seen) {
 
 } // namespace
 
-Forecast forecast(const Observations &seen, size_t min_size, double load_seconds) {
+Forecast forecast(const RunProfile &seen, size_t min_size, double load_seconds) {
   Forecast outlook;
   std::optional<double> device_seconds;
   double saved = 0;
   for (size_t i = 0; i < gsl::routines.size(); ++i)
-    for (const gsl::Bin &bin : seen.tally.bins[i]) {
+    for (const gsl::CallStatistics &bin : seen.counts.bins[i]) {
       const gsl::Routine routine = gsl::routines[i].routine;
       const double taken = seen.seconds_of(bin);
       double seconds = taken;

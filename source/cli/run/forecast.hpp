@@ -2,7 +2,7 @@
 // shapes.
 #pragma once
 
-#include "cli/run/observations.hpp"
+#include "cli/run/run_profile.hpp"
 
 #include <string>
 
@@ -17,6 +17,6 @@ struct Forecast {
 
 // load_seconds is what it takes to load the libraries. graft run and the program each do that, and
 // each look for the GPU.
-Forecast forecast(const Observations &seen, size_t min_size, double load_seconds);
+Forecast forecast(const RunProfile &seen, size_t min_size, double load_seconds);
 
 } // namespace graft::cli

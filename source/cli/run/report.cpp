@@ -19,26 +19,27 @@ constexpr const char *no_calls =
     "The program made none of the GSL calls that Graft serves. If it links GSL statically, relink\n"
     "it with the flags from pkg-config --libs graft-gsl.\n";
 
-struct Line {
+struct RoutineTotals {
   size_t index;
-  gsl::Bin total;
+  gsl::CallStatistics total;
   std::uint64_t other_signs;
 
   const gsl::RoutineTraits &traits() const { return gsl::routines[index]; }
 };
 
 // The routines that were called, the costliest first.
-std::vector<Line> lines_of(const Observations &seen) {
-  std::vector<Line> lines;
+std::vector<RoutineTotals> totals_by_routine(const RunProfile &seen) {
+  std::vector<RoutineTotals> lines;
   for (size_t i = 0; i < gsl::routines.size(); ++i) {
-    Line line{i, {}, seen.tally.other_signs[i]};
-    for (const gsl::Bin &bin : seen.tally.bins[i])
+    RoutineTotals line{i, {}, seen.counts.other_signs[i]};
+    for (const gsl::CallStatistics &bin : seen.counts.bins[i])
       line.total.add(bin);
     if (line.total.calls != 0)
       lines.push_back(line);
   }
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const Line &a, const Line &b) { return a.total.seconds > b.total.seconds; });
+  std::stable_sort(lines.begin(), lines.end(), [](const RoutineTotals &a, const RoutineTotals &b) {
+    return a.total.seconds > b.total.seconds;
+  });
   return lines;
 }
 
@@ -60,14 +61,14 @@ std::string size_text(const std::vector<size_t> &sizes) {
   return text;
 }
 
-TextRow start_row(const Line &line) {
+TextRow start_row(const RoutineTotals &line) {
   const std::string smallest = size_text(dimensions_of(line.traits(), line.total.smallest));
   const std::string largest = size_text(dimensions_of(line.traits(), line.total.largest));
   return {line.traits().name, std::to_string(line.total.calls),
           smallest == largest ? largest : smallest + " to " + largest};
 }
 
-toml::table start_entry(const Line &line) {
+toml::table start_entry(const RoutineTotals &line) {
   const auto sizes = [&](const gsl::CallShape &shape) {
     toml::array list;
     for (const size_t size : dimensions_of(line.traits(), shape))
@@ -80,7 +81,7 @@ toml::table start_entry(const Line &line) {
                      {"largest", sizes(line.total.largest)}};
 }
 
-toml::table start_document(const Observations &seen, toml::array routines) {
+toml::table start_document(const RunProfile &seen, toml::array routines) {
   return toml::table{{"format_version", json_version},
                      {"ranks", integer(seen.ranks)},
                      {"routines", std::move(routines)}};
@@ -91,11 +92,11 @@ std::string fixed(double value, int places) {
 }
 std::string scientific(double value) { return join(std::scientific, std::setprecision(1), value); }
 
-std::string on_ranks(const Observations &seen) {
+std::string on_ranks(const RunProfile &seen) {
   return seen.ranks > 1 ? join(" on ", seen.ranks, " ranks") : "";
 }
 
-std::string verdict(const Observations &seen, const Forecast &outlook, double share) {
+std::string verdict(const RunProfile &seen, const Forecast &outlook, double share) {
   std::string text = "Estimated gain of the whole program under graft run: ";
   const double seconds = seen.seconds / static_cast<double>(seen.ranks);
   if (outlook.gain >= least_gain)
@@ -112,8 +113,8 @@ std::string verdict(const Observations &seen, const Forecast &outlook, double sh
 }
 
 // A sentence for each way in which a routine's answers would change.
-std::string changes_in(const Line &line) {
-  const gsl::Bin &total = line.total;
+std::string changes_in(const RoutineTotals &line) {
+  const gsl::CallStatistics &total = line.total;
   std::string text;
   const auto note = [&](std::uint64_t count, const char *what) {
     if (count != 0)
@@ -129,7 +130,7 @@ std::string changes_in(const Line &line) {
   return text;
 }
 
-std::string answer_in_words(const gsl::Bin &all, const std::string &changes) {
+std::string answer_in_words(const gsl::CallStatistics &all, const std::string &changes) {
   if (!changes.empty())
     return "The answers would change under graft run:\n" + changes;
   if (all.compared == 0)
@@ -141,11 +142,11 @@ std::string answer_in_words(const gsl::Bin &all, const std::string &changes) {
 
 } // namespace
 
-std::string profile_report(const Observations &seen, const Forecast &outlook, bool as_json) {
+std::string profile_report(const RunProfile &seen, const Forecast &outlook, bool as_json) {
   std::vector<TextRow> rows{{"routine", "calls", "sizes", "seconds", "share", "with Graft"}};
   toml::array entries;
   double served_share = 0;
-  for (const Line &line : lines_of(seen)) {
+  for (const RoutineTotals &line : totals_by_routine(seen)) {
     const double seconds = seen.seconds_of(line.total), share = seconds / seen.run_seconds();
     TextRow &row = rows.emplace_back(start_row(line));
     row.insert(row.end(), {fixed(seconds, 3), fixed(100 * share, 1) + '%',
@@ -170,14 +171,14 @@ std::string profile_report(const Observations &seen, const Forecast &outlook, bo
               verdict(seen, outlook, served_share));
 }
 
-std::string verify_report(const Observations &seen, bool as_json) {
+std::string verify_report(const RunProfile &seen, bool as_json) {
   std::vector<TextRow> rows{
       {"routine", "calls", "sizes", "compared", "difference", "residual", "GSL's residual"}};
   toml::array entries;
   std::string changes;
-  gsl::Bin all;
-  for (const Line &line : lines_of(seen)) {
-    const gsl::Bin &total = line.total;
+  gsl::CallStatistics all;
+  for (const RoutineTotals &line : totals_by_routine(seen)) {
+    const gsl::CallStatistics &total = line.total;
     TextRow &row = rows.emplace_back(start_row(line));
     row.push_back(std::to_string(total.compared));
     toml::table entry = start_entry(line);

@@ -5,7 +5,7 @@
 
 namespace graft::cli {
 
-std::string profile_report(const Observations &seen, const Forecast &outlook, bool as_json);
-std::string verify_report(const Observations &seen, bool as_json);
+std::string profile_report(const RunProfile &seen, const Forecast &outlook, bool as_json);
+std::string verify_report(const RunProfile &seen, bool as_json);
 
 } // namespace graft::cli

@@ -109,10 +109,10 @@ void run_program(const RunArguments &arguments) {
     writable_folder(output);
     require_own_kind(output, report_kind, arguments.force);
   }
-  std::optional<ReportRendezvous> meeting;
+  std::optional<ReportRendezvous> rendezvous;
   if (!arguments.is_alone && launched_ranks() > 1)
-    meeting.emplace(writable_folder(output));
-  const auto report = [&](const Observations &seen) {
+    rendezvous.emplace(writable_folder(output));
+  const auto report = [&](const RunProfile &seen) {
     publish(arguments.is_verify
                 ? verify_report(seen, arguments.as_json)
                 : profile_report(seen, forecast(seen, arguments.min_size.value_or(0), load_seconds),
@@ -123,8 +123,8 @@ void run_program(const RunArguments &arguments) {
   const auto [ending, seen] =
       observe(command, arguments.is_profile ? gsl::profile_variable : gsl::verify_variable);
   try {
-    if (meeting)
-      meeting->attend(*seen, !ending.is_success(), report);
+    if (rendezvous)
+      rendezvous->attend(*seen, !ending.is_success(), report);
     else
       report(*seen);
   } catch (...) {

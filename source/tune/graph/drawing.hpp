@@ -1,12 +1,12 @@
 // Graphs and schedules in Graphviz's language.
 #pragma once
 
-#include "tune/graph/program.hpp"
+#include "tune/graph/instructions.hpp"
 
 namespace graft::tune {
 
-std::string draw(const Outline &outline);
-// The host's steps in a column, and each stream's beside it.
-std::string draw(const Space &space, const std::vector<Step> &steps);
+std::string draw(const GraphDefinition &definition);
+// The host's instructions in a column, and each stream's beside it.
+std::string draw(const ScheduleSpace &space, const std::vector<Instruction> &instructions);
 
 } // namespace graft::tune

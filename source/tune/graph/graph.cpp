@@ -1,5 +1,5 @@
+#include "tune/graph/definition.hpp"
 #include "tune/graph/drawing.hpp"
-#include "tune/graph/outline.hpp"
 
 #include <algorithm>
 
@@ -19,28 +19,28 @@ std::string checked(const std::string &name) {
   return name;
 }
 
-void require_room(const Outline &outline, size_t operations) {
+void require_room(const GraphDefinition &definition, size_t operations) {
   constexpr size_t most_parts = 4 * most_operations;
-  const std::vector<GraphPart> &parts = outline.parts;
+  const std::vector<GraphPart> &parts = definition.parts;
   operations += std::count_if(parts.begin(), parts.end(), std::mem_fn(&GraphPart::is_operation));
   if (operations > most_operations || parts.size() > most_parts)
     throw Error(GRAFT_INVALID_ARGUMENT, "a graph holds at most ", most_operations,
                 " operations, and ", most_parts, " nodes in all");
 }
 
-std::string prefix_in(const Outline &outline, int parent) {
-  for (; parent > 0; parent = outline.parts[parent].parent)
-    if (outline.parts[parent].kind == Kind::graph)
-      return outline.parts[parent].name + '/';
+std::string prefix_in(const GraphDefinition &definition, int parent) {
+  for (; parent > 0; parent = definition.parts[parent].parent)
+    if (definition.parts[parent].kind == PartKind::graph)
+      return definition.parts[parent].name + '/';
   return "";
 }
 
-int add(Outline &outline, GraphPart part) {
-  require_room(outline, part.is_operation() ? 1 : 0);
-  if (part.kind != Kind::variant)
-    part.name.insert(0, prefix_in(outline, part.parent));
-  outline.parts.push_back(std::move(part));
-  return static_cast<int>(outline.parts.size() - 1);
+int add(GraphDefinition &definition, GraphPart part) {
+  require_room(definition, part.is_operation() ? 1 : 0);
+  if (part.kind != PartKind::variant)
+    part.name.insert(0, prefix_in(definition, part.parent));
+  definition.parts.push_back(std::move(part));
+  return static_cast<int>(definition.parts.size() - 1);
 }
 
 template <class Work>
@@ -60,17 +60,20 @@ std::vector<Communicator::Message> converted(const std::vector<Message> &message
 } // namespace
 
 Graph::Graph(const std::string &name, const Ranks &ranks)
-    : Node(std::make_shared<Outline>(Outline{ranks, {{Kind::graph, checked(name), -1}}}), 0) {}
+    : Node(std::make_shared<GraphDefinition>(
+               GraphDefinition{ranks, {{PartKind::graph, checked(name), -1}}}),
+           0) {}
 
 Node Graph::host(const std::string &name, std::function<void()> work) {
   require_work(name, work);
-  return {outline_, add(*outline_, {Kind::host, checked(name), index_,
-                                    [work = std::move(work)](void * /*stream*/) { work(); }})};
+  return {definition_,
+          add(*definition_, {PartKind::host, checked(name), index_,
+                             [work = std::move(work)](void * /*stream*/) { work(); }})};
 }
 
 Node Graph::gpu(const std::string &name, std::function<void(void *)> work) {
   require_work(name, work);
-  return {outline_, add(*outline_, {Kind::gpu, checked(name), index_, std::move(work)})};
+  return {definition_, add(*definition_, {PartKind::gpu, checked(name), index_, std::move(work)})};
 }
 
 // A rank that waits has made both posts. So has any neighbour that is no further behind in the
@@ -78,17 +81,17 @@ Node Graph::gpu(const std::string &name, std::function<void(void *)> work) {
 Exchange Graph::exchange(const std::string &name, const std::vector<Message> &sends,
                          const std::vector<Message> &receives) {
   checked(name);
-  require_room(*outline_, 4);
-  const auto number = static_cast<int>(outline_->exchanges.size());
-  outline_->exchanges.push_back(
-      {prefix_in(*outline_, index_) + name, converted(sends), converted(receives)});
-  const auto operation = [&](Kind kind, const char *verb, const char *side) {
-    return Node(outline_, add(*outline_, {kind, verb + name + side, index_, {}, number}));
+  require_room(*definition_, 4);
+  const auto number = static_cast<int>(definition_->exchanges.size());
+  definition_->exchanges.push_back(
+      {prefix_in(*definition_, index_) + name, converted(sends), converted(receives)});
+  const auto operation = [&](PartKind kind, const char *verb, const char *side) {
+    return Node(definition_, add(*definition_, {kind, verb + name + side, index_, {}, number}));
   };
-  const Exchange made{operation(Kind::post_sends, "post ", " sends"),
-                      operation(Kind::post_receives, "post ", " receives"),
-                      operation(Kind::wait_sends, "wait for ", " sends"),
-                      operation(Kind::wait_receives, "wait for ", " receives")};
+  const Exchange made{operation(PartKind::post_sends, "post ", " sends"),
+                      operation(PartKind::post_receives, "post ", " receives"),
+                      operation(PartKind::wait_sends, "wait for ", " sends"),
+                      operation(PartKind::wait_receives, "wait for ", " receives")};
   for (const Node &post : {made.post_sends, made.post_receives})
     for (const Node &wait : {made.wait_sends, made.wait_receives})
       order({post, wait});
@@ -96,30 +99,30 @@ Exchange Graph::exchange(const std::string &name, const std::vector<Message> &se
 }
 
 Graph Graph::nest(const std::string &name) {
-  return {outline_, add(*outline_, {Kind::graph, checked(name), index_})};
+  return {definition_, add(*definition_, {PartKind::graph, checked(name), index_})};
 }
 
 Choice Graph::choice(const std::string &name) {
-  return {outline_, add(*outline_, {Kind::choice, checked(name), index_})};
+  return {definition_, add(*definition_, {PartKind::choice, checked(name), index_})};
 }
 
 Graph Choice::variant(const std::string &name) {
-  for (const GraphPart &part : outline_->parts)
+  for (const GraphPart &part : definition_->parts)
     if (part.parent == index_ && part.name == name)
-      throw Error(GRAFT_INVALID_ARGUMENT, in_quotes(outline_->parts[index_].name),
+      throw Error(GRAFT_INVALID_ARGUMENT, in_quotes(definition_->parts[index_].name),
                   " has the variant ", in_quotes(name), " already");
-  return {outline_, add(*outline_, {Kind::variant, checked(name), index_})};
+  return {definition_, add(*definition_, {PartKind::variant, checked(name), index_})};
 }
 
 void Graph::order(const std::vector<Node> &nodes) {
   for (const Node &node : nodes)
-    if (node.outline_ != outline_)
-      throw Error(GRAFT_INVALID_ARGUMENT, in_quotes(node.outline_->parts[node.index_].name),
-                  " belongs to another graph than ", in_quotes(outline_->parts[0].name));
+    if (node.definition_ != definition_)
+      throw Error(GRAFT_INVALID_ARGUMENT, in_quotes(node.definition_->parts[node.index_].name),
+                  " belongs to another graph than ", in_quotes(definition_->parts[0].name));
   for (size_t k = 1; k < nodes.size(); ++k)
-    outline_->orders.emplace_back(nodes[k - 1].index_, nodes[k].index_);
+    definition_->orders.emplace_back(nodes[k - 1].index_, nodes[k].index_);
 }
 
-std::string Graph::dot() const { return draw(*outline_); }
+std::string Graph::dot() const { return draw(*definition_); }
 
 } // namespace graft::tune

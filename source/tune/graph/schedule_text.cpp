@@ -3,7 +3,7 @@
 #include "core/links.hpp"
 #include "core/output_file.hpp"
 #include "core/small_text.hpp"
-#include "tune/graph/draft.hpp"
+#include "tune/graph/partial_schedule.hpp"
 #include "tune/graph/schedule_kind.hpp"
 
 #include <algorithm>
@@ -24,8 +24,8 @@ struct Line {
 
 class Reader {
 public:
-  Reader(const Space &space, const Schedule &schedule)
-      : space_(space), origin_(schedule.origin()), draft_(space, most_streams) {
+  Reader(const ScheduleSpace &space, const Schedule &schedule)
+      : space_(space), origin_(schedule.origin()), partial_(space, most_streams) {
     if (schedule.text().find('\0') != std::string::npos)
       reject(0, "it is not text in UTF-8");
     size_t number = 0;
@@ -42,15 +42,15 @@ public:
       reject(line.number, "it was made for another graph: ", shown(line.values[0]), ", not ",
              in_quotes(space_.name));
     const Line signature = take_only("signature");
-    while (draft_.is_choosing())
-      choose(draft_.moves());
-    if (signature.values[0] != std::to_string(space_.signature(draft_.left())))
+    while (partial_.is_choosing())
+      choose(partial_.decisions());
+    if (signature.values[0] != std::to_string(space_.signature(partial_.left())))
       reject_graph(signature.number, "its operations or their dependencies differ");
     for (const Line &line : lines_)
       place(line);
-    if (const std::vector<DraftStep> moves = draft_.moves(); !moves.empty())
-      reject(0, in_quotes(space_.operations[moves[0].item].name), " is missing");
-    return draft_.implementation();
+    if (const std::vector<Decision> decisions = partial_.decisions(); !decisions.empty())
+      reject(0, in_quotes(space_.operations[decisions[0].item].name), " is missing");
+    return partial_.implementation();
   }
 
 private:
@@ -116,8 +116,8 @@ private:
     return *line;
   }
 
-  void choose(const std::vector<DraftStep> &moves) {
-    const Alternatives &choice = space_.choices[moves[0].item];
+  void choose(const std::vector<Decision> &decisions) {
+    const Alternatives &choice = space_.choices[decisions[0].item];
     const std::optional<Line> line = take(in_quotes(choice.name), [&](const Line &each) {
       return each.key == "choose" && each.values.size() == 2 && each.values[0] == choice.name;
     });
@@ -127,13 +127,13 @@ private:
     if (variant == choice.variants.end())
       reject_graph(line->number, "here ", in_quotes(choice.name), " has no variant ",
                    shown(line->values[1]));
-    draft_.make(moves[variant - choice.variants.begin()]);
+    partial_.make(decisions[variant - choice.variants.begin()]);
   }
 
   void place(const Line &line) {
     if (line.key != "run" || line.values.empty() || line.values.size() > 2)
       reject(line.number, "expected run = \"OPERATION\", with a stream if it is on the GPU");
-    const Operations &left = draft_.left();
+    const Operations &left = partial_.left();
     const std::vector<Operation> &all = space_.operations;
     size_t index = 0;
     while (index < all.size() && !(left[index] && all[index].name == line.values[0]))
@@ -144,11 +144,11 @@ private:
     for (size_t other = 0; other < all.size(); ++other)
       if (left[other] && operation.earlier[other])
         reject(line.number, in_quotes(operation.name), " must follow ", in_quotes(all[other].name));
-    const bool is_on_gpu = operation.kind == Kind::gpu;
+    const bool is_on_gpu = operation.kind == PartKind::gpu;
     if (is_on_gpu != (line.values.size() == 2))
       reject(line.number, in_quotes(operation.name),
              is_on_gpu ? " needs a stream" : " runs on the host, and takes no stream");
-    draft_.make({static_cast<int>(index), is_on_gpu ? stream_of(line) : none});
+    partial_.make({static_cast<int>(index), is_on_gpu ? stream_of(line) : none});
   }
 
   int stream_of(const Line &line) {
@@ -158,16 +158,16 @@ private:
     return streams_.emplace(label, streams_.size()).first->second;
   }
 
-  const Space &space_;
+  const ScheduleSpace &space_;
   std::string origin_;
   std::vector<Line> lines_; // that are not yet used
-  Draft draft_;
+  PartialSchedule partial_;
   std::map<std::string, int> streams_; // by their first use
 };
 
 } // namespace
 
-Schedule to_schedule(const Space &space, const Implementation &implementation) {
+Schedule to_schedule(const ScheduleSpace &space, const Implementation &implementation) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << "format_version = " << format_version << "\ngraph = " << std::quoted(space.name)
@@ -185,7 +185,7 @@ Schedule to_schedule(const Space &space, const Implementation &implementation) {
   return Schedule(text.str());
 }
 
-Implementation from_schedule(const Space &space, const Schedule &schedule) {
+Implementation from_schedule(const ScheduleSpace &space, const Schedule &schedule) {
   return Reader(space, schedule).read();
 }
 

@@ -18,18 +18,18 @@ bool Feature::applies(const ScheduleTraits &traits) const {
 }
 
 bool Leaf::covers(const ScheduleTraits &traits) const {
-  return std::all_of(path.begin(), path.end(), [&](const Answer &answer) {
-    return answer.feature.applies(traits) && answer.feature.holds(traits) == answer.holds;
+  return std::all_of(path.begin(), path.end(), [&](const FeatureTest &test) {
+    return test.feature.applies(traits) && test.feature.holds(traits) == test.holds;
   });
 }
 
 namespace {
 
-using Group = std::vector<const Example *>;
-using Counts = std::vector<double>; // by class
+using ExampleSet = std::vector<const Example *>;
+using ClassCounts = std::vector<double>; // by class
 
 // Only of operations that all of the group run, so that the answer "no" has a plain meaning too.
-std::vector<Feature> features_of(const Group &group) {
+std::vector<Feature> features_of(const ExampleSet &group) {
   const ScheduleTraits &some = group[0]->traits;
   std::vector<Feature> features;
   for (int choice = 0; choice < static_cast<int>(some.variants.size()); ++choice) {
@@ -56,16 +56,16 @@ std::vector<Feature> features_of(const Group &group) {
 }
 
 // The weight of the examples less their Gini impurity.
-double purity(const Counts &counts) {
+double purity(const ClassCounts &counts) {
   return std::inner_product(counts.begin(), counts.end(), counts.begin(), 0.0) /
          std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-std::optional<Feature> best_question(const Group &group, const Counts &counts,
-                                     const Counts &weights) {
+std::optional<Feature> best_question(const ExampleSet &group, const ClassCounts &counts,
+                                     const ClassCounts &weights) {
   std::optional<Feature> best;
   double purest = 0;
-  Counts yes(counts.size()), no(counts.size());
+  ClassCounts yes(counts.size()), no(counts.size());
   for (const Feature &feature : features_of(group)) {
     std::fill(yes.begin(), yes.end(), 0);
     for (const Example *example : group)
@@ -88,9 +88,9 @@ struct Branch {
 // It grows until the classes are apart. On the way back it cuts the branches that only set apart a
 // stray measurement or two.
 // NOLINTNEXTLINE(misc-no-recursion): each level takes a new feature
-Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, const Counts &weights,
-            double price) {
-  Counts counts(weights.size());
+Branch grow(const ExampleSet &group, const std::vector<Leaf::FeatureTest> &path,
+            const ClassCounts &weights, double price) {
+  ClassCounts counts(weights.size());
   for (const Example *example : group)
     counts[example->speed_class] += weights[example->speed_class];
   const size_t commonest = std::max_element(counts.begin(), counts.end()) - counts.begin();
@@ -102,10 +102,10 @@ Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, const Cou
     return whole;
   Branch split{{}, 0};
   for (const bool holds : {true, false}) {
-    Group part;
+    ExampleSet part;
     std::copy_if(group.begin(), group.end(), std::back_inserter(part),
                  [&](const Example *example) { return question->holds(example->traits) == holds; });
-    std::vector<Leaf::Answer> longer = path;
+    std::vector<Leaf::FeatureTest> longer = path;
     longer.push_back({*question, holds});
     const Branch branch = grow(part, longer, weights, price);
     split.leaves.insert(split.leaves.end(), branch.leaves.begin(), branch.leaves.end());
@@ -120,8 +120,8 @@ Branch grow(const Group &group, const std::vector<Leaf::Answer> &path, const Cou
 // Whole weights add up exactly.
 std::vector<Leaf> grow_tree(const std::vector<Example> &examples) {
   const auto size = static_cast<double>(examples.size());
-  Group group;
-  Counts weights;
+  ExampleSet group;
+  ClassCounts weights;
   for (const Example &example : examples) {
     group.push_back(&example);
     weights.resize(std::max(weights.size(), example.speed_class + 1));

@@ -1,11 +1,11 @@
 // A decision tree that tells an implementation's class from its features.
 #pragma once
 
-#include "tune/search/table.hpp"
+#include "tune/search/measurements.hpp"
 
 namespace graft::tune {
 
-// A question about an implementation, by the numbers of a Vocabulary.
+// A question about an implementation, by the numbers of a NameIndex.
 struct Feature {
   enum Form { variant, before, same_stream };
 
@@ -23,12 +23,12 @@ struct Example {
 };
 
 struct Leaf {
-  struct Answer {
+  struct FeatureTest {
     Feature feature;
     bool holds;
   };
 
-  std::vector<Answer> path;
+  std::vector<FeatureTest> path;
   size_t speed_class, examples;
 
   bool covers(const ScheduleTraits &traits) const;

@@ -9,24 +9,24 @@
 namespace graft::tune {
 namespace {
 
-std::string in_words(const Leaf::Answer &answer, const Vocabulary &names) {
-  const auto [form, a, b] = answer.feature;
+std::string in_words(const Leaf::FeatureTest &test, const NameIndex &names) {
+  const auto [form, a, b] = test.feature;
   if (form == Feature::variant) {
     const std::vector<std::string> &variants = names.variants[a];
-    const bool is_other = !answer.holds && variants.size() == 2;
-    return in_quotes(names.choices[a]) + (answer.holds || is_other ? " is " : " is not ") +
+    const bool is_other = !test.holds && variants.size() == 2;
+    return in_quotes(names.choices[a]) + (test.holds || is_other ? " is " : " is not ") +
            in_quotes(variants[is_other ? 1 - b : b]);
   }
   const std::string first = in_quotes(names.operations[a]), second = in_quotes(names.operations[b]);
   if (form == Feature::before)
-    return answer.holds ? first + " before " + second : second + " before " + first;
-  return first + (answer.holds ? " on the same stream as " : " on another stream than ") + second;
+    return test.holds ? first + " before " + second : second + " before " + first;
+  return first + (test.holds ? " on the same stream as " : " on another stream than ") + second;
 }
 
-Rule rule_of(const Leaf &leaf, const Vocabulary &names, const std::vector<Example> &left_out) {
+Rule rule_of(const Leaf &leaf, const NameIndex &names, const std::vector<Example> &left_out) {
   Rule rule{leaf.speed_class, "", leaf.examples, 0, 0};
-  for (const Leaf::Answer &answer : leaf.path)
-    rule.conditions += (rule.conditions.empty() ? "" : ", ") + in_words(answer, names);
+  for (const Leaf::FeatureTest &test : leaf.path)
+    rule.conditions += (rule.conditions.empty() ? "" : ", ") + in_words(test, names);
   for (const Example &example : left_out)
     if (leaf.covers(example.traits)) {
       ++rule.tested;
@@ -50,14 +50,14 @@ bool beats_guess(const std::vector<Leaf> &leaves, size_t guess,
 
 } // namespace
 
-Explanation explain(const Space &space, const Measurements &table,
+Explanation explain(const ScheduleSpace &space, const Measurements &table,
                     const std::vector<double> &steps) {
   const std::vector<size_t> ranking = fastest_first(table);
   Explanation found;
   found.steps = steps;
 
   // Every fourth by speed is left out, so each class gives its share.
-  const Vocabulary names(space);
+  const NameIndex names(space);
   std::vector<Example> training, left_out;
   for (size_t place = 0; place < ranking.size(); ++place) {
     const auto &[implementation, time] = table[ranking[place]];

@@ -17,7 +17,7 @@ struct Explanation {
 };
 
 // Each class must have a row.
-Explanation explain(const Space &space, const Measurements &table,
+Explanation explain(const ScheduleSpace &space, const Measurements &table,
                     const std::vector<double> &steps);
 
 } // namespace graft::tune

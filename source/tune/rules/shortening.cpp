@@ -11,7 +11,7 @@ size_t count_wrong(const Leaf &leaf, const std::vector<Example> &examples) {
   });
 }
 
-// From the root down, since a later answer often implies an earlier one.
+// From the root down, since a later test often implies an earlier one.
 void drop_idle_answers(Leaf &leaf, const std::vector<Example> &examples) {
   const size_t wrong = count_wrong(leaf, examples);
   for (size_t k = 0; k < leaf.path.size();) {

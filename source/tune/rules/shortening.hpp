@@ -5,7 +5,7 @@
 
 namespace graft::tune {
 
-// Each leaf loses the answers that keep out no example of another class, and those that then add
+// Each leaf loses the tests that keep out no example of another class, and those that then add
 // nothing to the rest are dropped. What remains may overlap.
 std::vector<Leaf> shorten(std::vector<Leaf> leaves, const std::vector<Example> &examples);
 

@@ -1,4 +1,4 @@
-#include "tune/search/study.hpp"
+#include "tune/search/search.hpp"
 
 #include <iomanip>
 
@@ -18,19 +18,19 @@ std::string percent(double share, int decimals) {
   return join(std::fixed, std::setprecision(decimals), 100 * share, '%');
 }
 
-std::string describe_times(const Findings &findings) {
-  const auto [implementations, is_exact] = findings.count;
+std::string describe_times(const SearchResult &result) {
+  const auto [implementations, is_exact] = result.count;
   const std::string count = is_exact ? std::to_string(static_cast<size_t>(implementations))
                                      : join("about ", std::setprecision(1), implementations);
   const std::string opening =
-      join(findings.was_interrupted ? "Interrupted after " : "Measured ", findings.evaluations,
-           " of ", count, " implementations, with a noise of ", percent(findings.noise, 1), ".\n");
-  if (findings.best == 0)
-    return join(opening, "The default takes ", time_of(findings.default_seconds),
+      join(result.was_interrupted ? "Interrupted after " : "Measured ", result.evaluations, " of ",
+           count, " implementations, with a noise of ", percent(result.noise, 1), ".\n");
+  if (result.best == 0)
+    return join(opening, "The default takes ", time_of(result.default_seconds),
                 ", and no schedule beat it when measured afresh.\n");
-  return join(opening, "Measured afresh, the best takes ", time_of(findings.best_seconds),
-              " and the default ", time_of(findings.default_seconds), ": ", std::fixed,
-              std::setprecision(2), findings.default_seconds / findings.best_seconds,
+  return join(opening, "Measured afresh, the best takes ", time_of(result.best_seconds),
+              " and the default ", time_of(result.default_seconds), ": ", std::fixed,
+              std::setprecision(2), result.default_seconds / result.best_seconds,
               " times as fast.\n");
 }
 
@@ -53,14 +53,14 @@ std::string describe_class(const Explanation &explanation, size_t index) {
 
 } // namespace
 
-std::string describe(const Findings &findings) {
+std::string describe(const SearchResult &result) {
   constexpr size_t fewest_for_rules = 12;
-  const Explanation &explanation = findings.explanation;
-  std::string text = describe_times(findings);
-  if (findings.evaluations < fewest_for_rules && explanation.rules.empty())
+  const Explanation &explanation = result.explanation;
+  std::string text = describe_times(result);
+  if (result.evaluations < fewest_for_rules && explanation.rules.empty())
     return text + "That is too few schedules for rules.\n";
   if (explanation.classes.size() == 1)
-    return text + (findings.best == 0
+    return text + (result.best == 0
                        ? "The schedules are alike within the noise, so there are no rules.\n"
                        : "Most schedules are alike within the noise, so there are no rules.\n");
   for (size_t index = 0; index < explanation.classes.size(); ++index)

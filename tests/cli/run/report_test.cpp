@@ -1,6 +1,6 @@
 // graft run --profile and --verify, alone and on ranks.
 #include "cli/run/old_code.hpp"
-#include "shim/tally.hpp"
+#include "gsl/call_counts.hpp"
 
 #include <graft/error.hpp>
 
@@ -121,16 +121,16 @@ END_TEST
 START_TEST(a_tally_of_version_1_is_read) {
   namespace gsl = graft::gsl;
   constexpr size_t bytes = 16 + 22 * 48 * 176;
-  const auto tally = std::make_unique<gsl::Tally>();
-  gsl::Bin &bin = tally->bin_of(gsl::Routine::gsl_linalg_LU_decomp, 1);
-  tally->format_version = 1;
+  const auto counts = std::make_unique<gsl::CallCounts>();
+  gsl::CallStatistics &bin = counts->bin_of(gsl::Routine::gsl_linalg_LU_decomp, 1);
+  counts->format_version = 1;
   bin.calls = bin.compared = 5;
   bin.other_pivots = 2;
   const Scratch scratch;
-  scratch.write("tally",
-                std::string(reinterpret_cast<const char *>(tally.get()), bytes) + "pointer!");
+  scratch.write("counts",
+                std::string(reinterpret_cast<const char *>(counts.get()), bytes) + "pointer!");
   const CommandResult seen =
-      scratch.run("graft run --verify -- sh -c 'cp tally $GRAFT_GSL_VERIFY'");
+      scratch.run("graft run --verify -- sh -c 'cp counts $GRAFT_GSL_VERIFY'");
   ASSERT_EXITS(seen, 0, "gsl_linalg_LU_decomp gives its rows another order in 2 of 5 calls");
   ck_assert_uint_eq(count(seen.output, "signs"), 0);
 }

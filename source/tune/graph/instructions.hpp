@@ -1,11 +1,11 @@
 // An implementation with the events and waits that it needs, and no others.
 #pragma once
 
-#include "tune/graph/space.hpp"
+#include "tune/graph/schedule_space.hpp"
 
 namespace graft::tune {
 
-struct Step {
+struct Instruction {
   enum Action { run, record, wait };
 
   Action action;
@@ -15,7 +15,8 @@ struct Step {
   int stream; // none for the host
 };
 
-// The host takes the steps in order, and after the last all work is complete.
-std::vector<Step> synchronise(const Space &space, const Implementation &implementation);
+// The host takes the instructions in order, and after the last all work is complete.
+std::vector<Instruction> synchronise(const ScheduleSpace &space,
+                                     const Implementation &implementation);
 
 } // namespace graft::tune

@@ -1,4 +1,4 @@
-#include "tune/graph/machine.hpp"
+#include "tune/graph/interpreter.hpp"
 
 #include "core/digest.hpp"
 
@@ -8,7 +8,7 @@ namespace graft::tune {
 namespace {
 
 // Ranks refer to operations and variants by their numbers, so here the order counts.
-void require_same(const Space &space, const Communicator &ranks) {
+void require_same(const ScheduleSpace &space, const Communicator &ranks) {
   Digest digest;
   const auto add = [&](const std::string &name, Condition condition) {
     digest.add_bytes(name.c_str(), name.size() + 1);
@@ -60,10 +60,10 @@ void require_matching(const Messages &exchange, const Communicator &ranks) {
 
 } // namespace
 
-Machine::Machine(const Outline &outline, const MakeStreams &make_streams)
-    : ranks_(outline.ranks), space_(outline) {
+Interpreter::Interpreter(const GraphDefinition &definition, const MakeStreams &make_streams)
+    : ranks_(definition.ranks), space_(definition) {
   require_same(space_, ranks());
-  for (const Messages &exchange : outline.exchanges) {
+  for (const Messages &exchange : definition.exchanges) {
     require_matching(exchange, ranks());
     const auto channel = static_cast<int>(transfers_.size() + 1);
     transfers_.push_back(
@@ -74,35 +74,37 @@ Machine::Machine(const Outline &outline, const MakeStreams &make_streams)
     streams_ = make_streams();
 }
 
-void Machine::take(const Step &step) {
-  const int event = step.operation + 1;
-  if (step.action == Step::record)
-    return streams_->record(event, step.stream);
-  if (step.action == Step::wait)
-    return step.stream == none ? streams_->wait_on_host(event) : streams_->wait(event, step.stream);
-  switch (const Operation &operation = space_.operations[step.operation]; operation.kind) {
-  case Kind::post_sends:
+void Interpreter::take(const Instruction &instruction) {
+  const int event = instruction.operation + 1;
+  if (instruction.action == Instruction::record)
+    return streams_->record(event, instruction.stream);
+  if (instruction.action == Instruction::wait)
+    return instruction.stream == none ? streams_->wait_on_host(event)
+                                      : streams_->wait(event, instruction.stream);
+  switch (const Operation &operation = space_.operations[instruction.operation]; operation.kind) {
+  case PartKind::post_sends:
     return transfers_[operation.exchange].sends->start();
-  case Kind::post_receives:
+  case PartKind::post_receives:
     return transfers_[operation.exchange].receives->start();
-  case Kind::wait_sends:
+  case PartKind::wait_sends:
     return transfers_[operation.exchange].sends->wait();
-  case Kind::wait_receives:
+  case PartKind::wait_receives:
     return transfers_[operation.exchange].receives->wait();
   default:
-    return operation.work(step.stream != none ? streams_->stream(step.stream) : nullptr);
+    return operation.work(instruction.stream != none ? streams_->stream(instruction.stream)
+                                                     : nullptr);
   }
 }
 
-void Machine::run(const std::vector<Step> &steps, void *stream) {
+void Interpreter::run(const std::vector<Instruction> &instructions, void *stream) {
   if (streams_)
     streams_->begin(stream);
   std::exception_ptr failure;
-  for (const Step &step : steps)
+  for (const Instruction &instruction : instructions)
     try {
-      if (!failure ||
-          (step.action == Step::run && space_.operations[step.operation].exchange != none))
-        take(step);
+      if (!failure || (instruction.action == Instruction::run &&
+                       space_.operations[instruction.operation].exchange != none))
+        take(instruction);
     } catch (...) {
       failure = failure ? failure : std::current_exception();
     }
@@ -112,7 +114,7 @@ void Machine::run(const std::vector<Step> &steps, void *stream) {
   }
 }
 
-void Machine::drain() {
+void Interpreter::drain() {
   if (streams_)
     streams_->drain();
 }

@@ -1,4 +1,4 @@
-#include "tune/graph/space.hpp"
+#include "tune/graph/schedule_space.hpp"
 
 #include "core/digest.hpp"
 
@@ -11,8 +11,8 @@ namespace {
 // Each part has two moments, its start and its end, which enclose those of the parts inside it.
 class PartEndpoints {
 public:
-  PartEndpoints(const Outline &outline, std::vector<int> operation_of_part)
-      : parts_(outline.parts), operation_of_(std::move(operation_of_part)),
+  PartEndpoints(const GraphDefinition &definition, std::vector<int> operation_of_part)
+      : parts_(definition.parts), operation_of_(std::move(operation_of_part)),
         earlier_(2 * parts_.size()), ended_(2 * parts_.size()) {
     for (int part = 0; part < static_cast<int>(parts_.size()); ++part) {
       earlier_[end(part)].push_back(start(part));
@@ -21,7 +21,7 @@ public:
         earlier_[end(parent)].push_back(end(part));
       }
     }
-    for (const auto &[first, second] : outline.orders)
+    for (const auto &[first, second] : definition.orders)
       earlier_[start(second)].push_back(end(first));
     ended_by(end(0));
   }
@@ -79,7 +79,7 @@ bool exclude_each_other(const std::vector<Alternatives> &choices, Condition a, C
 }
 
 template <class Named>
-void require_distinct(const std::vector<Named> &all, const Space &space, const char *what) {
+void require_distinct(const std::vector<Named> &all, const ScheduleSpace &space, const char *what) {
   for (size_t a = 0; a < all.size(); ++a)
     for (size_t b = 0; b < a; ++b)
       if (all[a].name == all[b].name &&
@@ -90,8 +90,8 @@ void require_distinct(const std::vector<Named> &all, const Space &space, const c
 
 } // namespace
 
-Space::Space(const Outline &outline) : name(outline.parts[0].name) {
-  const std::vector<GraphPart> &parts = outline.parts;
+ScheduleSpace::ScheduleSpace(const GraphDefinition &definition) : name(definition.parts[0].name) {
+  const std::vector<GraphPart> &parts = definition.parts;
   std::vector<int> operation_of(parts.size(), none), choice_of(parts.size(), none);
   std::vector<Condition> inside(parts.size());
   for (size_t k = 1; k < parts.size(); ++k) {
@@ -100,10 +100,10 @@ Space::Space(const Outline &outline) : name(outline.parts[0].name) {
     if (part.is_operation()) {
       operation_of[k] = static_cast<int>(operations.size());
       operations.push_back({part.kind, part.name, part.work, part.exchange, inside[k]});
-    } else if (part.kind == Kind::choice) {
+    } else if (part.kind == PartKind::choice) {
       choice_of[k] = static_cast<int>(choices.size());
       choices.push_back({part.name, inside[k]});
-    } else if (part.kind == Kind::variant) {
+    } else if (part.kind == PartKind::variant) {
       std::vector<std::string> &variants = choices[choice_of[part.parent]].variants;
       inside[k] = {choice_of[part.parent], static_cast<int>(variants.size())};
       variants.push_back(part.name);
@@ -115,26 +115,26 @@ Space::Space(const Outline &outline) : name(outline.parts[0].name) {
                   " has no variants");
   require_distinct(operations, *this, "operations");
   require_distinct(choices, *this, "choices");
-  PartEndpoints moments(outline, operation_of);
+  PartEndpoints moments(definition, operation_of);
   for (size_t k = 0; k < parts.size(); ++k)
     if (operation_of[k] != none)
       operations[operation_of[k]].earlier = moments.before(static_cast<int>(k));
 }
 
-Operations Space::running(const std::vector<int> &variants) const {
+Operations ScheduleSpace::running(const std::vector<int> &variants) const {
   Operations all;
   for (size_t k = 0; k < operations.size(); ++k)
     all[k] = operations[k].condition.holds(variants);
   return all;
 }
 
-bool Space::has_gpu_work() const {
+bool ScheduleSpace::has_gpu_work() const {
   return std::any_of(operations.begin(), operations.end(),
-                     [](const Operation &operation) { return operation.kind == Kind::gpu; });
+                     [](const Operation &operation) { return operation.kind == PartKind::gpu; });
 }
 
 // By names, so that the order in which the graph was built does not count.
-std::int64_t Space::signature(const Operations &running) const {
+std::int64_t ScheduleSpace::signature(const Operations &running) const {
   std::set<std::string> facts;
   for (size_t b = 0; b < operations.size(); ++b)
     if (const Operation &operation = operations[b]; running[b]) {

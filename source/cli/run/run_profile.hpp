@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/run/child.hpp"
-#include "shim/tally.hpp"
+#include "gsl/call_counts.hpp"
 
 #include <filesystem>
 #include <functional>
@@ -11,26 +11,26 @@
 
 namespace graft::cli {
 
-struct Observations {
-  gsl::Tally tally;
+struct RunProfile {
+  gsl::CallCounts counts;
   std::uint64_t ranks = 0;
   std::uint64_t callers = 0;           // threads that made calls, of all processes
   double seconds = 0, cpu_seconds = 0; // summed over the ranks
 
-  void add(const Observations &other);
+  void add(const RunProfile &other);
 
   // Threads that call side by side spend CPU time, and may wait for a core.
   bool is_in_cpu_time() const { return callers > ranks; }
-  double seconds_of(const gsl::Bin &bin) const {
+  double seconds_of(const gsl::CallStatistics &bin) const {
     return is_in_cpu_time() ? bin.cpu_seconds : bin.seconds;
   }
   // What those are shares of.
   double run_seconds() const { return is_in_cpu_time() ? std::max(seconds, cpu_seconds) : seconds; }
 };
 
-// Runs the command with the shim's variable set to a folder for its tallies.
-std::pair<ChildExit, std::unique_ptr<Observations>> observe(const Command &command,
-                                                            const char *variable);
+// Runs the command with the shim's variable set to a folder for its counts.
+std::pair<ChildExit, std::unique_ptr<RunProfile>> observe(const Command &command,
+                                                          const char *variable);
 
 // Where the ranks of one launch leave their observations.
 class ReportRendezvous {
@@ -39,8 +39,8 @@ public:
   explicit ReportRendezvous(const std::filesystem::path &parent);
 
   // The last rank to arrive calls report with the sum.
-  void attend(const Observations &own, bool has_failed,
-              const std::function<void(const Observations &)> &report) const;
+  void attend(const RunProfile &own, bool has_failed,
+              const std::function<void(const RunProfile &)> &report) const;
 
 private:
   size_t arrived() const;

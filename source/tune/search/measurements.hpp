@@ -1,28 +1,28 @@
 // The implementations that were measured, and what can be asked about one.
 #pragma once
 
-#include "tune/graph/space.hpp"
+#include "tune/graph/schedule_space.hpp"
 
 namespace graft::tune {
 
-struct Row {
+struct Measurement {
   Implementation implementation;
   double seconds;
 };
 
-using Measurements = std::vector<Row>;
+using Measurements = std::vector<Measurement>;
 
 // The numbers of its rows.
 std::vector<size_t> fastest_first(const Measurements &table);
 
-// An implementation by the numbers of a Vocabulary, with none for what does not run.
+// An implementation by the numbers of a NameIndex, with none for what does not run.
 struct ScheduleTraits {
   std::vector<int> positions, streams, variants;
 };
 
 // Each name once, so that the operations of one name in different variants count as one.
-struct Vocabulary {
-  explicit Vocabulary(const Space &space);
+struct NameIndex {
+  explicit NameIndex(const ScheduleSpace &space);
 
   ScheduleTraits traits_of(const Implementation &implementation) const;
 
@@ -35,7 +35,7 @@ private:
 };
 
 // classes has one for each row, or is empty.
-std::string to_csv(const Space &space, const Measurements &table,
+std::string to_csv(const ScheduleSpace &space, const Measurements &table,
                    const std::vector<size_t> &classes);
 
 } // namespace graft::tune

@@ -14,7 +14,7 @@ namespace graft::gsl {
 
 // Kept between calls.
 template <class Exec>
-struct Workspace {
+struct ServerBuffers {
   Buffer<Exec> a, b, c, scratch, terms, vectors;
   Buffer<Exec, int> pivots, flags;
   Buffer<Exec, size_t> order;
@@ -23,9 +23,9 @@ struct Workspace {
 
 // Copier::copy(exec, from, to, threads, stored) moves a large matrix, and is complete on return.
 template <class Exec, class Copier>
-class Transport {
+class OperandTransfer {
 public:
-  explicit Transport(Exec &exec) : exec_(exec) {}
+  explicit OperandTransfer(Exec &exec) : exec_(exec) {}
 
   void begin_call(int threads) {
     threads_ = threads;

@@ -1,7 +1,7 @@
 // A graph without its nesting: the operations, what each must follow, and when it runs.
 #pragma once
 
-#include "tune/graph/outline.hpp"
+#include "tune/graph/definition.hpp"
 
 #include <bitset>
 
@@ -21,7 +21,7 @@ struct Condition {
 };
 
 struct Operation {
-  Kind kind;
+  PartKind kind;
   std::string name;
   std::function<void(void *stream)> work;
   int exchange;
@@ -36,17 +36,17 @@ struct Alternatives {
 };
 
 struct Implementation {
-  struct Slot {
+  struct Assignment {
     int operation, stream; // none for the host
   };
 
   std::vector<int> variants; // of each choice; none if it lies in a variant that does not run
-  std::vector<Slot> order;
+  std::vector<Assignment> order;
 };
 
-struct Space {
+struct ScheduleSpace {
   // Refuses a cycle, a choice without variants, and a name that stands for two things at once.
-  explicit Space(const Outline &outline);
+  explicit ScheduleSpace(const GraphDefinition &definition);
 
   Operations running(const std::vector<int> &variants) const;
   bool has_gpu_work() const;

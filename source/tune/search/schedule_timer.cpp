@@ -1,7 +1,7 @@
-#include "tune/search/timer.hpp"
+#include "tune/search/schedule_timer.hpp"
 
 #include "core/stopwatch.hpp"
-#include "tune/graph/draft.hpp"
+#include "tune/graph/partial_schedule.hpp"
 #include "tune/graph/schedule_text.hpp"
 #include "tune/search/statistics.hpp"
 
@@ -23,8 +23,10 @@ bool is_stable(const std::vector<double> &times) {
 
 } // namespace
 
-Timer::Timer(Machine &machine, Check check) : machine_(machine), check_(std::move(check)) {
-  reference_ = output_of(synchronise(machine.space(), default_implementation(machine.space())));
+ScheduleTimer::ScheduleTimer(Interpreter &interpreter, OutputCheck check)
+    : interpreter_(interpreter), check_(std::move(check)) {
+  reference_ =
+      output_of(synchronise(interpreter.space(), default_implementation(interpreter.space())));
   for (size_t k = 0; k < reference_.size(); ++k) {
     if (!std::isfinite(reference_[k]))
       throw Error(GRAFT_NOT_FINITE, "the default schedule gives ", reference_[k], " as output ", k,
@@ -34,17 +36,18 @@ Timer::Timer(Machine &machine, Check check) : machine_(machine), check_(std::mov
 }
 
 // No rank starts to wait for messages before all have got through reset.
-std::vector<double> Timer::output_of(const std::vector<Step> &steps) {
-  machine_.ranks().together([&] {
+std::vector<double> ScheduleTimer::output_of(const std::vector<Instruction> &instructions) {
+  interpreter_.ranks().together([&] {
     check_.reset();
-    machine_.drain();
+    interpreter_.drain();
   });
-  machine_.ranks().together([&] { machine_.run(steps, nullptr); });
+  interpreter_.ranks().together([&] { interpreter_.run(instructions, nullptr); });
   return check_.output();
 }
 
-void Timer::verify(const Implementation &implementation, const std::vector<Step> &steps) {
-  const std::vector<double> output = output_of(steps);
+void ScheduleTimer::verify(const Implementation &implementation,
+                           const std::vector<Instruction> &instructions) {
+  const std::vector<double> output = output_of(instructions);
   if (output.size() != reference_.size())
     throw Error(GRAFT_SHAPE_MISMATCH, "the output has ", output.size(), " values, and had ",
                 reference_.size());
@@ -54,19 +57,20 @@ void Timer::verify(const Implementation &implementation, const std::vector<Step>
                   ", and not ", reference_[k],
                   " as by default. The graph lacks a dependency, or a variant is wrong, in this "
                   "schedule:\n",
-                  to_schedule(machine_.space(), implementation).text());
+                  to_schedule(interpreter_.space(), implementation).text());
 }
 
 // Each run starts on all ranks at once, as one does after a solver's inner product. The first only
 // refills the caches.
-std::vector<double> Timer::time_runs(const std::vector<Step> &steps, size_t runs) {
+std::vector<double> ScheduleTimer::time_runs(const std::vector<Instruction> &instructions,
+                                             size_t runs) {
   std::vector<double> times(runs + 1);
   std::exception_ptr failure;
   for (double &time : times) {
-    machine_.ranks().sum_quickly(&time, 1);
+    interpreter_.ranks().sum_quickly(&time, 1);
     const Stopwatch watch;
     try {
-      machine_.run(steps, nullptr);
+      interpreter_.run(instructions, nullptr);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -74,16 +78,16 @@ std::vector<double> Timer::time_runs(const std::vector<Step> &steps, size_t runs
   }
   if (failure)
     std::rethrow_exception(failure);
-  machine_.ranks().max_in_place(times.data(), times.size());
+  interpreter_.ranks().max_in_place(times.data(), times.size());
   return {times.begin() + 1, times.end()};
 }
 
-double Timer::measure(const Implementation &implementation) {
-  const std::vector<Step> steps = synchronise(machine_.space(), implementation);
-  machine_.ranks().together([&] { verify(implementation, steps); });
-  std::vector<double> times = time_runs(steps, 5);
+double ScheduleTimer::measure(const Implementation &implementation) {
+  const std::vector<Instruction> instructions = synchronise(interpreter_.space(), implementation);
+  interpreter_.ranks().together([&] { verify(implementation, instructions); });
+  std::vector<double> times = time_runs(instructions, 5);
   while (!is_stable(times)) {
-    const std::vector<double> more = time_runs(steps, times.size());
+    const std::vector<double> more = time_runs(instructions, times.size());
     times.insert(times.end(), more.begin(), more.end());
   }
   return median(times);

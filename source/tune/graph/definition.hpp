@@ -10,7 +10,7 @@ namespace graft::tune {
 constexpr size_t most_operations = 256;
 
 // A schedule's signature depends on the values.
-enum class Kind {
+enum class PartKind {
   host = 0,
   gpu = 1,
   post_sends = 2,
@@ -23,13 +23,13 @@ enum class Kind {
 };
 
 struct GraphPart {
-  Kind kind;
+  PartKind kind;
   std::string name;
   int parent; // which comes earlier; the whole graph is part 0, and has -1
   std::function<void(void *stream)> work{};
   int exchange = -1;
 
-  bool is_operation() const { return kind < Kind::graph; }
+  bool is_operation() const { return kind < PartKind::graph; }
 };
 
 struct Messages {
@@ -37,7 +37,7 @@ struct Messages {
   std::vector<Communicator::Message> sends, receives;
 };
 
-struct Outline {
+struct GraphDefinition {
   Ranks ranks;
   std::vector<GraphPart> parts;
   std::vector<std::pair<int, int>> orders{}; // the first is complete before the second starts

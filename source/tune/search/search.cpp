@@ -1,9 +1,9 @@
-#include "tune/search/study.hpp"
+#include "tune/search/search.hpp"
 
 #include "core/stopwatch.hpp"
 #include "tune/rules/classes.hpp"
-#include "tune/search/explorer.hpp"
 #include "tune/search/statistics.hpp"
+#include "tune/search/tree_search.hpp"
 
 namespace graft::tune {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 class NoiseGauge {
 public:
   void repeat(const Measurements &table, const Measure &measure) {
-    const Row &row = table[generator_() % table.size()];
+    const Measurement &row = table[generator_() % table.size()];
     const double again = measure(row.implementation);
     changes_.push_back(2 * std::fabs(again - row.seconds) / (again + row.seconds));
   }
@@ -59,17 +59,17 @@ bool wins_in_turns(const std::vector<double> &fast, const std::vector<double> &s
   return excess > 2.33 * std::sqrt(n * (n + 1) * (2 * n + 1) / 24);
 }
 
-void confirm(Findings &findings, const Measurements &table, const Measure &measure) {
+void confirm(SearchResult &result, const Measurements &table, const Measure &measure) {
   constexpr size_t rounds = 20;
   constexpr double least_gain = 1.01;
-  const auto times = compare(table, {0, findings.best}, rounds, measure);
-  findings.default_seconds = median(times[0]);
-  findings.best_seconds = median(times[1]);
+  const auto times = compare(table, {0, result.best}, rounds, measure);
+  result.default_seconds = median(times[0]);
+  result.best_seconds = median(times[1]);
   if (!wins_in_turns(times[1], times[0]) ||
-      findings.default_seconds < least_gain * findings.best_seconds)
-    findings.best = 0;
-  if (findings.best == 0)
-    findings.best_seconds = findings.default_seconds;
+      result.default_seconds < least_gain * result.best_seconds)
+    result.best = 0;
+  if (result.best == 0)
+    result.best_seconds = result.default_seconds;
 }
 
 // By Mann and Whitney's test, which chance alone passes once in 140 tries.
@@ -87,7 +87,7 @@ bool is_slower(const std::vector<double> &slow, const std::vector<double> &fast)
 std::vector<double> lasting_steps(const Measurements &table, double noise, const Measure &measure) {
   constexpr size_t rounds = 10;
   std::vector<double> seconds(table.size());
-  std::transform(table.begin(), table.end(), seconds.begin(), std::mem_fn(&Row::seconds));
+  std::transform(table.begin(), table.end(), seconds.begin(), std::mem_fn(&Measurement::seconds));
   const std::vector<double> steps = find_steps(seconds, noise);
   std::vector<std::vector<size_t>> members(steps.size() + 1);
   for (size_t row = 0; row < table.size(); ++row)
@@ -108,7 +108,7 @@ std::vector<double> lasting_steps(const Measurements &table, double noise, const
   return lasting;
 }
 
-void require_end(const SearchSettings &settings, Count count) {
+void require_end(const SearchSettings &settings, ScheduleCount count) {
   constexpr double most = 1e6;
   if (settings.method == Search::exhaustive && settings.seconds == infinity &&
       count.implementations > most)
@@ -120,38 +120,38 @@ void require_end(const SearchSettings &settings, Count count) {
 } // namespace
 
 // Only the root explores, since unlike nodes may round a logarithm differently.
-Findings study(const Space &space, const SearchSettings &settings, const Communicator &ranks,
-               const Measure &measure, const std::function<bool()> &should_stop,
-               Measurements &table) {
+SearchResult run_search(const ScheduleSpace &space, const SearchSettings &settings,
+                        const Communicator &ranks, const Measure &measure,
+                        const std::function<bool()> &should_stop, Measurements &table) {
   constexpr size_t rows_per_repeat = 16, least_repeats = 16;
-  Findings findings{};
+  SearchResult result{};
   const Stopwatch watch;
-  Explorer explorer(space, settings.streams, settings.method == Search::tree, settings.seed);
-  findings.count = explorer.count();
-  require_end(settings, findings.count);
+  TreeSearch tree_search(space, settings.streams, settings.method == Search::tree, settings.seed);
+  result.count = tree_search.count();
+  require_end(settings, result.count);
   NoiseGauge gauge;
-  for (bool is_over = false; !is_over && !findings.was_interrupted;) {
-    Implementation next = ranks.is_root() ? explorer.propose() : Implementation{};
+  for (bool is_over = false; !is_over && !result.was_interrupted;) {
+    Implementation next = ranks.is_root() ? tree_search.propose() : Implementation{};
     ranks.share(next.variants);
     ranks.share(next.order);
     table.push_back({next, measure(next)});
     if (ranks.is_root())
-      explorer.report(table.back().seconds);
+      tree_search.report(table.back().seconds);
     if (table.size() % rows_per_repeat == 0)
       gauge.repeat(table, measure);
     is_over =
-        ranks.roots(explorer.has_seen_all() || watch.seconds() >= settings.seconds ||
+        ranks.roots(tree_search.has_seen_all() || watch.seconds() >= settings.seconds ||
                     (settings.method != Search::exhaustive && table.size() >= settings.iterations));
-    findings.was_interrupted = ranks.max(should_stop && should_stop() ? 1 : 0) != 0;
+    result.was_interrupted = ranks.max(should_stop && should_stop() ? 1 : 0) != 0;
   }
   while (gauge.repeats() < least_repeats)
     gauge.repeat(table, measure);
-  findings.evaluations = table.size();
-  findings.noise = gauge.noise();
-  findings.best = pick_winner(table, measure);
-  confirm(findings, table, measure);
-  findings.explanation = explain(space, table, lasting_steps(table, findings.noise, measure));
-  return findings;
+  result.evaluations = table.size();
+  result.noise = gauge.noise();
+  result.best = pick_winner(table, measure);
+  confirm(result, table, measure);
+  result.explanation = explain(space, table, lasting_steps(table, result.noise, measure));
+  return result;
 }
 
 } // namespace graft::tune

@@ -1,7 +1,7 @@
-// A search from its first measurement to its findings.
+// A search from its first measurement to its result.
 #pragma once
 
-#include "tune/graph/counter.hpp"
+#include "tune/graph/schedule_counter.hpp"
 #include "tune/rules/explanation.hpp"
 
 namespace graft::tune {
@@ -14,8 +14,8 @@ struct SearchSettings {
   std::uint64_t seed = 1;
 };
 
-struct Findings {
-  Count count;
+struct SearchResult {
+  ScheduleCount count;
   size_t evaluations;
   bool was_interrupted;
   double noise;
@@ -28,11 +28,11 @@ struct Findings {
 using Measure = std::function<double(const Implementation &)>;
 
 // All ranks call this inside together(), with the same settings. The table fills as it goes.
-Findings study(const Space &space, const SearchSettings &settings, const Communicator &ranks,
-               const Measure &measure, const std::function<bool()> &should_stop,
-               Measurements &table);
+SearchResult run_search(const ScheduleSpace &space, const SearchSettings &settings,
+                        const Communicator &ranks, const Measure &measure,
+                        const std::function<bool()> &should_stop, Measurements &table);
 
 // In plain words.
-std::string describe(const Findings &findings);
+std::string describe(const SearchResult &result);
 
 } // namespace graft::tune

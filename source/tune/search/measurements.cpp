@@ -1,4 +1,4 @@
-#include "tune/search/table.hpp"
+#include "tune/search/measurements.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -29,7 +29,7 @@ std::vector<size_t> fastest_first(const Measurements &table) {
   return rows;
 }
 
-Vocabulary::Vocabulary(const Space &space) {
+NameIndex::NameIndex(const ScheduleSpace &space) {
   for (const Operation &operation : space.operations)
     of_operation_.push_back(number_of(operations, operation.name));
   for (const Alternatives &choice : space.choices) {
@@ -41,7 +41,7 @@ Vocabulary::Vocabulary(const Space &space) {
   }
 }
 
-ScheduleTraits Vocabulary::traits_of(const Implementation &implementation) const {
+ScheduleTraits NameIndex::traits_of(const Implementation &implementation) const {
   ScheduleTraits traits{std::vector(operations.size(), none), std::vector(operations.size(), none),
                         std::vector(choices.size(), none)};
   int position = 0;
@@ -55,12 +55,12 @@ ScheduleTraits Vocabulary::traits_of(const Implementation &implementation) const
   return traits;
 }
 
-std::string to_csv(const Space &space, const Measurements &table,
+std::string to_csv(const ScheduleSpace &space, const Measurements &table,
                    const std::vector<size_t> &classes) {
-  const Vocabulary names(space);
+  const NameIndex names(space);
   std::vector<bool> has_stream(names.operations.size());
   for (const Operation &operation : space.operations)
-    if (operation.kind == Kind::gpu)
+    if (operation.kind == PartKind::gpu)
       has_stream[std::find(names.operations.begin(), names.operations.end(), operation.name) -
                  names.operations.begin()] = true;
   std::ostringstream text;

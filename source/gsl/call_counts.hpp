@@ -1,5 +1,6 @@
-// What the shim tells graft run. Each thread maps a file with one Tally, so the counts outlive a
-// crash. Relinked programs carry a copy of the shim, so graft run must go on reading each version.
+// What the shim tells graft run. Each thread maps a file with one CallCounts, so the counts outlive
+// a crash. Relinked programs carry a copy of the shim, so graft run must go on reading each
+// version.
 #pragma once
 
 #include "gsl/call.hpp"
@@ -15,7 +16,7 @@ constexpr const char *verify_variable = "GRAFT_GSL_VERIFY";
 constexpr const char *min_size_variable = "GRAFT_GSL_MIN_SIZE";
 
 // Some calls of one routine.
-struct Bin {
+struct CallStatistics {
   std::uint64_t calls = 0;
   double seconds = 0, cpu_seconds = 0, work = 0;
   CallShape smallest{}, largest{};
@@ -23,7 +24,7 @@ struct Bin {
   std::uint64_t compared = 0, other_pivots = 0, disputed = 0;
   double difference = 0, residual = 0, gsl_residual = 0;
 
-  void add(const Bin &other) {
+  void add(const CallStatistics &other) {
     if (other.calls == 0)
       return;
     if (calls == 0 || other.smallest.work() < smallest.work())
@@ -43,16 +44,17 @@ struct Bin {
   }
 };
 
-struct Tally {
+struct CallCounts {
   static constexpr std::uint64_t current_version = 2;
 
   std::uint64_t format_version = current_version;
   std::uint64_t launched_ranks = 0;
-  std::array<std::array<Bin, 48>, routines.size()> bins{}; // each spans a factor of 2 in work
+  std::array<std::array<CallStatistics, 48>, routines.size()>
+      bins{}; // each spans a factor of 2 in work
   // Version 1 ends here.
   std::array<std::uint64_t, routines.size()> other_signs{};
 
-  Bin &bin_of(Routine routine, size_t work) {
+  CallStatistics &bin_of(Routine routine, size_t work) {
     auto &row = bins[static_cast<size_t>(routine)];
     return row[std::min<size_t>(63 - __builtin_clzll(work | 1), row.size() - 1)];
   }

@@ -1,4 +1,4 @@
-#include "cli/run/observations.hpp"
+#include "cli/run/run_profile.hpp"
 
 #include "core/digest.hpp"
 #include "core/launch_variables.hpp"
@@ -18,18 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Both kinds of file start with a Tally. One of a process that was killed in making it is blank.
+// Both kinds of file start with a CallCounts. One of a process that was killed in making it is
+// blank.
 template <class Record>
-bool read_record(const fs::path &path, Record &record, gsl::Tally &tally) {
+bool read_record(const fs::path &path, Record &record, gsl::CallCounts &counts) {
   std::ifstream file(path, std::ios::binary);
   file.read(reinterpret_cast<char *>(&record), sizeof record);
-  if (tally.format_version > gsl::Tally::current_version)
+  if (counts.format_version > gsl::CallCounts::current_version)
     throw Error(GRAFT_INVALID_ARGUMENT, "the program was linked with a later release of Graft");
-  const bool is_first_version = tally.format_version == 1;
+  const bool is_first_version = counts.format_version == 1;
   if (is_first_version)
-    tally.other_signs = {};
-  const size_t bytes = is_first_version ? offsetof(gsl::Tally, other_signs) : sizeof record;
-  return tally.format_version != 0 && static_cast<size_t>(file.gcount()) >= bytes;
+    counts.other_signs = {};
+  const size_t bytes = is_first_version ? offsetof(gsl::CallCounts, other_signs) : sizeof record;
+  return counts.format_version != 0 && static_cast<size_t>(file.gcount()) >= bytes;
 }
 
 std::string name_of_launch() {
@@ -45,11 +46,11 @@ std::string name_of_launch() {
 
 } // namespace
 
-void Observations::add(const Observations &other) {
-  for (size_t routine = 0; routine < tally.bins.size(); ++routine) {
-    for (size_t bin = 0; bin < tally.bins[routine].size(); ++bin)
-      tally.bins[routine][bin].add(other.tally.bins[routine][bin]);
-    tally.other_signs[routine] += other.tally.other_signs[routine];
+void RunProfile::add(const RunProfile &other) {
+  for (size_t routine = 0; routine < counts.bins.size(); ++routine) {
+    for (size_t bin = 0; bin < counts.bins[routine].size(); ++bin)
+      counts.bins[routine][bin].add(other.counts.bins[routine][bin]);
+    counts.other_signs[routine] += other.counts.other_signs[routine];
   }
   ranks += other.ranks;
   callers += other.callers;
@@ -57,23 +58,23 @@ void Observations::add(const Observations &other) {
   cpu_seconds += other.cpu_seconds;
 }
 
-std::pair<ChildExit, std::unique_ptr<Observations>> observe(const Command &command,
-                                                            const char *variable) {
+std::pair<ChildExit, std::unique_ptr<RunProfile>> observe(const Command &command,
+                                                          const char *variable) {
   std::string folder = fs::absolute(fs::temp_directory_path() / "graft-run-XXXXXX");
   if (mkdtemp(folder.data()) == nullptr)
     throw Error(GRAFT_INVALID_ARGUMENT, "cannot make ", folder, ": ", std::strerror(errno));
   setenv(variable, folder.c_str(), 1);
   const ChildExit ending = supervise(command);
 
-  auto all = std::make_unique<Observations>(), one = std::make_unique<Observations>();
+  auto all = std::make_unique<RunProfile>(), one = std::make_unique<RunProfile>();
   one->callers = 1;
   std::uint64_t ranks = 1; // that the command itself has launched
   std::error_code gone;
   for (const auto &file : fs::directory_iterator(folder, gone))
-    if (read_record(file.path(), one->tally, one->tally)) {
+    if (read_record(file.path(), one->counts, one->counts)) {
       all->add(*one);
-      if (one->tally.launched_ranks != launched_ranks())
-        ranks = std::max(ranks, one->tally.launched_ranks);
+      if (one->counts.launched_ranks != launched_ranks())
+        ranks = std::max(ranks, one->counts.launched_ranks);
     }
   fs::remove_all(folder, gone);
   all->ranks = ranks;
@@ -99,8 +100,8 @@ size_t ReportRendezvous::arrived() const {
 
 // A launcher ends the job when a rank exits with a failure, so such a rank stays for the report. It
 // cannot wait long for the others to arrive, since they may be waiting for it.
-void ReportRendezvous::attend(const Observations &own, bool has_failed,
-                              const std::function<void(const Observations &)> &report) const {
+void ReportRendezvous::attend(const RunProfile &own, bool has_failed,
+                              const std::function<void(const RunProfile &)> &report) const {
   fs::create_directory(open_);
   OutputFile file(own_);
   file.write(&own, sizeof own);
@@ -125,9 +126,9 @@ void ReportRendezvous::attend(const Observations &own, bool has_failed,
     }
   }
 
-  const auto all = std::make_unique<Observations>(), one = std::make_unique<Observations>();
+  const auto all = std::make_unique<RunProfile>(), one = std::make_unique<RunProfile>();
   for (const auto &entry : fs::directory_iterator(closed_))
-    if (read_record(entry.path(), *one, one->tally))
+    if (read_record(entry.path(), *one, one->counts))
       all->add(*one);
   for (const auto &entry : fs::directory_iterator(closed_))
     fs::remove(entry);

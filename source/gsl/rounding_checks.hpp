@@ -5,7 +5,7 @@
 #include "dense/accuracy/rules.hpp"
 #include "dense/system.hpp"
 #include "gsl/factors.hpp"
-#include "gsl/transport.hpp"
+#include "gsl/operand_transfer.hpp"
 
 #include <cfloat>
 #include <functional>
@@ -135,8 +135,8 @@ bool has_clear_pivots(Exec &exec, ConstMatrix columns, double margin, double sha
 
 // Whether GSL is sure to choose the same pivots after the first.
 template <class Exec, class Copier>
-bool are_pivots_sound(Exec &exec, Transport<Exec, Copier> &transport, Workspace<Exec> &work,
-                      ConstMatrix columns, const Recover &recover) {
+bool are_pivots_sound(Exec &exec, OperandTransfer<Exec, Copier> &transfer,
+                      ServerBuffers<Exec> &work, ConstMatrix columns, const Recover &recover) {
   constexpr double safety = 100;
   const size_t n = columns.rows;
   const Matrix vectors = work.vectors.matrix(3, round_up(n, 8));
@@ -149,8 +149,8 @@ bool are_pivots_sound(Exec &exec, Transport<Exec, Copier> &transport, Workspace<
     return margin < 1 && has_clear_pivots(exec, columns, margin, share, sums, flags);
   };
   return are_clear(least_share) ||
-         (are_clear(0) && has_sound_pivots(exec, columns, margin, transport.scratch(work.b, n, n),
-                                           transport.scratch(work.terms, n, n), flags));
+         (are_clear(0) && has_sound_pivots(exec, columns, margin, transfer.scratch(work.b, n, n),
+                                           transfer.scratch(work.terms, n, n), flags));
 }
 
 // Whether A, scaled to a unit diagonal, is positive definite by more than rounding. Its least
