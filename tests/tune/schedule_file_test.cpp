@@ -71,7 +71,7 @@ END_TEST
 START_TEST(a_faulty_schedule_is_refused_with_its_line) {
   const Sample sample;
   const std::vector<std::array<const char *, 3>> faults{
-      {"version = 1", "version = 2", "s:1: format_version is \"2\", and this Graft reads 1"},
+      {"version = 1", "version = 2", "s:1: format_version is 2, and this Graft reads 1"},
       {"[^]*", "", "s: format_version is missing"},
       {"graph = ", "graph ", "s:2: expected a line of the form key = value"},
       {"\"sample\"", "\"sample", "s:2: a quotation mark is not closed"},

@@ -6,7 +6,6 @@
 #include <graft/error.hpp>
 
 #include <array>
-#include <vector>
 
 namespace graft {
 namespace {
@@ -15,20 +14,20 @@ namespace {
 constexpr Crossovers built_in{16, {304, 320}, {128, 128}, {20, 256}, {16, 96}};
 
 constexpr size_t format_version = 1;
-static_assert(Crossover::never == TuningFile::largest_value);
+static_assert(Crossover::never == SettingsLine::largest_number);
 
 constexpr std::array keys{std::pair{"solve", &Crossovers::solve},
                           std::pair{"invert", &Crossovers::invert},
                           std::pair{"solve_batch", &Crossovers::solve_batch},
                           std::pair{"invert_batch", &Crossovers::invert_batch}};
 
-Crossovers parse(TuningFile file) {
+Crossovers parse(SettingsFile file) {
   file.require_version(format_version);
   Crossovers values{};
-  values.cores = static_cast<int>(file.take("cores", 1)[0]);
+  values.cores = static_cast<int>(file.take("cores").whole_number(0));
   for (const auto &[key, member] : keys) {
-    const std::vector<size_t> rows = file.take(key, 2, "never");
-    values.*member = {rows[0], rows[1]};
+    const SettingsLine rows = file.take(key, 2);
+    values.*member = {rows.whole_number(0, "never"), rows.whole_number(1, "never")};
   }
   file.require_no_more();
   return values;

@@ -3,6 +3,7 @@
 #include "api/device.hpp"
 #include "api/tune/tuning_path.hpp"
 
+#include <map>
 #include <mutex>
 
 namespace graft {
@@ -33,21 +34,23 @@ void for_each_launch(Tuning &tuning, Visit visit) {
   }
 }
 
-KernelTuning parse(TuningFile file, int architecture) {
+KernelTuning parse(SettingsFile file, int architecture) {
   file.require_version(format_version);
-  if (const size_t version = file.take("kernels_version", 1)[0]; version != kernels_version)
-    TuningFile::reject("it is stale: its kernels_version is ", version, ", and this Graft's is ",
-                       kernels_version);
-  if (const size_t measured = file.take("architecture", 1)[0];
-      static_cast<int>(measured) != architecture)
-    TuningFile::reject("it is for sm_", measured, ", and the GPU is sm_", architecture);
+  const SettingsLine version = file.take("kernels_version");
+  if (version.whole_number(0) != kernels_version)
+    throw SettingsError(version.number, "it is stale: its kernels_version is ", version.values[0],
+                        ", and this Graft's is ", kernels_version);
+  const SettingsLine measured = file.take("architecture");
+  if (static_cast<int>(measured.whole_number(0)) != architecture)
+    throw SettingsError(measured.number, "it is for sm_", measured.values[0],
+                        ", and the GPU is sm_", architecture);
   KernelTuning values{};
   for_each_launch(values, [&](const std::string &key, Launch &launch) {
-    const std::vector<size_t> numbers = file.take(key, 2);
-    launch = {static_cast<int>(numbers[0]), static_cast<int>(numbers[1])};
+    const SettingsLine line = file.take(key, 2);
+    launch = {static_cast<int>(line.whole_number(0)), static_cast<int>(line.whole_number(1))};
     if (std::count(possible_launches.begin(), possible_launches.end(), launch) == 0)
-      TuningFile::reject(key, " is ", numbers[0], ' ', numbers[1],
-                         ", expected 64, 128, 256 or 512, and then 1 or 2");
+      throw SettingsError(line.number, key, " is ", launch.threads, ' ', launch.depth,
+                          ", expected 64, 128, 256 or 512, and then 1 or 2");
   });
   file.require_no_more();
   return values;
@@ -64,7 +67,7 @@ std::string kernel_tuning_path(int architecture) {
 LoadedTuning load_kernel_tuning(const std::string &path, int architecture) {
   return load_tuning("kernels", path, built_in,
                      "built in, for Hopper; graft tune kernels measures this GPU's",
-                     [&](TuningFile file) { return parse(std::move(file), architecture); });
+                     [&](SettingsFile file) { return parse(std::move(file), architecture); });
 }
 
 const LoadedTuning &kernel_tuning(int gpu) {

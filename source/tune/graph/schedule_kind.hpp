@@ -1,10 +1,9 @@
 #pragma once
 
 #include "core/output_kind.hpp"
-#include "core/small_text.hpp"
+#include "core/settings_file.hpp"
 
 #include <set>
-#include <sstream>
 
 namespace graft {
 
@@ -13,10 +12,12 @@ constexpr std::size_t largest_schedule = std::size_t{1} << 20;
 // Whether a text has the keys that a schedule needs, and no line but a schedule's.
 inline bool has_schedule_keys(const std::string &text) {
   std::set<std::string> keys;
-  for (const std::string &line : lines_of(text)) {
-    std::istringstream left(line.substr(0, line.find_first_of("=#")));
-    for (std::string key; left >> key;)
-      keys.insert(key);
+  try {
+    const SettingsFile file(text, SettingsFile::optional);
+    for (const SettingsLine &line : file.lines())
+      keys.insert(line.key);
+  } catch (const SettingsError &) {
+    return false;
   }
   keys.erase("choose");
   keys.erase("run");

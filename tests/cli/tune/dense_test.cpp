@@ -115,20 +115,21 @@ END_TEST
 START_TEST(a_faulty_file_gives_way_to_the_built_in_values) {
   for (const auto &[bytes, cause] : std::map<std::string, std::string>{
            {"", "format_version is missing"},
-           {std::string(500, '\0'), "format_version is missing"},
+           {std::string(500, '\0'), "it is not text in UTF-8"},
            {std::string(100000, '#'), "it is larger than 64 KiB"},
            {"format_version = 2\n[solve]\n", "format_version is 2, and this Graft reads 1"},
            {edited("invert_batch = 9 77", ""), "invert_batch is missing"},
            {edited(" 77", ""), "invert_batch needs two values, and has 1"},
-           {edited("1450", "1 450"), "solve needs two values, and has 3"},
+           {edited("1450", "1 450"), "solve needs two values, and has 3 (line 4)"},
            {edited("1450", "1,450"), "solve has \"1,450\", expected a whole number"},
            {edited("301", "-301"), "solve has \"-301\""},
            {edited("301", "99999999999999999999"), "solve has \"9999"},
-           {edited("301", std::string("3\0001", 3)), "solve has \"3"},
+           {edited("301", std::string("3\0001", 3)), "it is not text in UTF-8"},
            {edited("48", "0"), "cores has \"0\""},
+           {edited("48", "\"\""), "cores has \"\""},
            {edited("48", "never"), "cores has \"never\""},
-           {edited("48", "48\ncores = 4"), "cores is given more than once"},
-           {edited("48", "48\nthreads = 4"), "\"threads\" is not a key"}})
+           {edited("48", "48\ncores = 4"), "cores is given more than once (line 4)"},
+           {edited("48", "48\nthreads = 4"), "\"threads\" is not a key (line 4)"}})
     assert_is_ignored(loading(bytes), cause);
 
   const Scratch scratch;

@@ -40,12 +40,12 @@ START_TEST(a_stale_or_damaged_file_is_ignored_with_the_reason) {
   for (const auto &[text, reason] :
        {std::pair{replaced(sound, "kernels_version = 1", "kernels_version = 7"), "it is stale"},
         {replaced(sound, "format_version = 1", "format_version = 2"), "format_version is 2"},
-        {replaced(sound, "= 90", "= 80"), "it is for sm_80, and the GPU is sm_90"},
+        {replaced(sound, "= 90", "= 80"), "it is for sm_80, and the GPU is sm_90 (line 4)"},
         {replaced(sound, "= 64 2", "= 65 2"), "symv_float is 65 2"},
         {replaced(sound, "= 64 2", "= 64 x"), "symv_float has \"x\""},
         {sound.substr(0, sound.size() - 3), "bsr_double_127 needs two values"},
         {sound + "more = 1\n", "\"more\" is not a key"},
-        {std::string(100, '\0'), "format_version is missing"}}) {
+        {std::string(100, '\0'), "it is not text in UTF-8"}}) {
     scratch.write("file", text);
     const LoadedTuning loaded = load_kernel_tuning(scratch.path("file"), 90);
     ASSERT_CONTAINS(loaded.origin, std::string("file is ignored: ") + reason);
