@@ -1,5 +1,4 @@
-// What the shim hands to libgraft. Relinked programs carry a copy of the shim, so these types never
-// change: a new layout needs a graft_gsl_service_2 beside the first.
+// A call of GSL as the shim describes it to libgraft, and the table of the routines.
 #pragma once
 
 #include <graft/view.hpp>
@@ -98,7 +97,6 @@ struct Call {
   ConstMatrix a, b; // the matrix or its factors; a right-hand side or a second factor
   double beta;
   Matrix c;                         // the result, which is a or b for a routine that works in place
-  Matrix eigenvalues{};             // unused, and kept for the layout
   MatrixView<size_t> permutation{}; // a row
   int *sign = nullptr;
 
@@ -159,18 +157,7 @@ struct Comparison {
   double difference, residual, gsl_residual;
 };
 
-static_assert(offsetof(Comparison, difference) == 8);
-
 // Above this relative difference, an answer counts as changed.
 constexpr double least_change = 1e-6;
 
-struct Service {
-  CallResult (*serve)(const Call &call, Cause &cause);
-  // Serves a copy of the call. If that works, it runs the original and compares the two.
-  CallResult (*verify)(const Call &call, OriginalCall original, Comparison &comparison,
-                       Cause &cause);
-};
-
 } // namespace graft::gsl
-
-extern "C" const graft::gsl::Service *graft_gsl_service_1();

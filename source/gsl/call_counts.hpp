@@ -1,6 +1,5 @@
-// What the shim tells graft run. Each thread maps a file with one CallCounts, so the counts outlive
-// a crash. Relinked programs carry a copy of the shim, so graft run must go on reading each
-// version.
+// What the shim tells graft run. Each thread counts in a mapped file, so the counts outlive a
+// crash.
 #pragma once
 
 #include "gsl/call.hpp"
@@ -21,7 +20,7 @@ struct CallStatistics {
   double seconds = 0, cpu_seconds = 0, work = 0;
   CallShape smallest{}, largest{};
   // The rest is counted when verifying. GSL has refused the disputed calls, and Graft has not.
-  std::uint64_t compared = 0, other_pivots = 0, disputed = 0;
+  std::uint64_t compared = 0, other_pivots = 0, other_signs = 0, disputed = 0;
   double difference = 0, residual = 0, gsl_residual = 0;
 
   void add(const CallStatistics &other) {
@@ -37,22 +36,24 @@ struct CallStatistics {
     work += other.work;
     compared += other.compared;
     other_pivots += other.other_pivots;
+    other_signs += other.other_signs;
     disputed += other.disputed;
     difference = std::max(difference, other.difference);
     residual = std::max(residual, other.residual);
     gsl_residual = std::max(gsl_residual, other.gsl_residual);
   }
+
+  bool differs_beyond_rounding() const { return difference > least_change; }
+  bool changes_answers() const {
+    return disputed + other_pivots + other_signs != 0 || differs_beyond_rounding();
+  }
 };
 
 struct CallCounts {
-  static constexpr std::uint64_t current_version = 2;
-
-  std::uint64_t format_version = current_version;
+  std::uint64_t release_id = 0; // first in every release, so that graft run knows its own files
   std::uint64_t launched_ranks = 0;
   std::array<std::array<CallStatistics, 48>, routines.size()>
       bins{}; // each spans a factor of 2 in work
-  // Version 1 ends here.
-  std::array<std::uint64_t, routines.size()> other_signs{};
 
   CallStatistics &bin_of(Routine routine, size_t work) {
     auto &row = bins[static_cast<size_t>(routine)];

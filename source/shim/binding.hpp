@@ -1,7 +1,7 @@
 // How the shim stands between a program and GSL: preload.cpp and wrap.cpp each define these.
 #pragma once
 
-#include "gsl/call.hpp"
+#include "gsl/service.hpp"
 
 #include <gsl/gsl_errno.h>
 

@@ -132,11 +132,12 @@ int verify(const gsl::Call &call, gsl::OriginalCall original) {
   }
   count.compared = 1;
   count.other_pivots = found.has_other_pivots ? 1 : 0;
+  count.other_signs = found.has_other_signs ? 1 : 0;
   count.disputed = found.gsl_status != GSL_SUCCESS ? 1 : 0;
   count.difference = found.difference;
   count.residual = found.residual;
   count.gsl_residual = found.gsl_residual;
-  record(call.routine, count, found.has_other_signs);
+  record(call.routine, count);
   return found.gsl_status;
 }
 

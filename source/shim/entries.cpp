@@ -26,7 +26,7 @@ CblasFlags in_triangle(int triangle, int op = CblasNoTrans, int diagonal = Cblas
 // Of a routine of gsl_linalg or gsl_eigen.
 Call factoring(Routine routine, Matrix a, Matrix b, Matrix c, MatrixView<size_t> permutation = {},
                int *sign = nullptr) {
-  return {routine, {}, 1, a, b, 0, c, {}, permutation, sign};
+  return {routine, {}, 1, a, b, 0, c, permutation, sign};
 }
 
 template <class... Arguments>

@@ -85,11 +85,17 @@ const gsl::Service *load_service(const char *path) {
   const char *cause = nullptr;
   void *library = with_default_floating_point([&] { return open_library(path, cause); });
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (void *entry = library != nullptr ? dlsym(library, "graft_gsl_service_1") : nullptr)
-    return reinterpret_cast<decltype(&graft_gsl_service_1)>(entry)();
-  std::fprintf(stderr, "graft: all calls are left to GSL: %s\n",
-               cause != nullptr ? cause : dlerror());
-  return nullptr;
+  if (library == nullptr) {
+    std::fprintf(stderr, "graft: all calls are left to GSL: %s\n",
+                 cause != nullptr ? cause : dlerror());
+    return nullptr;
+  }
+  const auto entry =
+      reinterpret_cast<decltype(&graft_gsl_service)>(dlsym(library, "graft_gsl_service"));
+  const gsl::Service *service = entry != nullptr ? entry(gsl::release_id) : nullptr;
+  if (service == nullptr)
+    gsl::advise_relinking();
+  return service;
 }
 
 bool has_enough_stack() {

@@ -1,6 +1,7 @@
 #include "shim/recorder.hpp"
 
 #include "core/launch_variables.hpp"
+#include "gsl/service.hpp"
 
 #include <cerrno>
 #include <climits>
@@ -41,6 +42,7 @@ CountsFile *map_new_file() {
   if (memory == MAP_FAILED)
     return nullptr;
   CountsFile *file = new (memory) CountsFile;
+  file->counts.release_id = gsl::release_id;
   file->counts.launched_ranks = launched_ranks();
   return file;
 }
@@ -90,11 +92,9 @@ void start_recording(const char *folder) {
 
 void claim_counts() { own_or_new_file(); }
 
-void record(gsl::Routine routine, const gsl::CallStatistics &call, bool has_other_signs) {
-  if (CountsFile *file = own_or_new_file()) {
+void record(gsl::Routine routine, const gsl::CallStatistics &call) {
+  if (CountsFile *file = own_or_new_file())
     file->counts.bin_of(routine, call.largest.work()).add(call);
-    file->counts.other_signs[static_cast<size_t>(routine)] += has_other_signs ? 1 : 0;
-  }
 }
 
 } // namespace graft::shim

@@ -9,6 +9,6 @@ void start_recording(const char *folder);
 // Call as a timed call starts, so that threads whose calls overlap have a file each.
 void claim_counts();
 // Into the calling thread's counts.
-void record(gsl::Routine routine, const gsl::CallStatistics &call, bool has_other_signs = false);
+void record(gsl::Routine routine, const gsl::CallStatistics &call);
 
 } // namespace graft::shim

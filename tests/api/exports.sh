@@ -99,9 +99,6 @@ for library in "${libraries[@]}"; do
         is_declared "$name" || fault "$base exports $name, which no header declares"
         public+=$name$'\n'
         ;;
-      libgraft.so:GRAFT_GSL_[0-9]*)
-        [[ $name == graft_gsl_service_"${node##*_}" ]] || fault "$node holds $name"
-        ;;
       libgraft.so:GRAFT_PRIVATE_"$release")
         ! is_declared_in_namespace "$name" || fault "$name is private, but a header declares it"
         ;;

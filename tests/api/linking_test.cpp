@@ -22,12 +22,12 @@ START_TEST(a_difference_from_the_headers_is_found) {
       scratch.run(R"(cp -r "$GRAFT_SOURCE/include/graft" . && chmod -R u+w graft && )"
                   "sed -i 's/graft_invert(/graft_reverse(/' graft/dense.h && "
                   "sed -i 's/set_seed(/set_grain(/' graft/schedule.hpp && "
-                  "echo 'int thread_share();' >>graft/cpu.hpp && " +
+                  "echo 'int graft_gsl_service();' >>graft/cpu.hpp && " +
                   (check_exports + std::string("graft")));
   ASSERT_EXITS(outcome, 1, "exports graft_invert, which no header declares");
   ASSERT_CONTAINS(outcome.output, "graft_reverse is declared, but not exported");
   ASSERT_CONTAINS(outcome.output, "exports graft::tune::Search::set_seed(");
-  ASSERT_CONTAINS(outcome.output, "graft::thread_share() is private, but a header declares it");
+  ASSERT_CONTAINS(outcome.output, "graft_gsl_service is private, but a header declares it");
 }
 END_TEST
 

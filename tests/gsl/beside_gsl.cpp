@@ -19,7 +19,7 @@ int run_in_gsl(gsl::OriginalCall original) {
   return original();
 }
 
-const gsl::Service *load_graft() { return graft_gsl_service_1(); }
+const gsl::Service *load_graft() { return graft_gsl_service(gsl::release_id); }
 
 } // namespace graft::shim
 

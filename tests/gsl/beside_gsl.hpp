@@ -2,7 +2,7 @@
 // a program could see.
 #pragma once
 
-#include "gsl/call.hpp"
+#include "gsl/service.hpp"
 #include "support/matrices.hpp"
 
 #include <gsl/gsl_blas.h>

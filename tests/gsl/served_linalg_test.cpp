@@ -247,21 +247,14 @@ START_TEST(eigenvectors_are_gsls_own) {
 }
 END_TEST
 
-// The shim of a program that an earlier release relinked still asks for them.
 START_TEST(the_library_declines_eigenvectors) {
   using namespace graft;
   constexpr size_t n = 40;
-  std::vector<double> a = Random(13).normals(n * n), vectors(n * n), values(n);
-  const gsl::Call call{gsl::Routine::gsl_eigen_symmv,
-                       {},
-                       1,
-                       Matrix(a.data(), n, n),
-                       {},
-                       0,
-                       Matrix(vectors.data(), n, n),
-                       as_column(values.data(), n)};
+  std::vector<double> a = Random(13).normals(n * n), vectors(n * n);
+  const gsl::Call call{gsl::Routine::gsl_eigen_symmv, {}, 1, Matrix(a.data(), n, n), {}, 0,
+                       Matrix(vectors.data(), n, n)};
   gsl::Cause cause{};
-  ck_assert(graft_gsl_service_1()->serve(call, cause) == gsl::CallResult::declined);
+  ck_assert(graft_gsl_service(gsl::release_id)->serve(call, cause) == gsl::CallResult::declined);
 }
 END_TEST
 

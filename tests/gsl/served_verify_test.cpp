@@ -14,14 +14,14 @@ namespace {
 Comparison verify(const Call &call, const std::function<int()> &change) {
   Cause cause{};
   const std::function<int()> original = [&] {
-    ck_assert(graft_gsl_service_1()->serve(call, cause) == CallResult::served);
+    ck_assert(graft_gsl_service(release_id)->serve(call, cause) == CallResult::served);
     return change();
   };
   const auto run = [](const void *body) {
     return (*static_cast<const std::function<int()> *>(body))();
   };
   Comparison found{};
-  ck_assert(graft_gsl_service_1()->verify(call, {run, &original}, found, cause) ==
+  ck_assert(graft_gsl_service(release_id)->verify(call, {run, &original}, found, cause) ==
             CallResult::served);
   return found;
 }
@@ -55,7 +55,6 @@ struct Example {
             view(b),
             1,
             view(c),
-            {},
             graft::as_row(order.indices.data(), n),
             sign};
   }

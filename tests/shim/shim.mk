@@ -26,10 +26,14 @@ obj/libgsl-1.a: $(static_gsl)
 	$(call show,GEN) objcopy --redefine-sym gsl_linalg_cholesky_decomp1=cholesky_decomp1 $< $@
 bin/test-old-code-relinked-1: $(old_code) obj/libgsl-1.a lib/pkgconfig/graft-gsl.pc
 	$(link_c) obj/libgsl-1.a $(filter-out -l:libgsl.a,$(static_gsl_libs)) $$(pkg-config --libs lib/pkgconfig/graft-gsl.pc)
+obj/tests/shim/other_release/%: module_flags = -fno-exceptions -fno-rtti
+obj/tests/shim/other_release/%: private optimisation = -O2
+bin/test-old-code-other-release: $(old_code) $(call objects,tests/shim/other_release/shim.cpp) lib/pkgconfig/graft-gsl.pc
+	$(link_c) $(static_gsl_libs) $$(pkg-config --libs lib/pkgconfig/graft-gsl.pc)
 bin/test-old-code-relinked-shared: $(old_code) lib/pkgconfig/graft-gsl.pc
 	$(link_c) $$(pkg-config --libs lib/pkgconfig/graft-gsl.pc) $(gsl_libs) -lm
 
 shim_test_programs := lib/test-foreign-blas.so \
-  $(if $(static_gsl),$(addprefix bin/test-old-code-,static relinked relinked-1)) \
+  $(if $(static_gsl),$(addprefix bin/test-old-code-,static relinked relinked-1 other-release)) \
   $(if $(shared_gsl),bin/test-old-code bin/test-old-code-relinked-shared bin/test-plugin-host lib/test-old-code.so)
 bin/graft-tests: $(shim_objects) | $(shim_test_programs)

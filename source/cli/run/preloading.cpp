@@ -71,7 +71,7 @@ void preload_shim() {
 bool needs_relinking(const std::string &path) {
   const std::string constants = constants_of(path);
   return constants.find("Default GSL error handler invoked") != std::string::npos &&
-         constants.find("graft_gsl_service_") == std::string::npos;
+         constants.find("graft_gsl_service") == std::string::npos;
 }
 
 } // namespace graft::cli

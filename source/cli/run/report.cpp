@@ -11,9 +11,10 @@ namespace graft::cli {
 namespace {
 
 using detail::join;
+using gsl::Forecast;
+using gsl::RunProfile;
 
 constexpr int json_version = 1;
-constexpr double least_gain = 1.05; // that an estimate can tell from none
 
 constexpr const char *no_calls =
     "The program made none of the GSL calls that Graft serves. If it links GSL statically, relink\n"
@@ -22,7 +23,6 @@ constexpr const char *no_calls =
 struct RoutineTotals {
   size_t index;
   gsl::CallStatistics total;
-  std::uint64_t other_signs;
 
   const gsl::RoutineTraits &traits() const { return gsl::routines[index]; }
 };
@@ -31,7 +31,7 @@ struct RoutineTotals {
 std::vector<RoutineTotals> totals_by_routine(const RunProfile &seen) {
   std::vector<RoutineTotals> lines;
   for (size_t i = 0; i < gsl::routines.size(); ++i) {
-    RoutineTotals line{i, {}, seen.counts.other_signs[i]};
+    RoutineTotals line{i, {}};
     for (const gsl::CallStatistics &bin : seen.counts.bins[i])
       line.total.add(bin);
     if (line.total.calls != 0)
@@ -99,7 +99,7 @@ std::string on_ranks(const RunProfile &seen) {
 std::string verdict(const RunProfile &seen, const Forecast &outlook, double share) {
   std::string text = "Estimated gain of the whole program under graft run: ";
   const double seconds = seen.seconds / static_cast<double>(seen.ranks);
-  if (outlook.gain >= least_gain)
+  if (outlook.has_gain())
     text += join(fixed(outlook.gain, 1), " times, to about ", fixed(seconds / outlook.gain, 2),
                  " s.\n");
   else
@@ -123,15 +123,15 @@ std::string changes_in(const RoutineTotals &line) {
   };
   note(total.disputed, "succeeds where GSL reports an error");
   note(total.other_pivots, "gives its rows another order");
-  note(line.other_signs, "gives other signs");
-  if (total.difference > gsl::least_change)
+  note(total.other_signs, "gives other signs");
+  if (total.differs_beyond_rounding())
     text += join("  ", line.traits().name, " differs by up to ", scientific(total.difference),
                  " of its largest entry.\n");
   return text;
 }
 
 std::string answer_in_words(const gsl::CallStatistics &all, const std::string &changes) {
-  if (!changes.empty())
+  if (all.changes_answers())
     return "The answers would change under graft run:\n" + changes;
   if (all.compared == 0)
     return "The answers would not change, since graft run leaves all these calls to GSL.\n";
@@ -184,7 +184,7 @@ std::string verify_report(const RunProfile &seen, bool as_json) {
     toml::table entry = start_entry(line);
     for (const auto &[key, count] : {std::pair("compared", total.compared),
                                      {"other_pivots", total.other_pivots},
-                                     {"other_signs", line.other_signs},
+                                     {"other_signs", total.other_signs},
                                      {"disputed", total.disputed}})
       entry.insert(key, integer(count));
     for (const auto &[key, value] : {std::pair("difference", total.difference),
@@ -200,7 +200,7 @@ std::string verify_report(const RunProfile &seen, bool as_json) {
   }
   if (as_json) {
     toml::table document = start_document(seen, entries);
-    document.insert("answers_change", !changes.empty());
+    document.insert("answers_change", all.changes_answers());
     return format_json(document);
   }
   const bool is_partial = all.compared != 0 && all.compared != all.calls;

@@ -1,13 +1,17 @@
 // graft run: an unchanged program, with the shim between it and GSL.
-#include "api/device.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "cli/run/collection.hpp"
 #include "cli/run/preloading.hpp"
 #include "cli/run/report.hpp"
 #include "core/failure.hpp"
 #include "core/launch_variables.hpp"
 #include "core/output_file.hpp"
+#include "gsl/service.hpp"
+#include "io/handle.hpp"
 #include "io/input_error.hpp"
+
+#include <graft/device.h>
 
 #include <cstring>
 #include <set>
@@ -64,6 +68,18 @@ constexpr OutputKind report_kind{"a report of graft run", [](const std::string &
                                            start.find("\"routines\" : ") != std::string::npos);
                                  }};
 
+std::string report_on(const RunProfile &seen, const RunArguments &arguments, double load_seconds) {
+  if (seen.has_other_release)
+    throw Error(GRAFT_INVALID_ARGUMENT, gsl::relinking_advice);
+  if (arguments.is_verify)
+    return verify_report(seen, arguments.as_json);
+  const gsl::Service *service = graft_gsl_service(gsl::release_id);
+  if (service == nullptr)
+    throw Error(GRAFT_INTERNAL_ERROR, "graft and libgraft are of different builds");
+  return profile_report(seen, service->forecast(seen, arguments.min_size.value_or(0), load_seconds),
+                        arguments.as_json);
+}
+
 // A report that cannot be stored is still shown. The program may have made a file of its name.
 void publish(const std::string &report, const std::string &output, bool force) {
   try {
@@ -87,10 +103,10 @@ void run_program(const RunArguments &arguments) {
   const bool is_reporting = arguments.is_profile || arguments.is_verify;
   if (!is_reporting && (arguments.as_json || !arguments.output.empty()))
     throw Error(GRAFT_INVALID_ARGUMENT, "--json and --output need --profile or --verify");
-  if (arguments.is_profile)
-    device_setting();
-  else
-    choose_device(false); // a missing GPU must show now, and not as a slow job
+  const char *device = nullptr;
+  io::check(graft_get_device(&device));
+  if (!arguments.is_profile)
+    io::check(graft_check_device()); // a missing GPU must show now, and not as a slow job
   if (arguments.is_alone || launched_rank() == 0)
     warn_of_static_gsl(command);
   export_settings(arguments);
@@ -113,11 +129,7 @@ void run_program(const RunArguments &arguments) {
   if (!arguments.is_alone && launched_ranks() > 1)
     rendezvous.emplace(writable_folder(output));
   const auto report = [&](const RunProfile &seen) {
-    publish(arguments.is_verify
-                ? verify_report(seen, arguments.as_json)
-                : profile_report(seen, forecast(seen, arguments.min_size.value_or(0), load_seconds),
-                                 arguments.as_json),
-            output, arguments.force);
+    publish(report_on(seen, arguments, load_seconds), output, arguments.force);
   };
 
   const auto [ending, seen] =

@@ -20,6 +20,13 @@ inline const char *needs_static_gsl() {
                                                                       : nullptr;
 }
 
+inline size_t count(const std::string &text, const std::string &part) {
+  size_t found = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
+    ++found;
+  return found;
+}
+
 // The first line that starts so, with single spaces between its words.
 inline std::string line_of(const CommandResult &outcome, const std::string &start) {
   std::string line;

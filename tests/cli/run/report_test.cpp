@@ -1,11 +1,9 @@
 // graft run --profile and --verify, alone and on ranks.
 #include "cli/run/old_code.hpp"
-#include "gsl/call_counts.hpp"
 
 #include <graft/error.hpp>
 
 #include <csignal>
-#include <memory>
 
 #include "support/harness.hpp"
 
@@ -19,13 +17,6 @@ double figure(const std::string &json, const std::string &key) {
   const size_t at = json.find('"' + key + '"');
   ck_assert_msg(at != std::string::npos, "%s lacks %s", json.c_str(), key.c_str());
   return std::stod(json.substr(json.find(':', at) + 1));
-}
-
-size_t count(const std::string &text, const std::string &part) {
-  size_t found = 0;
-  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
-    ++found;
-  return found;
 }
 
 // Only the program's own calls count, also after its handler has left GSL by longjmp.
@@ -117,22 +108,15 @@ START_TEST(the_report_says_whether_the_answers_would_change) {
 }
 END_TEST
 
-// As a program that an earlier release relinked leaves it: a pointer follows the bins.
-START_TEST(a_tally_of_version_1_is_read) {
-  namespace gsl = graft::gsl;
-  constexpr size_t bytes = 16 + 22 * 48 * 176;
-  const auto counts = std::make_unique<gsl::CallCounts>();
-  gsl::CallStatistics &bin = counts->bin_of(gsl::Routine::gsl_linalg_LU_decomp, 1);
-  counts->format_version = 1;
-  bin.calls = bin.compared = 5;
-  bin.other_pivots = 2;
+// The first release's file starts with the word 1.
+START_TEST(counts_of_another_release_are_not_read) {
   const Scratch scratch;
-  scratch.write("counts",
-                std::string(reinterpret_cast<const char *>(counts.get()), bytes) + "pointer!");
+  scratch.write("counts", std::string("\1\0\0\0\0\0\0\0", 8) + std::string(200000, '\1'));
   const CommandResult seen =
-      scratch.run("graft run --verify -- sh -c 'cp counts $GRAFT_GSL_VERIFY'");
-  ASSERT_EXITS(seen, 0, "gsl_linalg_LU_decomp gives its rows another order in 2 of 5 calls");
-  ck_assert_uint_eq(count(seen.output, "signs"), 0);
+      scratch.run("mkdir tmp; TMPDIR=tmp graft run --verify -- sh -c 'cp counts $GRAFT_GSL_VERIFY; "
+                  "test-old-code solve 40 exit 7'; status=$?; rmdir tmp && exit $status");
+  ASSERT_EXITS(seen, 7, "there is no report: the program was linked with another release");
+  ck_assert_uint_eq(count(seen.output, "gsl_linalg"), 0);
 }
 END_TEST
 
@@ -181,6 +165,9 @@ START_TEST(ranks_give_one_report) {
     }
   ASSERT_EXITS(scratch.run(mpirun(2) + " graft run --profile --" + program + " exit 5"), 5,
                "on 2 ranks");
+  const CommandResult foreign =
+      scratch.run(mpirun(2) + " graft run --profile -- sh -c 'echo 1 >$GRAFT_GSL_PROFILE/f' && ls");
+  ck_assert(count(foreign.output, "relink it") == 1 && count(foreign.output, "graft-run-") == 0);
   const CommandResult apart = scratch.run(mpirun(2) + " graft run --no-mpi --verify --" + program);
   ck_assert(count(apart.output, "gsl_linalg_LU_decomp") == 2 && count(apart.output, "ranks") == 0);
 }
@@ -208,16 +195,16 @@ const char *needs_mpi_and_shared_gsl() {
   return needs_mpi() != nullptr ? needs_mpi() : needs_shared_gsl();
 }
 
-const Registration
-    reports({"run-reports",
-             on_both,
-             {both_modes_leave_gsls_bits_and_list_the_calls,
-              a_profile_loads_nothing_and_says_when_there_is_no_gain, the_estimate_adds_up,
-              differences_and_residuals_are_of_rounding,
-              the_report_says_whether_the_answers_would_change, a_tally_of_version_1_is_read,
-              threads_children_and_a_crash_lose_no_call, threads_whose_calls_overlap_are_told_apart,
-              threads_that_share_a_core_take_no_more_than_the_whole},
-             needs_shared_gsl});
+const Registration reports(
+    {"run-reports",
+     on_both,
+     {both_modes_leave_gsls_bits_and_list_the_calls,
+      a_profile_loads_nothing_and_says_when_there_is_no_gain, the_estimate_adds_up,
+      differences_and_residuals_are_of_rounding, the_report_says_whether_the_answers_would_change,
+      counts_of_another_release_are_not_read, threads_children_and_a_crash_lose_no_call,
+      threads_whose_calls_overlap_are_told_apart,
+      threads_that_share_a_core_take_no_more_than_the_whole},
+     needs_shared_gsl});
 const Registration relinked(
     {"run-reports-relinked", on_cpu, {a_relinked_program_is_observed_too}, needs_static_gsl});
 const Registration ranks({"run-ranks", on_cpu, {ranks_give_one_report}, needs_mpi_and_shared_gsl});

@@ -197,6 +197,21 @@ START_TEST(a_relinked_program_is_served_without_graft_run) {
 }
 END_TEST
 
+START_TEST(a_program_of_another_release_uses_its_own_gsl_and_is_told_once) {
+  const Scratch scratch;
+  const std::string actions = " solve 650 solve 100 >out";
+  scratch.run("test-old-code-static" + actions);
+  const std::string plain = scratch.read("out");
+  for (const char *run :
+       {"", "graft run -- ", "graft run --profile -- ", "graft run --verify -- "}) {
+    const CommandResult told = scratch.run(run + ("test-old-code-other-release" + actions));
+    ASSERT_EXITS(told, 0, "another release of Graft; relink it");
+    ck_assert_msg(count(told.output, "\n") == 1, "%s", told.output.c_str());
+    ck_assert(scratch.read("out") == plain);
+  }
+}
+END_TEST
+
 const Registration served({"run",
                            on_both,
                            {large_calls_are_served_and_small_ones_untouched,
@@ -212,10 +227,11 @@ const Registration passing({"run-process",
                              a_signal_arrives_once_however_it_is_sent,
                              bad_usage_is_refused_before_the_program_starts},
                             needs_shared_gsl});
-const Registration
-    relinked({"run-relinked",
-              on_both,
-              {a_static_gsl_is_noticed, a_relinked_program_is_served_without_graft_run},
-              needs_static_gsl});
+const Registration relinked({"run-relinked",
+                             on_both,
+                             {a_static_gsl_is_noticed,
+                              a_relinked_program_is_served_without_graft_run,
+                              a_program_of_another_release_uses_its_own_gsl_and_is_told_once},
+                             needs_static_gsl});
 
 } // namespace

@@ -1,9 +1,9 @@
-// What the shim saw, gathered from a program's processes and then from the ranks. Files carry it,
+// Collects the shim's counts from a program's processes and then from the ranks. Files carry them,
 // since the program owns MPI and may have ended badly.
 #pragma once
 
 #include "cli/run/child.hpp"
-#include "gsl/call_counts.hpp"
+#include "gsl/run_profile.hpp"
 
 #include <filesystem>
 #include <functional>
@@ -11,28 +11,13 @@
 
 namespace graft::cli {
 
-struct RunProfile {
-  gsl::CallCounts counts;
-  std::uint64_t ranks = 0;
-  std::uint64_t callers = 0;           // threads that made calls, of all processes
-  double seconds = 0, cpu_seconds = 0; // summed over the ranks
-
-  void add(const RunProfile &other);
-
-  // Threads that call side by side spend CPU time, and may wait for a core.
-  bool is_in_cpu_time() const { return callers > ranks; }
-  double seconds_of(const gsl::CallStatistics &bin) const {
-    return is_in_cpu_time() ? bin.cpu_seconds : bin.seconds;
-  }
-  // What those are shares of.
-  double run_seconds() const { return is_in_cpu_time() ? std::max(seconds, cpu_seconds) : seconds; }
-};
+using gsl::RunProfile;
 
 // Runs the command with the shim's variable set to a folder for its counts.
 std::pair<ChildExit, std::unique_ptr<RunProfile>> observe(const Command &command,
                                                           const char *variable);
 
-// Where the ranks of one launch leave their observations.
+// Where the ranks of one launch leave their profiles.
 class ReportRendezvous {
 public:
   // Call before the program runs. All ranks must see the same parent folder.

@@ -1,20 +1,19 @@
-#include "cli/run/forecast.hpp"
+#include "api/gsl/forecast.hpp"
 
 #include "api/device.hpp"
 #include "core/blas_threads.hpp"
 #include "core/launch_variables.hpp"
 #include "core/stopwatch.hpp"
+#include "gsl/service.hpp"
 
 #include <graft/device.h>
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 
-namespace graft::cli {
+namespace graft::gsl {
 namespace {
-
-using gsl::CallShape;
-using gsl::MatrixOperation;
 
 // Limits on a trial. Past them, its time is scaled by the work.
 constexpr double longest_seconds = 0.1;
@@ -23,9 +22,9 @@ constexpr size_t most_entries = size_t{1} << 25;
 // A call of some shape, on matrices that are symmetric and near the identity.
 class SyntheticCall {
 public:
-  SyntheticCall(gsl::Routine routine, const CallShape &shape) : order_(consecutive(shape.rows)) {
+  SyntheticCall(Routine routine, const CallShape &shape) : order_(consecutive(shape.rows)) {
     const auto [flags, m, n, k] = shape;
-    const MatrixOperation operation = gsl::traits_of(routine).operation;
+    const MatrixOperation operation = traits_of(routine).operation;
     const bool is_general = operation == MatrixOperation::gemm ||
                             operation == MatrixOperation::syrk ||
                             operation == MatrixOperation::syr2k;
@@ -35,14 +34,14 @@ public:
                      : operation == MatrixOperation::symm || n == 1 ? make(m, n)
                                                                     : Matrix();
     const double beta = is_general && k == 1 ? 1 : 0;
-    call_ = {routine, flags, 1, a, b, beta, make(m, n), {}, as_row(order_.data(), m), &sign_};
+    call_ = {routine, flags, 1, a, b, beta, make(m, n), as_row(order_.data(), m), &sign_};
   }
 
   // Nothing if Graft would leave it to GSL.
   std::optional<double> time() const {
-    gsl::Cause cause{};
+    Cause cause{};
     const Stopwatch clock;
-    if (graft_gsl_service_1()->serve(call_, cause) != gsl::CallResult::served)
+    if (graft_gsl_service(release_id)->serve(call_, cause) != CallResult::served)
       return std::nullopt;
     return clock.seconds();
   }
@@ -62,7 +61,7 @@ private:
   std::vector<std::vector<double>> storage_;
   std::vector<size_t> order_;
   int sign_ = 0;
-  gsl::Call call_{};
+  Call call_{};
 };
 
 CallShape shrunk(CallShape shape, int halvings) {
@@ -76,16 +75,16 @@ size_t entries_of(const CallShape &shape) {
       {shape.rows * shape.columns, shape.rows * shape.depth, shape.columns * shape.depth});
 }
 
-struct Timing {
+struct ShapeTiming {
   double seconds_per_work = 0;
   double first_call_seconds = 0; // more than a later one takes
 };
 
-std::optional<Timing> time_shape(gsl::Routine routine, const CallShape &whole) {
+std::optional<ShapeTiming> time_shape(Routine routine, const CallShape &whole) {
   int halvings = 0;
   while (entries_of(shrunk(whole, halvings)) > size_t{512} * 512)
     ++halvings;
-  for (Timing timing;; --halvings) {
+  for (ShapeTiming timing;; --halvings) {
     const CallShape shape = shrunk(whole, halvings);
     const SyntheticCall specimen(routine, shape);
     const std::optional<double> first = specimen.time();
@@ -125,19 +124,19 @@ Forecast forecast(const RunProfile &seen, size_t min_size, double load_seconds) 
   Forecast outlook;
   std::optional<double> device_seconds;
   double saved = 0;
-  for (size_t i = 0; i < gsl::routines.size(); ++i)
-    for (const gsl::CallStatistics &bin : seen.counts.bins[i]) {
-      const gsl::Routine routine = gsl::routines[i].routine;
+  for (size_t i = 0; i < routines.size(); ++i)
+    for (const CallStatistics &bin : seen.counts.bins[i]) {
+      const Routine routine = routines[i].routine;
       const double taken = seen.seconds_of(bin);
       double seconds = taken;
-      if (bin.calls != 0 && gsl::is_offered(routine, bin.largest, min_size)) {
+      if (bin.calls != 0 && is_offered(routine, bin.largest, min_size)) {
         if (const Stopwatch clock; !device_seconds) {
           outlook.caveat = prepare_device(seen);
           device_seconds = clock.seconds();
         }
         const bool matters = taken > 1e-4 * seen.run_seconds();
-        const Timing timing = (matters ? time_shape(routine, bin.largest) : std::nullopt)
-                                  .value_or(Timing{taken / bin.work});
+        const ShapeTiming timing = (matters ? time_shape(routine, bin.largest) : std::nullopt)
+                                       .value_or(ShapeTiming{taken / bin.work});
         seconds = timing.seconds_per_work * bin.work;
         outlook.start_seconds =
             std::max(outlook.start_seconds,
@@ -153,4 +152,4 @@ Forecast forecast(const RunProfile &seen, size_t min_size, double load_seconds) 
   return outlook;
 }
 
-} // namespace graft::cli
+} // namespace graft::gsl

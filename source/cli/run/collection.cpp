@@ -1,9 +1,10 @@
-#include "cli/run/run_profile.hpp"
+#include "cli/run/collection.hpp"
 
 #include "core/digest.hpp"
 #include "core/launch_variables.hpp"
 #include "core/output_file.hpp"
 #include "core/stopwatch.hpp"
+#include "gsl/service.hpp"
 
 #include <graft/error.hpp>
 
@@ -18,19 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Both kinds of file start with a CallCounts. One of a process that was killed in making it is
-// blank.
-template <class Record>
-bool read_record(const fs::path &path, Record &record, gsl::CallCounts &counts) {
+// Reads a thread's file, which ends after the counts, or a rank's. Returns whether it is whole and
+// of this release. That of a process which was killed in making it is blank.
+bool read_profile(const fs::path &path, size_t bytes, RunProfile &one, RunProfile &all) {
+  static_assert(offsetof(RunProfile, counts) == 0);
+  one.counts.release_id = 0;
   std::ifstream file(path, std::ios::binary);
-  file.read(reinterpret_cast<char *>(&record), sizeof record);
-  if (counts.format_version > gsl::CallCounts::current_version)
-    throw Error(GRAFT_INVALID_ARGUMENT, "the program was linked with a later release of Graft");
-  const bool is_first_version = counts.format_version == 1;
-  if (is_first_version)
-    counts.other_signs = {};
-  const size_t bytes = is_first_version ? offsetof(gsl::CallCounts, other_signs) : sizeof record;
-  return counts.format_version != 0 && static_cast<size_t>(file.gcount()) >= bytes;
+  file.read(reinterpret_cast<char *>(&one), static_cast<std::streamsize>(bytes));
+  if (one.counts.release_id != 0 && one.counts.release_id != gsl::release_id)
+    all.has_other_release = true;
+  return file && one.counts.release_id == gsl::release_id;
 }
 
 std::string name_of_launch() {
@@ -46,18 +44,6 @@ std::string name_of_launch() {
 
 } // namespace
 
-void RunProfile::add(const RunProfile &other) {
-  for (size_t routine = 0; routine < counts.bins.size(); ++routine) {
-    for (size_t bin = 0; bin < counts.bins[routine].size(); ++bin)
-      counts.bins[routine][bin].add(other.counts.bins[routine][bin]);
-    counts.other_signs[routine] += other.counts.other_signs[routine];
-  }
-  ranks += other.ranks;
-  callers += other.callers;
-  seconds += other.seconds;
-  cpu_seconds += other.cpu_seconds;
-}
-
 std::pair<ChildExit, std::unique_ptr<RunProfile>> observe(const Command &command,
                                                           const char *variable) {
   std::string folder = fs::absolute(fs::temp_directory_path() / "graft-run-XXXXXX");
@@ -71,12 +57,13 @@ std::pair<ChildExit, std::unique_ptr<RunProfile>> observe(const Command &command
   std::uint64_t ranks = 1; // that the command itself has launched
   std::error_code gone;
   for (const auto &file : fs::directory_iterator(folder, gone))
-    if (read_record(file.path(), one->counts, one->counts)) {
+    if (read_profile(file.path(), sizeof one->counts, *one, *all)) {
       all->add(*one);
       if (one->counts.launched_ranks != launched_ranks())
         ranks = std::max(ranks, one->counts.launched_ranks);
     }
   fs::remove_all(folder, gone);
+  all->counts.release_id = gsl::release_id;
   all->ranks = ranks;
   all->seconds = ending.seconds * static_cast<double>(ranks);
   all->cpu_seconds = ending.cpu_seconds;
@@ -128,11 +115,16 @@ void ReportRendezvous::attend(const RunProfile &own, bool has_failed,
 
   const auto all = std::make_unique<RunProfile>(), one = std::make_unique<RunProfile>();
   for (const auto &entry : fs::directory_iterator(closed_))
-    if (read_record(entry.path(), *one, one->counts))
+    if (read_profile(entry.path(), sizeof *one, *one, *all))
       all->add(*one);
   for (const auto &entry : fs::directory_iterator(closed_))
     fs::remove(entry);
-  report(*all);
+  try {
+    report(*all);
+  } catch (...) {
+    fs::remove(closed_);
+    throw;
+  }
   fs::remove(closed_);
 }
 

@@ -1,5 +1,8 @@
 // The shim's entry: checks a call, chooses its device, and catches.
+#include "gsl/service.hpp"
+
 #include "api/dense/routing.hpp"
+#include "api/gsl/forecast.hpp"
 #include "api/guard.hpp"
 #include "core/blas_threads.hpp"
 #include "core/failure.hpp"
@@ -92,7 +95,14 @@ CallResult verify(const Call &call, OriginalCall original, Comparison &compariso
 } // namespace
 } // namespace graft::gsl
 
-const graft::gsl::Service *graft_gsl_service_1() {
-  static constexpr graft::gsl::Service service{graft::gsl::serve, graft::gsl::verify};
-  return &service;
+const graft::gsl::Service *graft_gsl_service(std::uint64_t release_id) {
+  namespace gsl = graft::gsl;
+  static constexpr gsl::Service service{gsl::serve, gsl::verify, gsl::forecast};
+  return release_id == gsl::release_id ? &service : nullptr;
+}
+
+// The first release's shim asks for this name, and cannot give the advice itself.
+extern "C" const void *graft_gsl_service_1() {
+  graft::gsl::advise_relinking();
+  return nullptr;
 }
