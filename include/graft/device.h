@@ -13,6 +13,14 @@ extern "C" {
  * GRAFT_INVALID_ARGUMENT. No GPU is looked for until a later call needs one. */
 graft_status graft_set_device(const char *device);
 
+/* Writes the setting that holds to device: "auto", "cpu" or "gpu", in static storage. It looks for
+ * no GPU. GRAFT_INVALID_ARGUMENT means that GRAFT_DEVICE decides, and has another value. */
+graft_status graft_get_device(const char **device);
+
+/* Gives GRAFT_NO_GPU now if the first computation would, so that a job can fail at its start. With
+ * the setting "gpu", the rank's GPU becomes the calling thread's current one. */
+graft_status graft_check_device(void);
+
 /* "MAJOR.MINOR.PATCH" of the library that is running, in static storage. */
 const char *graft_version(void);
 

@@ -61,6 +61,11 @@ graft_status graft_last_status(void);
  * valid until the thread's next call that can fail. */
 const char *graft_last_error(void);
 
+/* Graft prints the cause of its first GRAFT_NO_GPU to standard error, since old callers ignore
+ * codes. A program that reports errors itself turns that off, for all threads, with a quiet other
+ * than 0. */
+void graft_set_quiet(int quiet);
+
 #ifdef __cplusplus
 }
 #endif

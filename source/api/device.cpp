@@ -1,9 +1,11 @@
 #include "api/device.hpp"
 
+#include "api/arguments.hpp"
 #include "api/guard.hpp"
 
 #include <graft/device.h>
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <strings.h>
@@ -15,12 +17,9 @@ constexpr int unset = -1;
 std::atomic<int> chosen_setting{unset};
 
 DeviceSetting parse_setting(const char *source, const char *name) {
-  if (strcasecmp(name, "auto") == 0)
-    return DeviceSetting::automatic;
-  if (strcasecmp(name, "cpu") == 0)
-    return DeviceSetting::cpu;
-  if (strcasecmp(name, "gpu") == 0)
-    return DeviceSetting::gpu;
+  for (const auto setting : {DeviceSetting::automatic, DeviceSetting::cpu, DeviceSetting::gpu})
+    if (strcasecmp(name, name_of(setting)) == 0)
+      return setting;
   throw Error(GRAFT_INVALID_ARGUMENT, source, " is \"", name, "\", expected auto, cpu or gpu");
 }
 
@@ -56,6 +55,16 @@ DeviceSetting device_setting() {
   return name == nullptr || *name == '\0' ? DeviceSetting::automatic
                                           : parse_setting("GRAFT_DEVICE", name);
 }
+
+const char *name_of(DeviceSetting setting) {
+  constexpr std::array names{"auto", "cpu", "gpu"};
+  return names.at(static_cast<size_t>(setting));
+}
+
+ScopedDeviceSetting::ScopedDeviceSetting(DeviceSetting setting)
+    : before_(chosen_setting.exchange(static_cast<int>(setting))) {}
+
+ScopedDeviceSetting::~ScopedDeviceSetting() { chosen_setting = before_; }
 
 // Slurm may show each rank one of the node's GPUs.
 int ranks_per_gpu() {
@@ -110,4 +119,13 @@ graft_status graft_set_device(const char *device) {
   return guard([&] {
     chosen_setting = device == nullptr ? unset : static_cast<int>(parse_setting("device", device));
   });
+}
+
+graft_status graft_get_device(const char **device) {
+  using namespace graft;
+  return guard([&] { require("device", device) = name_of(device_setting()); });
+}
+
+graft_status graft_check_device(void) {
+  return graft::guard([] { graft::choose_device(false); });
 }

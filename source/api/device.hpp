@@ -12,6 +12,21 @@ enum class DeviceSetting { automatic, cpu, gpu };
 // From graft_set_device, or else from GRAFT_DEVICE.
 DeviceSetting device_setting();
 
+// "auto", "cpu" or "gpu".
+const char *name_of(DeviceSetting setting);
+
+// Replaces the setting of all threads while it lives.
+class ScopedDeviceSetting {
+public:
+  explicit ScopedDeviceSetting(DeviceSetting setting);
+  ~ScopedDeviceSetting();
+  ScopedDeviceSetting(const ScopedDeviceSetting &) = delete;
+  ScopedDeviceSetting &operator=(const ScopedDeviceSetting &) = delete;
+
+private:
+  int before_;
+};
+
 // Null in a build without CUDA.
 const GpuPlatform *gpu_platform();
 

@@ -13,8 +13,6 @@ namespace graft {
 graft_status record_success() noexcept;
 // Call inside a catch block.
 graft_status record_exception(const char *label) noexcept;
-// For a program that reports a missing GPU itself.
-void keep_silent() noexcept;
 
 // A BLAS on OpenMP would work in the program's own threads, which have its traps.
 template <class Body>

@@ -75,9 +75,7 @@ std::string describe_gpus() {
 }
 
 std::string describe_devices() {
-  constexpr std::array settings{"auto", "cpu", "gpu"};
-  return detail::join("device: ", settings.at(static_cast<size_t>(device_setting())), '\n',
-                      describe_gpus());
+  return detail::join("device: ", name_of(device_setting()), '\n', describe_gpus());
 }
 
 thread_local std::string build_text, device_text;

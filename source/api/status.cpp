@@ -13,11 +13,11 @@ namespace {
 using Message = std::array<char, 1024>;
 thread_local Message last_message;
 thread_local graft_status last_status = GRAFT_SUCCESS;
-std::atomic<bool> has_printed{false};
+std::atomic<bool> is_quiet{false}, has_printed{false};
 
 graft_status record(graft_status status, const char *label, const char *cause) {
   // The library's only output: old callers ignore codes, and would not otherwise learn why.
-  if (status == GRAFT_NO_GPU && !has_printed.exchange(true))
+  if (status == GRAFT_NO_GPU && !is_quiet && !has_printed.exchange(true))
     std::fprintf(stderr, "graft: %s\n", cause);
   std::snprintf(last_message.data(), last_message.size(), "%s%s%s", label,
                 *label != '\0' ? ": " : "", cause);
@@ -36,8 +36,6 @@ graft_status record_exception(const char *label) noexcept {
   return record(status, label, cause);
 }
 
-void keep_silent() noexcept { has_printed = true; }
-
 } // namespace graft
 
 const char *graft_status_string(int status) {
@@ -54,3 +52,5 @@ const char *graft_status_string(int status) {
 graft_status graft_last_status(void) { return graft::last_status; }
 
 const char *graft_last_error(void) { return graft::last_message.data(); }
+
+void graft_set_quiet(int quiet) { graft::is_quiet = quiet != 0; }

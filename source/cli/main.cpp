@@ -1,4 +1,3 @@
-#include "api/guard.hpp"
 #include "cli/commands.hpp"
 #include "cli/launcher.hpp"
 #include "cli/sample/signals.hpp"
@@ -253,7 +252,7 @@ int main(int argc, char **argv) {
   try {
     const std::vector<std::string> words(argv, argv + argc);
     const bool is_sampling = argc > 1 && words[1] == "sample";
-    graft::keep_silent();
+    graft_set_quiet(1);
     if (is_sampling)
       catch_signals();
     const bool is_parallel = is_sampling || (argc > 1 && words[1] == "solve") ||

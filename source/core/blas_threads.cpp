@@ -103,6 +103,18 @@ void limit_blas_threads(int threads) {
     setting().set_limit(threads);
 }
 
+ScopedThreads::ScopedThreads(int threads)
+    : blas_threads_(setting().serial_scopes > 0 ? setting().threads_afterwards : library_threads()),
+      blas_limit_(setting().limit), share_(override_thread_share(threads)) {
+  limit_blas_threads(threads);
+}
+
+ScopedThreads::~ScopedThreads() {
+  override_thread_share(share_);
+  limit_blas_threads(blas_threads_);
+  setting().limit = blas_limit_;
+}
+
 SerialBlas::SerialBlas() {
   Setting &all = setting();
   const std::lock_guard lock(all.mutex);

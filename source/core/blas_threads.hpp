@@ -10,6 +10,18 @@ bool blas_may_use_openmp();
 // So that the ranks of a node do not fight for its cores. A setting of the user's own stands.
 void limit_blas_threads(int threads);
 
+// While it lives, Graft has that many threads, and so has BLAS unless the user has set its own.
+class ScopedThreads {
+public:
+  explicit ScopedThreads(int threads);
+  ~ScopedThreads();
+  ScopedThreads(const ScopedThreads &) = delete;
+  ScopedThreads &operator=(const ScopedThreads &) = delete;
+
+private:
+  int blas_threads_, blas_limit_, share_; // to be restored
+};
+
 // While any of these lives, BLAS starts no threads, since Graft's own fill the cores.
 class SerialBlas {
 public:

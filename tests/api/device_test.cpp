@@ -25,6 +25,21 @@ START_TEST(a_missing_gpu_fails_the_first_call) {
 }
 END_TEST
 
+START_TEST(the_setting_can_be_read_and_checked) {
+  const char *device = nullptr;
+  ASSERT_OK(graft_check_device());
+  {
+    const graft::ScopedDeviceSetting restored(graft::DeviceSetting::cpu);
+    ASSERT_OK(graft_set_device("AUTO"));
+    ASSERT_OK(graft_get_device(&device));
+    ck_assert_str_eq(device, "auto");
+  }
+  ASSERT_OK(graft_get_device(&device));
+  ck_assert_str_eq(device, "cpu");
+  ck_assert_int_eq(graft_get_device(nullptr), GRAFT_INVALID_ARGUMENT);
+}
+END_TEST
+
 START_TEST(the_launcher_tells_the_local_rank) {
   setenv("SLURM_LOCALID", "5", 1);
   const int under_srun = graft::told_local_rank();
@@ -68,10 +83,10 @@ START_TEST(many_ranks_share_a_device) {
 }
 END_TEST
 
-const Registration
-    choice({"device-choice",
-            on_cpu,
-            {a_missing_gpu_fails_the_first_call, the_launcher_tells_the_local_rank}});
+const Registration choice({"device-choice",
+                           on_cpu,
+                           {a_missing_gpu_fails_the_first_call, the_setting_can_be_read_and_checked,
+                            the_launcher_tells_the_local_rank}});
 const Registration
     blas({"blas-threads", on_cpu, {blas_threads_fit_the_share_of_a_rank}, needs_openblas});
 const Registration mpi({"ranks", on_both, {many_ranks_share_a_device}, needs_mpi});

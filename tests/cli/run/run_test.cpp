@@ -154,8 +154,11 @@ START_TEST(bad_usage_is_refused_before_the_program_starts) {
         {"--profile -o input.dat -- touch ran input.dat", "is an input"}})
     ASSERT_EXITS(scratch.run(std::string("graft run ") + arguments), 2, cause);
   ASSERT_EXITS(scratch.run("GRAFT_GSL_MIN_SIZE=big graft run -- touch ran"), 2, "\"big\"");
-  ASSERT_EXITS(scratch.run("CUDA_VISIBLE_DEVICES= graft run --device gpu -- touch ran"), 1,
-               "GRAFT_DEVICE=cpu");
+  ASSERT_EXITS(scratch.run("GRAFT_DEVICE=tpu graft run --profile -- touch ran"), 2, "\"tpu\"");
+  const CommandResult missing =
+      scratch.run("CUDA_VISIBLE_DEVICES= graft run --device gpu -- touch ran");
+  ASSERT_EXITS(missing, 1, "GRAFT_DEVICE=cpu");
+  ck_assert_uint_eq(count(missing.output, "graft: "), 1); // the library itself is quiet
   ASSERT_EXITS(scratch.run("test ! -e ran && cat input.dat"), 0, "kept");
 }
 END_TEST

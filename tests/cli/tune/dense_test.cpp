@@ -1,7 +1,7 @@
 // graft tune dense: its search, its file and the command.
 #include "api/device.hpp"
+#include "api/tune/crossover_search.hpp"
 #include "api/tune/tuning_path.hpp"
-#include "cli/tune/crossover_search.hpp"
 #include "support/shell.hpp"
 
 #include <cstdlib>
@@ -14,13 +14,11 @@
 
 using namespace test;
 using namespace graft;
-using cli::find_crossover;
-using cli::Timing;
 
 namespace {
 
 // The CPU's time is cubic, and the GPU's is fixed.
-Timing meeting_at(double crossover, size_t n) {
+DeviceSeconds meeting_at(double crossover, size_t n) {
   return {1e-4 * std::pow(static_cast<double>(n) / crossover, 3), 1e-4};
 }
 
@@ -40,7 +38,9 @@ END_TEST
 
 START_TEST(one_stall_of_the_cpu_is_no_crossover) {
   for (const size_t stalled : {16, 48, 192}) {
-    const auto time = [&](size_t n) { return n == stalled ? Timing{1, 1e-4} : meeting_at(300, n); };
+    const auto time = [&](size_t n) {
+      return n == stalled ? DeviceSeconds{1, 1e-4} : meeting_at(300, n);
+    };
     ck_assert_uint_eq(find_crossover(16, 4096, time), 300);
   }
 }
@@ -53,7 +53,7 @@ START_TEST(a_gpu_may_never_win) {
   const auto time = [&](size_t n) {
     const double cpu = meeting_at(100, n).cpu;
     spent += 3 * cpu;
-    return Timing{cpu, 2 * cpu};
+    return DeviceSeconds{cpu, 2 * cpu};
   };
   ck_assert_uint_eq(find_crossover(16, 4096, time), Crossover::never);
   ck_assert_double_lt(spent, 1);

@@ -6,17 +6,18 @@
 #include <cmath>
 #include <functional>
 
-namespace graft::cli {
+namespace graft {
 
-// Seconds for one call.
-struct Timing {
+// Of one call.
+struct DeviceSeconds {
   double cpu, gpu;
 };
 
 // Climbs 4, 6, 8, 12, 16, ... from first to last, which are among those sizes. The GPU must win
 // twice in a row, or at the final size. The climb also ends once the GPU loses with a call so long
 // that fixed costs cannot be the reason.
-inline size_t find_crossover(size_t first, size_t last, const std::function<Timing(size_t)> &time) {
+inline size_t find_crossover(size_t first, size_t last,
+                             const std::function<DeviceSeconds(size_t)> &time) {
   constexpr double long_call = 0.1;
   size_t crossover = Crossover::never;
   double lost_at = 0;
@@ -42,4 +43,4 @@ inline size_t find_crossover(size_t first, size_t last, const std::function<Timi
   return crossover;
 }
 
-} // namespace graft::cli
+} // namespace graft

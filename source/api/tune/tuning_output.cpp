@@ -1,12 +1,10 @@
-#include "cli/tune/output.hpp"
+#include "api/tune/tuning_output.hpp"
 
 #include "core/links.hpp"
-#include "io/input_error.hpp"
 
-#include <cstdio>
 #include <filesystem>
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 std::string with_folder_made(const std::filesystem::path &path) {
@@ -15,8 +13,9 @@ std::string with_folder_made(const std::filesystem::path &path) {
   std::error_code error;
   std::filesystem::create_directories(path.parent_path(), error);
   if (error)
-    throw io::input_error({path.parent_path()}, "cannot make the folder: ", error.message(),
-                          "; name another in GRAFT_TUNING_DIR");
+    throw Error(GRAFT_INVALID_ARGUMENT, path.parent_path().string(),
+                ": cannot make the folder: ", error.message(),
+                "; name another in GRAFT_TUNING_DIR");
   return path;
 }
 
@@ -44,7 +43,6 @@ TuningOutput::TuningOutput(const std::string &path)
 void TuningOutput::store(const std::string &note, const std::string &text) {
   file_.write("# " + note + ".\n" + text);
   file_.commit(path_);
-  std::printf("Stored in %s\n", path_.c_str());
 }
 
-} // namespace graft::cli
+} // namespace graft
