@@ -112,7 +112,7 @@ std::pair<double, double> score_on_unseen(const ScheduleSpace &space, const Meas
   std::set<std::string> known;
   for (const Measurement &row : seen)
     known.insert(to_schedule(space, row.implementation).text());
-  const Vocabulary names(space);
+  const NameIndex names(space);
   std::vector<double> counts(explanation.classes.size());
   double right = 0;
   for (const Measurement &row : all)
