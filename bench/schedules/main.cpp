@@ -2,8 +2,8 @@
 //
 // Measures every schedule of the distributed product, and then judges the tree search, the random
 // search and the rules against that.
-#include "api/sparse/distributed.hpp"
 #include "bench.hpp"
+#include "core/communicator.hpp"
 #include "core/stopwatch.hpp"
 #include "schedules/matrices.hpp"
 #include "tune/graph/schedule_text.hpp"
@@ -14,6 +14,7 @@
 
 #include <graft/device.h>
 #include <graft/mpi.hpp>
+#include <graft/operator.hpp>
 
 #include <cstdio>
 #include <fstream>

@@ -8,6 +8,7 @@
 
 #include <graft/krylov.h>
 #include <graft/sampler.h>
+#include <graft/sparse_solver.h>
 #include <graft/uq.h>
 
 #include <mpi.h>
@@ -31,6 +32,15 @@ graft_status graft_sampler_options_set_communicator(graft_sampler_options *optio
  * call together. Each evaluates a share of the samples and gets the whole result. The models'
  * widths may differ. The other functions of <graft/uq.h> are local. */
 graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator);
+
+/* As graft_sampler_options_set_communicator, for the solvers of <graft/sparse_solver.h> that are
+ * made with options. All ranks of communicator then allocate, solve and free together, and get the
+ * same status and message. Rank 0 alone holds the matrix, b and x, and calls the report function;
+ * the others may pass NULL for those, and their other options are ignored. It deals runs of rows to
+ * all ranks for CG and GMRES, and does the LU by itself. A GPU that fails during a solve gives
+ * GRAFT_GPU_FAILURE on its own rank, and may leave the others waiting. Call MPI_Abort then. */
+graft_status graft_sparse_options_set_communicator(graft_sparse_options *options,
+                                                   MPI_Comm communicator);
 
 /* Makes *a, a square sparse matrix, of which each rank of communicator gives only its own rows. The
  * ranks hold consecutive runs of rows in their order, and may have none; the arrays may then be

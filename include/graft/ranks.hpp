@@ -9,6 +9,10 @@
 #include <memory>
 #include <vector>
 
+struct graft_sampler_options;
+struct graft_sparse_options;
+struct graft_uq_options;
+
 namespace graft {
 
 class Communicator;
@@ -22,6 +26,7 @@ public:
 
   std::size_t rank() const;
   std::size_t size() const;
+  bool is_root() const { return rank() == 0; }
   // Whether messages may lie in a GPU's memory, as with a CUDA-aware MPI.
   bool reach_gpu_memory() const;
 
@@ -32,11 +37,20 @@ public:
   // In place, in host memory, with the same bits on all ranks. It does not learn of another rank's
   // failure, so nothing may throw on the way to it.
   void sum(double *values, std::size_t count) const;
+  // Copies rank 0's bytes, in host memory, to the other ranks.
+  void broadcast(void *data, std::size_t bytes) const;
   // Each rank's value, in order.
   std::vector<std::int64_t> gather(std::int64_t own) const;
   // Gives a list to each other rank that is named, and returns those for this one by their senders.
   using Lists = std::map<std::size_t, std::vector<std::int64_t>>;
   Lists deliver(const Lists &outgoing) const;
+
+  // As graft_sampler_options_set_communicator and its kin in <graft/mpi.h>, but the options share
+  // this connection. A sparse solver goes on after a failed attempt, so its ranks must not be
+  // inside together() when it solves.
+  void attach_to(graft_sampler_options *options) const;
+  void attach_to(graft_sparse_options *options) const;
+  void attach_to(graft_uq_options *options) const;
 
   const Communicator &communicator() const { return *communicator_; }
 

@@ -105,6 +105,8 @@ public:
   std::size_t evaluations() const;
   Schedule schedule(std::size_t row) const;
   double seconds(std::size_t row) const;
+  // The schedule of the fastest row so far, by its one measurement.
+  Schedule fastest() const;
   std::string csv() const;
 
   // These need a run that has returned, and are the same on all ranks. References last until the

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/launcher.hpp"
+#include "core/arrays.hpp"
 #include "io/result/result.hpp"
 
 #include <cstdint>
@@ -22,7 +23,7 @@ struct SampleArguments {
 
 struct SolveArguments {
   std::string matrix, right_side, output, schedule;
-  std::string method, preconditioner; // empty leaves the choice to the program
+  std::string method, preconditioner; // empty leaves the choice to the library
   double tolerance = 1e-8;
   std::optional<std::int64_t> max_iterations, restart, block_size;
   bool force = false;
@@ -46,7 +47,7 @@ struct RunArguments {
 // Ends as the program does.
 [[noreturn]] void run_program(const RunArguments &arguments);
 ExitStatus solve(const SolveArguments &arguments, const Job &job);
-ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks);
+ExitStatus sample(const SampleArguments &arguments, const Ranks &ranks);
 ExitStatus summarise(const std::string &path, bool as_json);
 ExitStatus tune_dense();
 ExitStatus tune_kernels();

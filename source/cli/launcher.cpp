@@ -1,7 +1,8 @@
 #include "cli/launcher.hpp"
 
 #include "core/launch_variables.hpp"
-#include "io/handle.hpp"
+
+#include <graft/error.hpp>
 
 #ifdef GRAFT_WITH_MPI
 #include <graft/mpi.hpp>
@@ -40,11 +41,10 @@ void describe_node() {
     setenv(local_ranks_variable, std::to_string(size).c_str(), 1);
 }
 
-void start_mpi(graft_sampler_options &options) {
+void start_mpi() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   describe_node();
-  io::check(graft_sampler_options_set_communicator(&options, MPI_COMM_WORLD));
 }
 
 Ranks world() { return ranks_of(MPI_COMM_WORLD); }
@@ -54,7 +54,7 @@ void end_mpi() { MPI_Finalize(); }
 constexpr const char *why_apart = "Graft was built without MPI";
 
 bool can_start_mpi() { return false; }
-void start_mpi(graft_sampler_options & /*options*/) {}
+void start_mpi() {}
 Ranks world() { return {}; }
 void abort_mpi() {}
 void end_mpi() {}
@@ -73,23 +73,25 @@ Job::Job(bool may_use_mpi)
     : expects_others_(may_use_mpi && has_other_ranks()),
       uses_mpi_(may_use_mpi && (launched_ranks() > 1 || is_one_of_untold_ranks()) &&
                 can_start_mpi()) {
-  if (uses_mpi_)
-    start_mpi(options_);
+  if (uses_mpi_) {
+    start_mpi();
+    ranks_ = world();
+  }
 }
 
 Job::~Job() {
-  options_.ranks.reset();
+  ranks_ = Ranks(nullptr); // the connection closes before MPI ends
   if (uses_mpi_)
     end_mpi();
 }
 
 Ranks Job::connect_anew() const {
-  ranks()->together([] {}); // a rank that has failed will not come
-  return ranks()->size() > 1 ? world() : Ranks();
+  ranks_.together([] {}); // a rank that has failed will not come
+  return ranks_.size() > 1 ? world() : Ranks();
 }
 
 void Job::abort(const char *cause) const {
-  std::fprintf(stderr, "graft: rank %zu: %s\n", ranks()->rank(), cause);
+  std::fprintf(stderr, "graft: rank %zu: %s\n", ranks_.rank(), cause);
   abort_mpi();
   std::_Exit(EXIT_FAILURE);
 }
@@ -98,15 +100,18 @@ void Job::require_one_command(const std::vector<std::string> &words) const {
   std::string own;
   for (const std::string &word : words)
     own += word + '\0';
+  size_t length = own.size();
+  ranks_.broadcast(&length, sizeof length);
   std::string roots = own;
-  ranks()->share(roots);
+  roots.resize(length);
+  ranks_.broadcast(roots.data(), length);
   if (own != roots)
     throw Error(GRAFT_INVALID_ARGUMENT,
                 "its arguments differ from those of rank 0. For separate runs, pass --no-mpi");
 }
 
 void Job::require_all_ranks() const {
-  if (expects_others_ && options_.ranks->size() == 1)
+  if (expects_others_ && ranks_.size() == 1)
     throw Error(GRAFT_INVALID_ARGUMENT, "this is one of ",
                 launched_ranks() > 1 ? std::to_string(launched_ranks()) : "several", " ranks, but ",
                 why_apart, ". For separate runs, pass --no-mpi");

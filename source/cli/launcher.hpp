@@ -1,9 +1,9 @@
 // The ranks that mpirun or srun has started. Without a launcher MPI is never touched.
 #pragma once
 
-#include "api/sampler/handles.hpp"
-
 #include <graft/ranks.hpp>
+
+#include <string>
 
 namespace graft::cli {
 
@@ -18,7 +18,7 @@ public:
   Job(const Job &) = delete;
   Job &operator=(const Job &) = delete;
 
-  std::shared_ptr<const Communicator> ranks() const { return options_.ranks; }
+  const Ranks &ranks() const { return ranks_; }
   // The same ranks for a library call, whose failure is then not the job's. All call this together.
   Ranks connect_anew() const;
   // For a failure that the other ranks cannot be told of.
@@ -30,7 +30,7 @@ public:
 
 private:
   bool expects_others_, uses_mpi_;
-  graft_sampler_options options_;
+  Ranks ranks_;
 };
 
 } // namespace graft::cli

@@ -34,6 +34,9 @@ CLI::Option *add_whole_number(CLI::App &command, const std::string &name,
 }
 
 CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
+  std::vector<std::string> preconditioners;
+  while (const char *name = graft_sparse_preconditioner_name(preconditioners.size()))
+    preconditioners.emplace_back(name);
   CLI::App &command = *app.add_subcommand("solve", "Solve A x = b from Matrix Market files");
   command.add_option("A", arguments.matrix, "The square matrix")->required();
   command.add_option("B", arguments.right_side, "The right-hand side, or one in each column")
@@ -43,7 +46,7 @@ CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
   command.add_option("--method", arguments.method, "[each that suits A, until one converges]")
       ->transform(CLI::IsMember({"lu", "cg", "gmres"}, CLI::ignore_case));
   command.add_option("--preconditioner", arguments.preconditioner, "[each, until one converges]")
-      ->transform(CLI::IsMember({"multigrid", "ilu0", "jacobi", "none"}, CLI::ignore_case));
+      ->transform(CLI::IsMember(preconditioners, CLI::ignore_case));
   command.add_option("--tolerance", arguments.tolerance, "On |b - A x| / |b| [1e-8]");
   add_whole_number(command, "--max-iterations", arguments.max_iterations, 1, INT_MAX,
                    "Of each attempt [10000]");
@@ -175,11 +178,13 @@ ExitStatus run(int argc, char **argv, const Job &job) {
   } catch (const CLI::ParseError &error) {
     if (error.get_exit_code() != 0)
       throw graft::Error(GRAFT_INVALID_ARGUMENT, error.what(), "; see --help");
-    if (job.ranks()->is_root())
+    if (job.ranks().is_root())
       app.exit(error);
     is_answered = true;
   }
-  if (job.ranks()->roots(is_answered) != is_answered)
+  bool is_root_answered = is_answered;
+  job.ranks().broadcast(&is_root_answered, sizeof is_root_answered);
+  if (is_root_answered != is_answered)
     throw graft::Error(GRAFT_INVALID_ARGUMENT, "--help is given to only some of the ranks");
   if (is_answered)
     return success;
@@ -234,14 +239,14 @@ ExitStatus report_failure(bool is_speaker) {
 ExitStatus run_together(int argc, char **argv, const Job &job) {
   try {
     ExitStatus status = success;
-    job.ranks()->together([&] {
+    job.ranks().together([&] {
       status = run(argc, argv, job);
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error("cannot write to standard output");
     });
     return status;
   } catch (...) {
-    return report_failure(job.ranks()->is_root());
+    return report_failure(job.ranks().is_root());
   }
 }
 

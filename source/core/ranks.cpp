@@ -14,6 +14,10 @@ void Ranks::together(const std::function<void()> &action) const { communicator_-
 
 void Ranks::sum(double *values, size_t count) const { communicator_->sum_quickly(values, count); }
 
+void Ranks::broadcast(void *data, size_t bytes) const {
+  together([&] { communicator_->broadcast(data, bytes); });
+}
+
 std::vector<std::int64_t> Ranks::gather(std::int64_t own) const {
   std::vector<std::int64_t> all;
   together([&] { all = communicator_->gather(own); });

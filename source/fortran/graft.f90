@@ -5,6 +5,7 @@ module graft
     graft_set_device, graft_version
   use graft_dense
   use graft_batches
+  use graft_sparse
   use graft_priors
   use graft_likelihoods, only: graft_likelihood, graft_differentiable_likelihood, &
     graft_log_likelihood_function, graft_gradient_subroutine

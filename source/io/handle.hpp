@@ -4,6 +4,7 @@
 #include <graft/cascade.h>
 #include <graft/error.hpp>
 #include <graft/krylov.h>
+#include <graft/sparse_solver.h>
 
 #include <memory>
 
@@ -12,6 +13,8 @@ namespace graft::io {
 struct Free {
   void operator()(graft_cascade *cascade) const { graft_cascade_free(cascade); }
   void operator()(graft_krylov *solver) const { graft_krylov_free(solver); }
+  void operator()(graft_sparse_options *options) const { graft_sparse_options_free(options); }
+  void operator()(graft_sparse_solver *solver) const { graft_sparse_solver_free(solver); }
   void operator()(graft_operator *a) const { graft_operator_free(a); }
   void operator()(graft_product_options *options) const { graft_product_options_free(options); }
   void operator()(graft_model *model) const { graft_model_free(model); }

@@ -1,29 +1,14 @@
 #include <graft/mpi.hpp>
 
-#include "api/sampler/handles.hpp"
-#include "api/sparse/distributed.hpp"
-#include "api/uq/handles.hpp"
-#include "core/links.hpp"
-#include "core/output_file.hpp"
+#include "api/arguments.hpp"
+#include "api/guard.hpp"
 #include "mpi/mpi_communicator.hpp"
-#include "tune/graph/schedule_kind.hpp"
+
+#include <graft/operator.hpp>
 
 using namespace graft;
 
 namespace {
-
-template <class Options>
-graft_status set_communicator(Options *options, MPI_Comm communicator) {
-  return guard([&] {
-    if (communicator == MPI_COMM_NULL) {
-      require("options", options).ranks = std::make_shared<SingleProcess>();
-      return;
-    }
-    const auto ranks = connect(communicator);
-    ranks->together([&] { require("options", options); });
-    options->ranks = ranks;
-  });
-}
 
 template <class T>
 graft_status from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,
@@ -33,15 +18,9 @@ graft_status from_local_rows(MPI_Comm communicator, size_t rows, const int *star
     if (a != nullptr)
       *a = nullptr;
     const Ranks ranks = ranks_of(communicator);
-    hand_over_together(ranks, "a", a,
-                       [&] { return distribute(ranks, rows, starts, columns, values, options); });
+    ranks.together([&] { require("a", a); });
+    *a = operator_from_local_rows(ranks, rows, starts, columns, values, options).release();
   });
-}
-
-// So that a long search does not end with nowhere to go.
-void require_writable(const char *path) {
-  require_no_other_file_at(path);
-  const OutputFile trial(follow_links(path));
 }
 
 } // namespace
@@ -52,11 +31,16 @@ Ranks graft::ranks_of(MPI_Comm communicator) {
 
 graft_status graft_sampler_options_set_communicator(graft_sampler_options *options,
                                                     MPI_Comm communicator) {
-  return set_communicator(options, communicator);
+  return guard([&] { ranks_of(communicator).attach_to(options); });
 }
 
 graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator) {
-  return set_communicator(options, communicator);
+  return guard([&] { ranks_of(communicator).attach_to(options); });
+}
+
+graft_status graft_sparse_options_set_communicator(graft_sparse_options *options,
+                                                   MPI_Comm communicator) {
+  return guard([&] { ranks_of(communicator).attach_to(options); });
 }
 
 graft_status graft_operator_from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,
@@ -79,16 +63,5 @@ graft_status graft_operator_load_schedule(graft_operator *a, const char *path) {
 }
 
 graft_status graft_operator_tune(graft_operator *a, size_t iterations, const char *path) {
-  return guard([&] {
-    with_graph(require("a", a), [&](const ProductGraph &product) {
-      const bool is_writer = path != nullptr && product.ranks.rank() == 0;
-      if (is_writer)
-        require_writable(path);
-      tune::Search search = product.make_search();
-      search.set_iterations(iterations).run();
-      product.runner.use(search.best());
-      if (is_writer)
-        search.best().write(path);
-    });
-  });
+  return guard([&] { tune_schedule(require("a", a), iterations, path); });
 }

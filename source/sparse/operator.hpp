@@ -6,7 +6,7 @@
 
 #include <graft/krylov.h>
 #include <graft/krylov_system.hpp>
-#include <graft/schedule.hpp>
+#include <graft/operator.hpp>
 
 #include <functional>
 #include <memory>
@@ -33,15 +33,6 @@ struct RankRows {
   std::shared_ptr<const Bsr<T>> local;
   const std::vector<T> &remote;
 };
-
-struct ProductGraph {
-  const Ranks &ranks;
-  const tune::Graph &graph;
-  tune::Runner &runner;
-  std::function<tune::Search()> make_search;
-};
-
-using GraphUser = std::function<void(const ProductGraph &)>;
 
 // A product that throws has still played its part in the messages.
 template <class T>

@@ -21,6 +21,11 @@ START_TEST(dense_systems_are_solved) {
 }
 END_TEST
 
+START_TEST(a_sparse_system_is_solved) {
+  ASSERT_EXITS(Scratch().run("manual-sparse"), 0, "x = 1, 2\ngmres with ilu0: converged");
+}
+END_TEST
+
 START_TEST(operators_multiply) {
   ASSERT_EXITS(Scratch().run("manual-products"), 0, "sparse 4, 7; shared 4, 7\n");
 }
@@ -97,8 +102,8 @@ END_TEST
 
 const Registration calls({"manual-calls",
                           on_both,
-                          {dense_systems_are_solved, operators_multiply, the_line_is_sampled,
-                           the_decay_is_fitted}});
+                          {dense_systems_are_solved, a_sparse_system_is_solved, operators_multiply,
+                           the_line_is_sampled, the_decay_is_fitted}});
 const Registration templates({"manual-templates",
                               on_cpu,
                               {the_decay_has_its_moments, scalars_carry_derivatives_and_lanes,

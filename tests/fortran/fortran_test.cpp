@@ -47,6 +47,11 @@ START_TEST(fortran_solves_batches) {
 }
 END_TEST
 
+START_TEST(fortran_solves_sparse_systems) {
+  ASSERT_EXITS(Scratch().run("test-fortran-sparse"), 0, all_passed);
+}
+END_TEST
+
 START_TEST(fortran_samples) { ASSERT_EXITS(Scratch().run("test-fortran-sampler"), 0, all_passed); }
 END_TEST
 
@@ -64,7 +69,8 @@ END_TEST
 const Registration binding({"binding", on_cpu, {a_binding_can_set_the_last_error}});
 const Registration fortran({"fortran",
                             on_both,
-                            {fortran_solves_and_inverts, fortran_solves_batches, fortran_samples,
+                            {fortran_solves_and_inverts, fortran_solves_batches,
+                             fortran_solves_sparse_systems, fortran_samples,
                              the_example_finds_the_amounts_and_the_rate},
                             needs_fortran});
 const Registration rates({"fortran-rates",

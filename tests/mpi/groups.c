@@ -1,7 +1,7 @@
 /* Under mpirun: the even and the odd ranks each sample a Gaussian of their own, while messages of
  * the program's are in flight on the same communicator. With a problem file and an output, all
- * ranks are stopped in it by the last, and resume it. All ranks also share a chaos expansion
- * and a product. */
+ * ranks are stopped in it by the last, and resume it. All ranks also share a chaos expansion,
+ * a product and a sparse solve. */
 #include <graft/mpi.h>
 #include <graft/problem.h>
 
@@ -107,6 +107,27 @@ static void shift_in_single_precision(int rank, int size) {
   graft_operator_free(a);
 }
 
+/* Only the root has the system. */
+static void solve_sparse(int rank) {
+  const int starts[] = {0, 2, 4, 5}, indices[] = {0, 2, 0, 1, 2};
+  const double values[] = {2, 1, 1, 3, 4};
+  double x[] = {5, 7, 12};
+  gsl_vector_view view = gsl_vector_view_array(x, 3);
+  gsl_vector *side = rank == 0 ? &view.vector : NULL;
+  graft_sparse_options *options = NULL;
+  graft_sparse_solver *solver = NULL;
+  check(graft_sparse_options_alloc(&options));
+  check(graft_sparse_options_set_method(options, "gmres"));
+  check(graft_sparse_options_set_communicator(options, MPI_COMM_WORLD));
+  check(rank == 0 ? graft_sparse_solver_alloc_csr(&solver, 3, starts, indices, values, options)
+                  : graft_sparse_solver_alloc(&solver, NULL, options));
+  graft_sparse_options_free(options);
+  check(graft_sparse_solver_solve(solver, side, side));
+  if (rank == 0)
+    printf("x = %g, %g, %g\n", x[0], x[1], x[2]);
+  graft_sparse_solver_free(solver);
+}
+
 static void stop_and_resume(const char *path, const char *output, int is_last) {
   graft_problem *problem = NULL;
   check(graft_problem_read(path, NULL, &problem));
@@ -136,6 +157,7 @@ int main(int argc, char **argv) {
   MPI_Comm_free(&group);
   expand_cube(rank);
   shift_in_single_precision(rank, size);
+  solve_sparse(rank);
   if (argc == 3)
     stop_and_resume(argv[1], argv[2], rank + 1 == size);
   MPI_Finalize();

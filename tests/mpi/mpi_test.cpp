@@ -168,6 +168,7 @@ START_TEST(the_c_api_runs_on_the_callers_communicators) {
                   "1 ranks, 2001 samples here: mean 2.0, sd 0.5, log evidence -2\n");
   ASSERT_CONTAINS(outcome.output, "5 of 16 runs here: variance 15.000000000\n");
   ASSERT_CONTAINS(outcome.output, "half of the next entry is 1.5\n");
+  ASSERT_CONTAINS(outcome.output, "x = 1, 2, 3\n");
   ck_assert_int_eq(project.result().ranks, 3);
   project.assert_right();
 }

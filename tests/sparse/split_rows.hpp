@@ -1,7 +1,7 @@
 // A matrix's rows as ranks hold them.
 #pragma once
 
-#include "api/sparse/distributed.hpp"
+#include "api/sparse/placed_operator.hpp"
 #include "io/handle.hpp"
 #include "support/thread_ranks.hpp"
 
@@ -27,7 +27,8 @@ struct Share {
   }
 
   graft_operator distribute(const graft_product_options *options = nullptr) const {
-    return graft::distribute(ranks, rows, starts.data(), columns.data(), values.data(), options);
+    return *graft::operator_from_local_rows(ranks, rows, starts.data(), columns.data(),
+                                            values.data(), options);
   }
 
   std::vector<T> part_of(const Values &whole) const {

@@ -1,8 +1,11 @@
-#include "api/sparse/distributed.hpp"
+#include <graft/operator.hpp>
 
-#include "api/routing.hpp"
+#include "api/sparse/placed_operator.hpp"
 #include "api/sparse/sparse_arguments.hpp"
-#include "core/communicator.hpp"
+#include "core/links.hpp"
+#include "core/output_file.hpp"
+#include "sparse/matrix/dealing.hpp"
+#include "tune/graph/schedule_kind.hpp"
 
 #include <graft/detail/sparse/halo.hpp>
 
@@ -35,14 +38,13 @@ std::vector<int> choose_together(const Communicator &ranks, size_t entries,
   return gpus;
 }
 
-} // namespace
-
 template <class T>
-graft_operator distribute(const Ranks &ranks, size_t rows, const int *starts,
+OperatorHandle distribute(const Ranks &ranks, size_t rows, const int *starts,
                           const std::int64_t *columns, const T *values,
                           const graft_product_options *options) {
-  const auto made = std::make_shared<PlacedOperator<T>>();
+  OperatorHandle a;
   ranks.together([&] {
+    const auto made = std::make_shared<PlacedOperator<T>>();
     constexpr int no_entries = 0;
     made->rows = made->columns = checked_count("the number of rows", rows, 0);
     starts = rows > 0 ? starts : &no_entries;
@@ -62,14 +64,56 @@ graft_operator distribute(const Ranks &ranks, size_t rows, const int *starts,
     made->ranks = ranks;
     made->first_row = halo.first_row;
     made->all_rows = halo.all_rows;
+    a.reset(new graft_operator{made});
   });
-  return {made};
+  return a;
 }
 
-template graft_operator distribute(const Ranks &, size_t, const int *, const std::int64_t *,
-                                   const double *, const graft_product_options *);
-template graft_operator distribute(const Ranks &, size_t, const int *, const std::int64_t *,
-                                   const float *, const graft_product_options *);
+// So that a long search does not end with nowhere to go.
+void require_writable(const char *path) {
+  require_no_other_file_at(path);
+  const OutputFile trial(follow_links(path));
+}
+
+} // namespace
+
+OperatorHandle operator_from_local_rows(const Ranks &ranks, size_t rows, const int *starts,
+                                        const std::int64_t *columns, const double *values,
+                                        const graft_product_options *options) {
+  return distribute(ranks, rows, starts, columns, values, options);
+}
+
+OperatorHandle operator_from_local_rows(const Ranks &ranks, size_t rows, const int *starts,
+                                        const std::int64_t *columns, const float *values,
+                                        const graft_product_options *options) {
+  return distribute(ranks, rows, starts, columns, values, options);
+}
+
+OperatorHandle operator_from_root(const Ranks &ranks, size_t n, const std::int64_t *starts,
+                                  const int *indices, const double *values,
+                                  const graft_product_options *options) {
+  OperatorHandle a;
+  ranks.together([&] {
+    const CsrView<double> whole{n, n, starts, indices, values};
+    graft_product_options chosen = or_defaults(options);
+    if (ranks.rank() == 0) {
+      require_shape(n, n);
+      require_compressed(n, n, starts, indices, values);
+      chosen.block_size = block_size_for(whole, options);
+    }
+    chosen.block_size = ranks.communicator().roots(chosen.block_size);
+    const LocalRows own = deal_rows(ranks.communicator(), whole, chosen.block_size);
+    a = distribute(ranks, own.starts.size() - 1, own.starts.data(), own.columns.data(),
+                   own.values.data(), &chosen);
+  });
+  return a;
+}
+
+std::string describe_gpu(const graft_operator &a) {
+  const Device device =
+      std::visit([](const auto &held) { return held->placement.first_gpu(); }, a.held);
+  return device == cpu_device ? "" : gpu_platform()->describe_device(device);
+}
 
 void with_graph(const graft_operator &a, const GraphUser &user) {
   std::visit(
@@ -87,6 +131,19 @@ void load_schedule(const graft_operator &a, const char *path) {
     std::string text = product.ranks.rank() == 0 ? tune::Schedule::read(path).text() : "";
     product.ranks.communicator().share(text);
     product.runner.use(tune::Schedule(text, path));
+  });
+}
+
+void tune_schedule(const graft_operator &a, size_t iterations, const char *path) {
+  with_graph(a, [&](const ProductGraph &product) {
+    const bool is_writer = path != nullptr && product.ranks.rank() == 0;
+    if (is_writer)
+      require_writable(path);
+    tune::Search search = product.make_search();
+    search.set_iterations(iterations).run();
+    product.runner.use(search.best());
+    if (is_writer)
+      search.best().write(path);
   });
 }
 

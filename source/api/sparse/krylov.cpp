@@ -152,7 +152,7 @@ graft_status graft_krylov_set_max_iterations(graft_krylov *solver, size_t iterat
 
 graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length) {
   return guard([&] {
-    const auto restart = static_cast<int>(checked_count("the restart length", length, 1, 4096));
+    const int restart = checked_restart(length);
     if (std::exchange(require("solver", solver).restart, restart) != restart)
       solver->workers = {};
   });

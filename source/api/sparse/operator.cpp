@@ -1,4 +1,3 @@
-#include "api/routing.hpp"
 #include "api/sparse/placed_operator.hpp"
 #include "api/sparse/sparse_arguments.hpp"
 
@@ -14,12 +13,7 @@ graft_status make_operator(graft_operator **a, Make make) {
 template <class Convert>
 graft_status from_sparse(const graft_product_options *options, graft_operator **a,
                          Convert convert) {
-  return make_operator(a, [&] {
-    auto matrix = convert();
-    std::vector<int> gpus =
-        choose_gpus(options, gpu_is_faster::to_keep(matrix.indices.size() * matrix.block_area()));
-    return sparse_on(std::move(gpus), std::move(matrix));
-  });
+  return make_operator(a, [&] { return place_sparse(convert(), options); });
 }
 
 template <class T, class Gsl>

@@ -1,6 +1,7 @@
 // What a graft_operator holds.
 #pragma once
 
+#include "api/routing.hpp"
 #include "api/sparse/product_arguments.hpp"
 #include "api/together.hpp"
 
@@ -129,6 +130,14 @@ SharedOperator<T> sparse_on(std::vector<int> gpus, Bsr<T> matrix) {
   made->sparse = std::make_shared<Bsr<T>>(std::move(matrix));
   made->forward = makers_for<T>(made->placement).sparse(made->placement, made->sparse);
   return made;
+}
+
+// On the GPUs that the options name, or else where its products are faster.
+template <class T>
+SharedOperator<T> place_sparse(Bsr<T> matrix, const graft_product_options *options) {
+  std::vector<int> gpus =
+      choose_gpus(options, gpu_is_faster::to_keep(matrix.indices.size() * matrix.block_area()));
+  return sparse_on(std::move(gpus), std::move(matrix));
 }
 
 } // namespace graft

@@ -1,6 +1,4 @@
-#include "api/guard.hpp"
-#include "api/routing.hpp"
-#include "api/sparse/placed_operator.hpp"
+#include "api/sparse/preconditioners.hpp"
 
 using namespace graft;
 
@@ -35,6 +33,11 @@ graft_status precondition(const graft_operator *a, graft_operator **inverse, Mak
   });
 }
 
+template <class T>
+SharedOperator<T> block_jacobi(const Bsr<T> &a, std::vector<int> gpus) {
+  return sparse_on(std::move(gpus), invert_diagonal(a, thread_share()));
+}
+
 // Those of a GPU's solve that follow one another: the levels, and a warp's along the longest row.
 template <class T>
 size_t serial_steps(const Bsr<T> &triangle, bool is_lower) {
@@ -66,11 +69,35 @@ SharedOperator<T> multigrid(const Bsr<T> &a, std::vector<int> gpus) {
   return made;
 }
 
+constexpr PreconditionerRow table[] = {
+    {sparse::Preconditioner::multigrid, "multigrid", multigrid<double>},
+    {sparse::Preconditioner::ilu0, "ilu0", incomplete_lu<double>},
+    {sparse::Preconditioner::jacobi, "jacobi", block_jacobi<double>},
+    {sparse::Preconditioner::none, "none", nullptr},
+};
+
 } // namespace
+
+const PreconditionerRow *graft::preconditioner_row(size_t index) {
+  return index < std::size(table) ? &table[index] : nullptr;
+}
+
+const PreconditionerRow &graft::row_of(sparse::Preconditioner kind) {
+  return *std::find_if(std::begin(table), std::end(table),
+                       [&](const PreconditionerRow &row) { return row.kind == kind; });
+}
+
+std::optional<graft_operator> graft::make_preconditioner(sparse::Preconditioner kind,
+                                                         const graft_operator &a) {
+  const auto make = row_of(kind).make;
+  if (make == nullptr)
+    return {};
+  return graft_operator{precondition(*a.of_precision<double>("a"), make)};
+}
 
 graft_status graft_operator_block_jacobi(const graft_operator *a, graft_operator **inverse) {
   return precondition(a, inverse, [](const auto &matrix, std::vector<int> gpus) {
-    return sparse_on(std::move(gpus), invert_diagonal(matrix, thread_share()));
+    return block_jacobi(matrix, std::move(gpus));
   });
 }
 

@@ -38,6 +38,10 @@ inline int checked_block_size(size_t size) {
   return static_cast<int>(checked_count("the block size", size, 1, largest_block_size));
 }
 
+inline int checked_restart(size_t length) {
+  return static_cast<int>(checked_count("the restart length", length, 1, 4096));
+}
+
 // A C caller may pass any int.
 inline bool is_transposed(const char *name, int op) {
   if (op != CblasNoTrans && op != CblasTrans && op != CblasConjTrans)

@@ -1,4 +1,4 @@
-// Checks a C caller's sparse arrays, and turns them into blocks.
+// Checks a C caller's sparse arrays, and turns them into rows or blocks.
 #pragma once
 
 #include "api/sparse/product_arguments.hpp"
@@ -36,9 +36,14 @@ void require_compressed(size_t lines, size_t width, const Start *starts, const i
 }
 
 template <class T>
-Bsr<T> blocks_of(const CsrView<T> &csr, const graft_product_options *options) {
+int block_size_for(const CsrView<T> &csr, const graft_product_options *options) {
   const int block = or_defaults(options).block_size;
-  return to_bsr(csr, block != 0 ? block : detect_block_size(csr), thread_share());
+  return block != 0 ? block : detect_block_size(csr);
+}
+
+template <class T>
+Bsr<T> blocks_of(const CsrView<T> &csr, const graft_product_options *options) {
+  return to_bsr(csr, block_size_for(csr, options), thread_share());
 }
 
 template <class T>
@@ -59,15 +64,27 @@ Bsr<T> blocks_of_bsr(size_t rows, size_t columns, size_t block, const std::int64
   return copy_blocks<T>({rows, columns, starts, indices, values}, shape.block, thread_share());
 }
 
+template <class T, class Start>
+Csr<T> rows_of_csr(size_t rows, size_t columns, const Start *starts, const int *indices,
+                   const T *values) {
+  require_shape(rows, columns);
+  require_compressed(rows, columns, starts, indices, values);
+  return {rows,
+          columns,
+          {starts, starts + rows + 1},
+          {indices, indices + starts[rows]},
+          {values, values + starts[rows]}};
+}
+
 template <class T, class Gsl>
-Bsr<T> blocks_of_spmatrix(const Gsl &m, const graft_product_options *options) {
+Csr<T> rows_of_spmatrix(const Gsl &m) {
   if (GSL_SPMATRIX_ISCSR(&m))
-    return blocks_of_csr(m.size1, m.size2, m.p, m.i, m.data, options);
+    return rows_of_csr(m.size1, m.size2, m.p, m.i, m.data);
   require_shape(m.size1, m.size2);
   const bool is_by_columns = GSL_SPMATRIX_ISCSC(&m);
   if (is_by_columns)
     require_compressed(m.size2, m.size1, m.p, m.i, m.data);
-  const Csr<T> csr = gather_rows<T>(m.size1, m.size2, [&](auto visit) {
+  return gather_rows<T>(m.size1, m.size2, [&](auto visit) {
     for (size_t j = 0; is_by_columns && j < m.size2; ++j)
       for (int k = m.p[j]; k < m.p[j + 1]; ++k)
         visit(m.i[k], j, m.data[k]);
@@ -77,7 +94,13 @@ Bsr<T> blocks_of_spmatrix(const Gsl &m, const graft_product_options *options) {
       visit(m.i[k], m.p[k], m.data[k]);
     }
   });
-  return blocks_of(csr.view(), options);
+}
+
+template <class T, class Gsl>
+Bsr<T> blocks_of_spmatrix(const Gsl &m, const graft_product_options *options) {
+  if (GSL_SPMATRIX_ISCSR(&m))
+    return blocks_of_csr(m.size1, m.size2, m.p, m.i, m.data, options);
+  return blocks_of(rows_of_spmatrix<T>(m).view(), options);
 }
 
 } // namespace graft

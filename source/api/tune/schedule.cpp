@@ -166,6 +166,13 @@ Schedule Search::schedule(size_t row) const {
                      item_of("row", state_->table, row).implementation);
 }
 
+Schedule Search::fastest() const {
+  size_t found = 0;
+  for (size_t row = 0; row < evaluations(); ++row)
+    found = seconds(row) < seconds(found) ? row : found;
+  return schedule(found);
+}
+
 std::string Search::csv() const {
   std::vector<size_t> classes;
   if (const std::optional<SearchResult> &ended = state_->ended)

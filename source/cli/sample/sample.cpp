@@ -47,12 +47,12 @@ void report(const Outcome &outcome, const Request &request) {
 
 } // namespace
 
-ExitStatus sample(const SampleArguments &arguments, std::shared_ptr<const Communicator> ranks) {
-  const bool is_root = ranks->is_root();
+ExitStatus sample(const SampleArguments &arguments, const Ranks &ranks) {
+  const bool is_root = ranks.is_root();
   set_grace(arguments.grace.value_or(20), is_root);
-  const ExitWatch watch(*ranks);
+  const ExitWatch watch(ranks.communicator());
   const Problem problem = read_with_flags(arguments);
-  problem.options->ranks = std::move(ranks);
+  ranks.attach_to(problem.options.get());
   const Request request{
       arguments.output.empty()
           ? std::filesystem::path(arguments.problem).replace_extension(".nc").string()

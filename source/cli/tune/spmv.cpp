@@ -1,13 +1,14 @@
-#include "api/sparse/distributed.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/outputs.hpp"
 #include "cli/sample/signals.hpp"
-#include "cli/solve/dealt_matrix.hpp"
 #include "core/stopwatch.hpp"
 #include "io/arrays/sparse_matrix.hpp"
+#include "io/handle.hpp"
 #include "io/input_error.hpp"
 #include "tune/graph/schedule_kind.hpp"
+
+#include <graft/operator.hpp>
 
 #include <cstdio>
 #include <filesystem>
@@ -110,12 +111,9 @@ toml::table to_json(const tune::Search &search) {
 
 // It has not been measured afresh, so it does not replace an older one.
 void store_fastest(const tune::Search &search, const std::string &path) {
-  size_t fastest = 0;
-  for (size_t row = 0; row < search.evaluations(); ++row)
-    fastest = search.seconds(row) < search.seconds(fastest) ? row : fastest;
   if (!std::filesystem::exists(path))
     store(path, "# The fastest of an interrupted search, by one measurement.\n" +
-                    search.schedule(fastest).text());
+                    search.fastest().text());
 }
 
 // A launcher may kill the ranks soon after its signal, so the table goes to the disk as it grows.
@@ -147,7 +145,7 @@ void run_and_keep_table(tune::Search &search, const Outputs &outputs) {
 } // namespace
 
 ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job) {
-  const Communicator &ranks = *job.ranks();
+  const Ranks &ranks = job.ranks();
   if (!(arguments.seconds > 0))
     throw Error(GRAFT_INVALID_ARGUMENT, "--seconds is ", arguments.seconds,
                 ", expected more than 0");
@@ -158,17 +156,18 @@ ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job) {
       io::require_square(arguments.matrix, rows, columns);
     });
   require_nothing_to_lose(outputs, arguments.force);
-  const DealtMatrix dealt =
-      deal_rows(job, matrix, static_cast<int>(arguments.block_size.value_or(0)));
-  const Device device = dealt.a->of_precision<double>("a")->placement.first_gpu();
-  const std::string place =
-                        device == cpu_device ? "the CPU" : gpu_platform()->describe_device(device),
-                    setting = detail::join(matrix.rows, " unknowns, ", matrix.values.size(),
-                                           " entries, ", ranks.size(),
-                                           ranks.size() == 1 ? " rank" : " ranks", " on ", place);
+  const auto options = io::allocate(graft_product_options_alloc);
+  io::check(graft_product_options_set_block_size(options.get(), arguments.block_size.value_or(0)));
+  const OperatorHandle a =
+      operator_from_root(job.connect_anew(), matrix.rows, matrix.starts.data(),
+                         matrix.indices.data(), matrix.values.data(), options.get());
+  const std::string gpu = describe_gpu(*a);
+  const std::string setting =
+      detail::join(matrix.rows, " unknowns, ", matrix.values.size(), " entries, ", ranks.size(),
+                   ranks.size() == 1 ? " rank" : " ranks", " on ", gpu.empty() ? "the CPU" : gpu);
   matrix = {};
   ExitStatus status = success;
-  with_graph(*dealt.a, [&](const ProductGraph &product) {
+  with_graph(*a, [&](const ProductGraph &product) {
     catch_signals();
     if (ranks.is_root() && !arguments.as_json) {
       std::puts(setting.c_str());
@@ -187,7 +186,7 @@ ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job) {
     if (arguments.as_json) {
       toml::table document = to_json(search);
       document.insert("ranks", integer(ranks.size()));
-      document.insert("device", device == cpu_device ? "cpu" : "gpu");
+      document.insert("device", gpu.empty() ? "cpu" : "gpu");
       print_json(document);
     } else {
       std::fputs(search.report().c_str(), stdout);

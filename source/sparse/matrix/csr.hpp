@@ -53,4 +53,8 @@ Csr<T> gather_rows(std::size_t rows, std::size_t columns, Entries for_each_entry
   return csr;
 }
 
+// Makes the columns of each row ascend, and sums the entries at one position. Throws if a sum is
+// not finite.
+void sort_rows(Csr<double> &csr);
+
 } // namespace graft

@@ -4,6 +4,7 @@
 #include "support/shell.hpp"
 
 #include <graft/matrix_market.h>
+#include <graft/sparse_solver.h>
 
 #include <filesystem>
 #include <iomanip>
@@ -113,6 +114,23 @@ START_TEST(the_method_suits_the_matrix) {
       std::stod(stopped.output.substr(stopped.output.find("with relative residual ") + 23));
   ASSERT_NEAR(residual_of(entries_of(folder.path("A.mtx")), Random(2).normals(4050), folder.x()),
               reached, 0.01 * reached);
+}
+END_TEST
+
+START_TEST(the_program_and_the_library_give_the_same_x) {
+  const Folder folder;
+  const Entries a = grid_matrix(45, 2, 0.4);
+  Values x = Random(2).normals(a.rows);
+  folder.write("A.mtx", text_of(a));
+  folder.write("b.mtx", text_of(x));
+  ASSERT_EXITS(folder.solve(), 0, "converged");
+  gsl_spmatrix *matrix = gsl_spmatrix_alloc(a.rows, a.columns);
+  for (const auto &[i, j, value] : a.list)
+    gsl_spmatrix_set(matrix, i, j, value);
+  gsl_vector_view side = gsl_vector_view_array(x.data(), x.size());
+  ASSERT_OK(graft_solve_sparse(matrix, &side.vector, &side.vector));
+  gsl_spmatrix_free(matrix);
+  ck_assert(folder.x() == x);
 }
 END_TEST
 
@@ -300,9 +318,10 @@ const Registration command(
     {"solve-command",
      on_both,
      {every_kind_of_file_is_read, single_precision_does_not_lose_a_row_or_column,
-      the_method_suits_the_matrix, a_large_diffusion_problem_gets_multigrid,
-      accidental_blocks_do_not_stop_multigrid, several_sides_and_singular_matrices_are_handled,
-      a_singular_system_never_converges, a_small_residual_does_not_excuse_a_wrong_solution,
+      the_method_suits_the_matrix, the_program_and_the_library_give_the_same_x,
+      a_large_diffusion_problem_gets_multigrid, accidental_blocks_do_not_stop_multigrid,
+      several_sides_and_singular_matrices_are_handled, a_singular_system_never_converges,
+      a_small_residual_does_not_excuse_a_wrong_solution,
       a_smaller_residual_does_not_replace_an_accurate_solution, huge_rows_do_not_hide_the_others,
       the_solution_goes_through_a_link, bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command",

@@ -1,9 +1,9 @@
-#include "cli/solve/residual.hpp"
+#include "sparse/solve/residual.hpp"
 
 #include <cfloat>
 #include <cmath>
 
-namespace graft::cli {
+namespace graft::sparse {
 namespace {
 
 // In long double, whose range holds the squares.
@@ -41,18 +41,16 @@ private:
 
 } // namespace
 
-Residual measure_residual(const Csr<double> &a, const io::Array &b, const io::Array &x,
-                          std::size_t column) {
+Residual measure_residual(const Csr<double> &a, ConstMatrix b, ConstMatrix x, std::size_t column) {
   NormRatio plain, by_rows;
   std::vector<double> above_rounding(a.rows);
   for (std::size_t i = 0; i < a.rows; ++i) {
-    const long double right = b.values[i * b.columns + column];
+    const long double right = b(i, column);
     long double terms = 0, largest = 0;
     CompensatedSum sum;
     sum.add(right);
     for (std::int64_t k = a.starts[i]; k < a.starts[i + 1]; ++k) {
-      const long double entry = a.values[k],
-                        term = entry * x.values[a.indices[k] * x.columns + column];
+      const long double entry = a.values[k], term = entry * x(a.indices[k], column);
       sum.add(-term);
       terms += std::fabs(term);
       largest = std::max(largest, std::fabs(entry));
@@ -68,4 +66,4 @@ Residual measure_residual(const Csr<double> &a, const io::Array &b, const io::Ar
   return {{plain.value(), by_rows.value()}, std::move(above_rounding)};
 }
 
-} // namespace graft::cli
+} // namespace graft::sparse

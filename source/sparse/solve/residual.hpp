@@ -1,12 +1,13 @@
-// How `graft solve` judges a solution, whichever method gave it.
+// The size of a solution's residual, whichever method gave it.
 #pragma once
 
-#include "io/arrays/array.hpp"
 #include "sparse/matrix/csr.hpp"
+
+#include <graft/view.hpp>
 
 #include <algorithm>
 
-namespace graft::cli {
+namespace graft::sparse {
 
 struct Residuals {
   double plain; // |b - A x| / |b|
@@ -26,7 +27,6 @@ struct Residual {
 };
 
 // Of one column of b and x.
-Residual measure_residual(const Csr<double> &a, const io::Array &b, const io::Array &x,
-                          std::size_t column);
+Residual measure_residual(const Csr<double> &a, ConstMatrix b, ConstMatrix x, std::size_t column);
 
-} // namespace graft::cli
+} // namespace graft::sparse
