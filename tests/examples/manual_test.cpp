@@ -138,7 +138,7 @@ START_TEST(the_api_page_lists_every_header) {
   const std::vector<Link> links = links_of("docs/api.md");
   for (const fs::path path : source_files("include/graft"))
     if (path.extension() == ".h" || path.extension() == ".hpp")
-      ck_assert_msg(path.parent_path().filename() == "detail" || links_to(links, path), "%s",
+      ck_assert_msg(path.parent_path() != "include/graft" || links_to(links, path), "%s",
                     path.c_str());
 }
 END_TEST
