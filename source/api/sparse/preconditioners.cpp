@@ -69,11 +69,12 @@ SharedOperator<T> multigrid(const Bsr<T> &a, std::vector<int> gpus) {
   return made;
 }
 
+// The first rows are in the order of sparse::Preconditioner.
 constexpr PreconditionerRow table[] = {
-    {sparse::Preconditioner::multigrid, "multigrid", multigrid<double>},
-    {sparse::Preconditioner::ilu0, "ilu0", incomplete_lu<double>},
-    {sparse::Preconditioner::jacobi, "jacobi", block_jacobi<double>},
-    {sparse::Preconditioner::none, "none", nullptr},
+    {"multigrid", multigrid<double>},
+    {"ilu0", incomplete_lu<double>},
+    {"jacobi", block_jacobi<double>},
+    {"none", nullptr},
 };
 
 } // namespace
@@ -83,8 +84,7 @@ const PreconditionerRow *graft::preconditioner_row(size_t index) {
 }
 
 const PreconditionerRow &graft::row_of(sparse::Preconditioner kind) {
-  return *std::find_if(std::begin(table), std::end(table),
-                       [&](const PreconditionerRow &row) { return row.kind == kind; });
+  return table[static_cast<size_t>(kind)];
 }
 
 std::optional<graft_operator> graft::make_preconditioner(sparse::Preconditioner kind,

@@ -7,7 +7,6 @@
 namespace graft {
 
 struct PreconditionerRow {
-  sparse::Preconditioner kind;
   const char *name;
   // From a matrix, and its first GPU or no GPU. It is null for no preconditioner.
   SharedOperator<double> (*make)(const Bsr<double> &a, std::vector<int> gpus);

@@ -57,9 +57,8 @@ graft_status graft_sparse_options_set_preconditioner(graft_sparse_options *optio
     if (name == nullptr)
       settings.preconditioner.reset();
     else
-      settings.preconditioner =
-          preconditioner_row(index_of("preconditioner", name, graft_sparse_preconditioner_name))
-              ->kind;
+      settings.preconditioner = static_cast<sparse::Preconditioner>(
+          index_of("preconditioner", name, graft_sparse_preconditioner_name));
   });
 }
 

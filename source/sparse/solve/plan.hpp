@@ -10,7 +10,8 @@
 namespace graft::sparse {
 
 enum class Method { lu, cg, gmres };
-// api/sparse/preconditioners.cpp has the name and the maker of each.
+// A row of the table in api/sparse/preconditioners.cpp. Those that the plan tries unasked have a
+// name here.
 enum class Preconditioner { multigrid, ilu0, jacobi, none };
 
 struct Attempt {
