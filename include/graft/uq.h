@@ -5,6 +5,7 @@
 #ifndef GRAFT_UQ_H
 #define GRAFT_UQ_H
 
+#include <graft/distribution.h>
 #include <graft/plugin.h>
 #include <graft/status.h>
 
@@ -23,10 +24,21 @@ typedef struct graft_uq_inputs graft_uq_inputs;
 
 /* Makes *inputs, an empty list. Gives GRAFT_NO_MEMORY if it cannot. */
 graft_status graft_uq_inputs_alloc(graft_uq_inputs **inputs);
-/* Expanded in Legendre polynomials. */
+
+/* Adds count inputs to inputs, each with the distribution that family, values, value_count, low and
+ * high state, as <graft/distribution.h> describes. Chaos expands an input in the polynomials of the
+ * standard normal or uniform variable that has the same quantile. Gives GRAFT_INVALID_ARGUMENT if
+ * the statement is wrong, if count is 0, or if there would be over a million inputs. */
+graft_status graft_uq_inputs_add(graft_uq_inputs *inputs, size_t count, const char *family,
+                                 const double *values, size_t value_count, double low, double high);
+
+/* As graft_uq_inputs_add with the same inputs and count, for "uniform" from low to high. They are
+ * expanded in Legendre polynomials. */
 graft_status graft_uq_inputs_add_uniform(graft_uq_inputs *inputs, size_t count, double low,
                                          double high);
-/* Expanded in Hermite polynomials. */
+
+/* As graft_uq_inputs_add with the same inputs and count, for "normal" with this mean and sd. They
+ * are expanded in Hermite polynomials. */
 graft_status graft_uq_inputs_add_normal(graft_uq_inputs *inputs, size_t count, double mean,
                                         double sd);
 
@@ -207,7 +219,8 @@ double graft_uq_surrogate_error(const graft_uq_result *result, size_t output);
 
 /* Writes to values the surrogate at each row of x. x is samples x inputs, and values is samples x
  * outputs; other shapes give GRAFT_SHAPE_MISMATCH. NaN or infinity in x gives GRAFT_NOT_FINITE, and
- * a result of sampling, which has no surrogate, GRAFT_INVALID_ARGUMENT. */
+ * a result of sampling, which has no surrogate, GRAFT_INVALID_ARGUMENT. So does an x outside the
+ * range of its input, unless that is uniform. */
 graft_status graft_uq_evaluate(const graft_uq_result *result, const gsl_matrix *x,
                                gsl_matrix *values);
 

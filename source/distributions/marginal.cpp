@@ -1,137 +1,115 @@
 #include "distributions/marginal.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 namespace graft {
 namespace {
 
-// A move needs room between neighbouring doubles, and a variance that is a normal double.
-void require_resolvable(double position, double width, const char *cause = "this is ") {
-  if (!(width >= 1e-12 * std::abs(position) && width >= 1e-100 && width <= 1e100))
-    throw Error(
-        GRAFT_INVALID_ARGUMENT, cause, "a prior of width ", width, " at ", position,
-        ", which is beyond double precision; expected a width from 1e-100 to 1e100 and at least "
-        "1e-12 of the position");
+struct FamilyRow {
+  graft_family family;
+  const char *title;
+  bool has_normal_shape;
+  Distribution (*make)(const Statement &given);
+};
+
+template <class... F>
+constexpr std::array<FamilyRow, sizeof...(F)> rows_of(FamilyList<F...> /*table*/) {
+  return {{{{F::name, F::keys.size(), F::keys.data(), F::needs_bound, F::is_logarithmic},
+            F::title,
+            std::is_base_of_v<NormalShape, F>,
+            F::make}...}};
 }
 
-void require_location_and_scale(const char *name, double location, double scale) {
-  if (!std::isfinite(location) || !(scale > 0) || !std::isnormal(scale))
-    throw Error(GRAFT_INVALID_ARGUMENT, "a ", name,
-                " prior needs a finite location and a finite scale > 0, not location = ", location,
-                " and scale = ", scale);
-  require_resolvable(location, scale);
+constexpr auto rows = rows_of(FamilyTable{});
+
+size_t row_of(const std::string &family) {
+  for (size_t row = 0; row < rows.size(); ++row)
+    if (family == rows[row].family.name)
+      return row;
+  std::string names;
+  for (const FamilyRow &row : rows)
+    names += detail::join(names.empty() ? "" : ", ", row.family.name);
+  throw Error(GRAFT_INVALID_ARGUMENT, "family is \"", family, "\", expected one of ", names);
 }
 
-// Sets the bounds, which are values, and the mode.
-Marginal bounded(const char *name, Marginal marginal, Interval bounds) {
-  if (!(bounds.low < bounds.high))
-    throw Error(GRAFT_INVALID_ARGUMENT, "a ", name,
-                " prior needs low < high, not low = ", bounds.low, " and high = ", bounds.high);
-  Transform &transform = marginal.transform;
-  transform.range = {std::max(transform.range.low, bounds.low),
-                     std::min(transform.range.high, bounds.high)};
-  // A bound such as the largest double is out of any sample's reach, and its square would overflow.
-  constexpr double reach = 1e150;
-  marginal.low =
-      transform.coordinate(bounds.low) > -reach ? transform.coordinate(bounds.low) : -infinity;
-  marginal.high =
-      transform.coordinate(bounds.high) < reach ? transform.coordinate(bounds.high) : infinity;
-  marginal.mode = marginal.clamp(marginal.mean);
-  return marginal;
+void add_defaults(const graft_family &family, Statement &given) {
+  const size_t count = given.values.size();
+  for (size_t k = count; k < family.key_count && !std::isnan(family.keys[k].default_value); ++k)
+    given.values.push_back(family.keys[k].default_value);
+  if (given.values.size() == family.key_count)
+    return;
+  std::string keys;
+  for (size_t k = 0; k < family.key_count; ++k)
+    keys += detail::join(k > 0 ? ", " : "", family.keys[k].name,
+                         std::isnan(family.keys[k].default_value) ? "" : " (optional)");
+  throw Error(GRAFT_INVALID_ARGUMENT, given.subject, " takes the values ", keys, ", but was given ",
+              count);
 }
-
-Marginal truncate(const char *name, const Marginal &normal, Interval bounds) {
-  Marginal marginal = bounded(name, normal, bounds);
-  const TruncatedNormal::Summary summary = marginal.about(marginal.mode).summarise();
-  marginal.sd = summary.variance > 0 ? std::sqrt(summary.variance) : 0;
-  require_resolvable(marginal.mode, marginal.sd, "truncation leaves ");
-  marginal.log_height = -summary.log_mass;
-  return marginal;
-}
-
-// For the shapes whose sd under truncation is not worked out.
-void narrow_to_bounds(Marginal &marginal) {
-  marginal.sd = std::min(marginal.sd, (marginal.high - marginal.low) / std::sqrt(12.0));
-  require_resolvable(marginal.mode, marginal.sd, "truncation leaves ");
-}
-
-const Transform positive{Transform::exp, {std::numeric_limits<double>::min(), -lowest_finite}};
 
 } // namespace
 
+const graft_family *family_at(size_t row) {
+  return row < rows.size() ? &rows[row].family : nullptr;
+}
+
+Marginal Marginal::named(const char *noun, const std::string &family, std::vector<double> values,
+                         Interval bounds) {
+  const size_t index = row_of(family);
+  const FamilyRow &found = rows[index];
+  Statement given{std::string(found.title) + ' ' + noun, found.family.keys, std::move(values),
+                  bounds};
+  add_defaults(found.family, given);
+  return {found.make(given), static_cast<int>(index), found.has_normal_shape};
+}
+
 Marginal Marginal::normal(double mean, double sd) {
-  if (!std::isfinite(mean) || !(sd > 0) || !std::isnormal(sd))
-    throw Error(
-        GRAFT_INVALID_ARGUMENT,
-        "a normal prior needs a finite mean and a finite sd > 0 that is not subnormal, not mean = ",
-        mean, " and sd = ", sd);
-  require_resolvable(mean, sd);
-  return {mean, sd, 1 / sd, -infinity, infinity, mean, -std::log(sd) - log_two_pi / 2};
+  return named("prior", NormalFamily::name, {mean, sd});
 }
 
 Marginal Marginal::uniform(double low, double high) {
-  const double width = high - low;
-  if (!(width > 0) || !std::isnormal(width))
-    throw Error(GRAFT_INVALID_ARGUMENT,
-                "a uniform prior needs finite bounds with low < high, and a width that neither "
-                "overflows nor is subnormal, not low = ",
-                low, " and high = ", high);
-  require_resolvable(low, width);
-  const double middle = low + width / 2;
-  return bounded("uniform", {middle, width / std::sqrt(12.0), 0, 0, 0, 0, -std::log(width)},
-                 {low, high});
+  return named("prior", UniformFamily::name, {low, high});
 }
 
 Marginal Marginal::truncated_normal(double mean, double sd, double low, double high) {
-  return truncate("truncated normal", normal(mean, sd), {low, high});
-}
-
-Marginal Marginal::lognormal(double location, double scale, Interval bounds) {
-  require_location_and_scale("lognormal", location, scale);
-  if (std::abs(location) + 8 * scale > 700)
-    throw Error(GRAFT_INVALID_ARGUMENT, "a lognormal prior with location = ", location,
-                " and scale = ", scale,
-                " overflows; they are the mean and sd of the natural logarithm");
-  Marginal marginal = normal(location, scale);
-  marginal.transform = positive;
-  return truncate("lognormal", marginal, {bounds.low < 0 ? 0 : bounds.low, bounds.high});
-}
-
-Marginal Marginal::log_uniform(double low, double high) {
-  if (!(low > 0 && low < high) || !std::isnormal(low) || !std::isfinite(high))
-    throw Error(GRAFT_INVALID_ARGUMENT,
-                "a log-uniform prior needs finite bounds with 0 < low < high that are not "
-                "subnormal, not low = ",
-                low, " and high = ", high);
-  require_resolvable(1, (high - low) / high);
-  Marginal marginal = uniform(std::log(low), std::log(high));
-  marginal.transform = positive;
-  return bounded("log-uniform", marginal, {low, high});
-}
-
-Marginal Marginal::laplace(double location, double scale, Interval bounds) {
-  require_location_and_scale("Laplace", location, scale);
-  Marginal marginal = bounded(
-      "Laplace", {location, M_SQRT2 * scale, 1 / scale, 0, 0, 0, 0, Shape::laplace}, bounds);
-  narrow_to_bounds(marginal);
-  const auto [below, above] = marginal.laplace_sides();
-  marginal.log_height = -std::log(scale * (below + above));
-  return marginal;
-}
-
-Marginal Marginal::cauchy(double location, double scale, Interval bounds) {
-  require_location_and_scale("Cauchy", location, scale);
-  const Transform transform{Transform::sinh, Transform{}.range, location, scale};
-  Marginal marginal =
-      bounded("Cauchy", {0, M_PI / 2, 1, 0, 0, 0, 0, Shape::secant, transform}, bounds);
-  narrow_to_bounds(marginal);
-  const auto [from, to] = marginal.secant_angles();
-  if (to - from < 1e-9)
-    throw Error(GRAFT_INVALID_ARGUMENT, "the bounds leave under 1e-9 of a Cauchy prior's mass");
-  marginal.log_height = -std::log(std::cosh(marginal.mode) * (to - from));
-  return marginal;
+  return named("prior", TruncatedNormalFamily::name, {mean, sd}, {low, high});
 }
 
 Marginal Marginal::flat(double mean, double sd, Interval bounds) {
-  return bounded("bounded", {mean, sd, 0, 0, 0, 0, 0}, bounds);
+  return {Statement{"a bounded prior", nullptr, {}, bounds}.bound({mean, sd, 0})};
+}
+
+TailProbabilities Marginal::probabilities(double t) const {
+  if (t <= low || t >= high)
+    return t <= low ? TailProbabilities{0, 1} : TailProbabilities{1, 0};
+  const auto of = [&](Interval tail) {
+    return std::exp(log_height + with_family([&](auto f) { return f.log_mass(*this, tail); }));
+  };
+  const double below = of({low, t});
+  const double above = below < 0.5 ? 1 - below : of({t, high});
+  return {below < 0.5 ? below : 1 - above, above};
+}
+
+double Marginal::quantile(TailProbabilities p) const {
+  return with_family([&](auto f) { return quantile_of<decltype(f)>(*this, p); });
+}
+
+// A transform's range stops at the last finite or positive double.
+Interval Marginal::support() const {
+  const auto limit = [](double x) {
+    if (std::abs(x) == -lowest_finite)
+      return std::copysign(infinity, x);
+    return x == Transform::positive().range.low ? 0 : x;
+  };
+  return {limit(transform.range.low), limit(transform.range.high)};
+}
+
+bool Marginal::operator==(const Marginal &other) const {
+  const auto numbers = [](const Marginal &m) {
+    return std::tie(m.row, m.mean, m.inverse_width, m.low, m.high, m.shape, m.transform.location,
+                    m.transform.scale);
+  };
+  return numbers(*this) == numbers(other);
 }
 
 } // namespace graft

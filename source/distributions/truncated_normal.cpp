@@ -12,10 +12,10 @@ struct Node {
   double position, weight; // on [0, 1]
 };
 
-using Rule = std::array<Node, 20>;
+using QuadratureRule = std::array<Node, 20>;
 
-Rule make_gauss_legendre() {
-  Rule rule{};
+QuadratureRule make_gauss_legendre() {
+  QuadratureRule rule{};
   gsl_integration_glfixed_table *table = gsl_integration_glfixed_table_alloc(rule.size());
   for (size_t k = 0; k < rule.size(); ++k)
     gsl_integration_glfixed_point(0, 1, k, &rule[k].position, &rule[k].weight, table);
@@ -29,7 +29,7 @@ Rule make_gauss_legendre() {
 // mode to each side, as far as the density is above exp(-32), is right to 1e-11 in all of these.
 TruncatedNormal::Summary TruncatedNormal::summarise() const {
   constexpr double depth = 32;
-  static const Rule rule = make_gauss_legendre();
+  static const QuadratureRule rule = make_gauss_legendre();
   const double origin = mode();
   const TruncatedNormal p = about(origin);
   const double reach =

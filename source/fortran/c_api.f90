@@ -131,60 +131,14 @@ module graft_c_api
       type(c_ptr), intent(out) :: prior
     end function
 
-    integer(c_int) function c_prior_add_normal(prior, count, mean, sd) &
-        bind(c, name="graft_prior_add_normal")
+    integer(c_int) function c_prior_add(prior, count, family, values, value_count, low, high) &
+        bind(c, name="graft_prior_add")
       import
       type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
-      real(c_double), value :: mean, sd
-    end function
-
-    integer(c_int) function c_prior_add_uniform(prior, count, low, high) &
-        bind(c, name="graft_prior_add_uniform")
-      import
-      type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
+      integer(c_size_t), value :: count, value_count
+      character(kind=c_char), intent(in) :: family(*)
+      real(c_double), intent(in) :: values(*)
       real(c_double), value :: low, high
-    end function
-
-    integer(c_int) function c_prior_add_log_uniform(prior, count, low, high) &
-        bind(c, name="graft_prior_add_log_uniform")
-      import
-      type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
-      real(c_double), value :: low, high
-    end function
-
-    integer(c_int) function c_prior_add_truncated_normal(prior, count, mean, sd, low, high) &
-        bind(c, name="graft_prior_add_truncated_normal")
-      import
-      type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
-      real(c_double), value :: mean, sd, low, high
-    end function
-
-    integer(c_int) function c_prior_add_lognormal(prior, count, location, scale, low, high) &
-        bind(c, name="graft_prior_add_lognormal")
-      import
-      type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
-      real(c_double), value :: location, scale, low, high
-    end function
-
-    integer(c_int) function c_prior_add_laplace(prior, count, location, scale, low, high) &
-        bind(c, name="graft_prior_add_laplace")
-      import
-      type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
-      real(c_double), value :: location, scale, low, high
-    end function
-
-    integer(c_int) function c_prior_add_cauchy(prior, count, location, scale, low, high) &
-        bind(c, name="graft_prior_add_cauchy")
-      import
-      type(c_ptr), value :: prior
-      integer(c_size_t), value :: count
-      real(c_double), value :: location, scale, low, high
     end function
 
     integer(c_int) function c_prior_add_multivariate_normal(prior, mean, covariance, low, high) &

@@ -6,7 +6,7 @@ module graft_priors
   use graft_arrays
   implicit none
   private
-  public :: graft_prior, graft_prior_alloc, graft_prior_free, prior_handle
+  public :: graft_prior, graft_prior_alloc, graft_prior_free, graft_prior_add, prior_handle
   public :: graft_prior_add_normal, graft_prior_add_uniform, graft_prior_add_log_uniform
   public :: graft_prior_add_truncated_normal, graft_prior_add_lognormal, graft_prior_add_laplace
   public :: graft_prior_add_cauchy, graft_prior_add_multivariate_normal
@@ -29,31 +29,37 @@ contains
     prior%handle = c_null_ptr
   end subroutine
 
+  integer function graft_prior_add(prior, count, family, values, low, high) result(status)
+    type(graft_prior), intent(inout) :: prior
+    integer, intent(in) :: count
+    character(*), intent(in) :: family
+    real(c_double), intent(in) :: values(:)
+    real(c_double), intent(in), optional :: low, high
+    status = check_least("count", count, 1)
+    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add(prior%handle, int(count, c_size_t), &
+      trim(family) // c_null_char, values, size(values, kind=c_size_t), bound(low, -1), &
+      bound(high, 1)))
+  end function
+
   integer function graft_prior_add_normal(prior, count, mean, sd) result(status)
     type(graft_prior), intent(inout) :: prior
     integer, intent(in) :: count
     real(c_double), intent(in) :: mean, sd
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_normal(prior%handle, &
-      int(count, c_size_t), mean, sd))
+    status = graft_prior_add(prior, count, "normal", [mean, sd])
   end function
 
   integer function graft_prior_add_uniform(prior, count, low, high) result(status)
     type(graft_prior), intent(inout) :: prior
     integer, intent(in) :: count
     real(c_double), intent(in) :: low, high
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_uniform(prior%handle, &
-      int(count, c_size_t), low, high))
+    status = graft_prior_add(prior, count, "uniform", [low, high])
   end function
 
   integer function graft_prior_add_log_uniform(prior, count, low, high) result(status)
     type(graft_prior), intent(inout) :: prior
     integer, intent(in) :: count
     real(c_double), intent(in) :: low, high
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_log_uniform(prior%handle, &
-      int(count, c_size_t), low, high))
+    status = graft_prior_add(prior, count, "log_uniform", [low, high])
   end function
 
   integer function graft_prior_add_truncated_normal(prior, count, mean, sd, low, high) &
@@ -62,9 +68,7 @@ contains
     integer, intent(in) :: count
     real(c_double), intent(in) :: mean, sd
     real(c_double), intent(in), optional :: low, high
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_truncated_normal(prior%handle, &
-      int(count, c_size_t), mean, sd, bound(low, -1), bound(high, 1)))
+    status = graft_prior_add(prior, count, "truncated_normal", [mean, sd], low, high)
   end function
 
   integer function graft_prior_add_lognormal(prior, count, location, scale, low, high) &
@@ -73,9 +77,7 @@ contains
     integer, intent(in) :: count
     real(c_double), intent(in) :: location, scale
     real(c_double), intent(in), optional :: low, high
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_lognormal(prior%handle, &
-      int(count, c_size_t), location, scale, bound(low, -1), bound(high, 1)))
+    status = graft_prior_add(prior, count, "lognormal", [location, scale], low, high)
   end function
 
   integer function graft_prior_add_laplace(prior, count, location, scale, low, high) result(status)
@@ -83,9 +85,7 @@ contains
     integer, intent(in) :: count
     real(c_double), intent(in) :: location, scale
     real(c_double), intent(in), optional :: low, high
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_laplace(prior%handle, &
-      int(count, c_size_t), location, scale, bound(low, -1), bound(high, 1)))
+    status = graft_prior_add(prior, count, "laplace", [location, scale], low, high)
   end function
 
   integer function graft_prior_add_cauchy(prior, count, location, scale, low, high) result(status)
@@ -93,9 +93,7 @@ contains
     integer, intent(in) :: count
     real(c_double), intent(in) :: location, scale
     real(c_double), intent(in), optional :: low, high
-    status = check_least("count", count, 1)
-    if (status == GRAFT_SUCCESS) status = from_c(c_prior_add_cauchy(prior%handle, &
-      int(count, c_size_t), location, scale, bound(low, -1), bound(high, 1)))
+    status = graft_prior_add(prior, count, "cauchy", [location, scale], low, high)
   end function
 
   integer function graft_prior_add_multivariate_normal(prior, mean, covariance, low, high) &

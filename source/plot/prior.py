@@ -1,32 +1,38 @@
-"""The marginal prior of one parameter: exact, or estimated from the result's draws."""
+"""The marginal prior of one parameter, from the result's curves or its draws."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .earlier_prior import earlier_shape
 from .result import Array
 from .selection import Parameter
 
 
-class Truncated:
-    """A symmetric distribution of SciPy's, cut to [low, high]."""
+class Tabulated:
+    """Interpolates a curve that the library stored, along x or log x."""
 
-    def __init__(self, family: Any, location: float, scale: float, *bounds: float):
-        self.family, self.location = family, location
-        self.low, self.high = bounds
-        # Mirrored if need be, so that the bounds lie where the cdf keeps its precision.
-        self.scale = -scale if self.low > location else scale
-        self.ends = family.cdf((np.array(bounds) - location) / self.scale)
+    def __init__(self, curve: Array, is_logarithmic: bool):
+        from scipy.interpolate import PchipInterpolator  # slow, so usage does not wait
 
-    def pdf(self, x: Array) -> Array:
-        mass = (self.ends[1] - self.ends[0]) * self.scale
-        inside = self.family.pdf((x - self.location) / self.scale) / mass
-        return np.where((x >= self.low) & (x <= self.high), inside, 0)
+        x, log_density, self.probability = curve[np.isfinite(curve[:, 1])].T
+        self.t = np.log(x) if is_logarithmic else x
+        knots, first = np.unique(self.t, return_index=True)
+        heights = (log_density + self.t if is_logarithmic else log_density)[first]
+        peak = int(heights.argmax())  # which may be a corner, so each side is apart
+        self.sides = [
+            PchipInterpolator(knots[side], heights[side], extrapolate=False)
+            for side in (slice(peak + 1), slice(peak, None))
+            if len(knots[side]) > 1
+        ]
+
+    def pdf(self, t: Array) -> Array:
+        height = np.fmax.reduce([side(t) for side in self.sides])  # NaN beyond a side
+        return np.asarray(np.nan_to_num(np.exp(height)))
 
     def ppf(self, p: Array) -> Array:
-        z = self.family.ppf(self.ends[0] + p * (self.ends[1] - self.ends[0]))
-        return np.asarray(self.location + self.scale * z)
+        return np.asarray(np.interp(p, self.probability, self.t))
 
 
 class Smoothed:
@@ -66,36 +72,18 @@ class Prior:
         return np.exp(values) if self.is_logarithmic else values
 
 
-def closed_form(family: str, location: float, scale: float, *bounds: float) -> Any:
-    from scipy import stats  # which is slow, so bad usage does not wait for it
-
-    low, high = bounds
-    if family == "uniform":
-        return stats.uniform(low, high - low)
-    if family == "cauchy":
-        return Truncated(stats.cauchy, location, scale, low, high)
-    if family == "laplace":  # whose tail has one shape, however far off the peak is
-        return Truncated(stats.laplace, min(max(location, low), high), scale, low, high)
-    ends = (np.array(bounds) - location) / scale
-    return stats.truncnorm(*ends, loc=location, scale=scale)
-
-
 def prior_of(parameter: Parameter) -> "Prior | None":
-    """None if it needs draws, and the result has none that differ."""
+    """None if the result does not give it."""
     block = parameter.block
-    location, scale, low, high = block.prior_parameters[parameter.index]
-    kind = block.prior_type
-    if kind == "model" or (
-        kind == "multivariate_normal"
-        and np.isfinite(block.prior_parameters[:, 2:]).any()
-    ):
-        if block.prior_draws is None:
-            return None
+    if block.prior_curves is not None:
+        curve = block.prior_curves[parameter.index % len(block.prior_curves)]
+        shape = Tabulated(curve, block.is_logarithmic)
+        return Prior(shape, curve[0, 0], curve[-1, 0], block.is_logarithmic)
+    low, high = block.prior_parameters[parameter.index, 2:]
+    if block.prior_draws is not None:
         draws = block.prior_draws[:, parameter.index]
         return Prior(Smoothed(draws, low, high), low, high) if np.ptp(draws) else None
-    if kind in ("lognormal", "log_uniform"):
-        low = max(low, 0)
-        ends = (np.log(low) if low > 0 else -np.inf, np.log(high))
-        family = "normal" if kind == "lognormal" else "uniform"
-        return Prior(closed_form(family, location, scale, *ends), low, high, True)
-    return Prior(closed_form(kind, location, scale, low, high), low, high)
+    if (earlier := earlier_shape(block, parameter.index)) is None:
+        return None
+    shape, is_logarithmic = earlier
+    return Prior(shape, max(low, 0) if is_logarithmic else low, high, is_logarithmic)

@@ -25,6 +25,9 @@ class Block:
     prior_type: str
     prior_parameters: Array  # count x (location, scale, low, high)
     prior_draws: "Array | None"  # draws x count
+    # (1 or count) x points x (x, log density, probability below)
+    prior_curves: "Array | None" = None
+    is_logarithmic: bool = False  # whether those suit a logarithmic axis
 
     @property
     def count(self) -> int:
@@ -65,12 +68,15 @@ def array_in(tree: Any, group: str, name: str) -> "Array | None":
 def read_block(tree: Any, name: str) -> Block:
     numbers = tree["prior_parameters"][name]
     draws = array_in(tree, "prior", name)
+    curves = array_in(tree, "prior_curves", name)
     return Block(
         name,
         tree["posterior"][name].values,
         str(numbers.attrs["type"]),
         numbers.values,
         None if draws is None else draws[0],
+        curves,
+        curves is not None and bool(tree["prior_curves"][name].attrs["logarithmic"]),
     )
 
 

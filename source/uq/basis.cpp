@@ -7,7 +7,8 @@ void Basis::evaluate(const double *xi, Matrix rows) const {
   OwnedMatrix psi(inputs.size(), degree + 1);
   OwnedMatrix slopes(has_slopes ? inputs.size() : 0, degree + 1);
   for (size_t k = 0; k < inputs.size(); ++k)
-    polynomials(inputs[k].family, degree, xi[k], psi.row(k), has_slopes ? slopes.row(k) : nullptr);
+    polynomials(inputs[k].variable(), degree, xi[k], psi.row(k),
+                has_slopes ? slopes.row(k) : nullptr);
   const auto product = [&](const MultiIndex &term, const Entry *differentiated) {
     double value = 1;
     for (const Entry &factor : term)

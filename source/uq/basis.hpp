@@ -7,11 +7,11 @@
 namespace graft::uq {
 
 struct Basis {
-  Inputs inputs;
+  RandomInputs inputs;
   size_t degree; // the highest in any input
   IndexSet terms;
 
-  static Basis total_degree(const Inputs &inputs, size_t degree) {
+  static Basis total_degree(const RandomInputs &inputs, size_t degree) {
     return {inputs, degree, IndexSet::total_degree(inputs.size(), degree)};
   }
 

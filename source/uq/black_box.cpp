@@ -59,7 +59,7 @@ void run_group(const BlackBox &model, graft_uq_group group) {
 
 // The ranks meet after 1, 2, 4, ... points. So they seldom wait for one another, and yet a failure
 // ends the run within about twice the time that it took to appear.
-void BlackBox::sweep(const Inputs &coordinates, const Locate &locate, Share points,
+void BlackBox::sweep(const RandomInputs &coordinates, const Locate &locate, RankSamples points,
                      bool has_gradients, const Communicator &ranks, const Take &take) const {
   const size_t widest = std::min(width, points.count);
   OwnedMatrix x(widest, inputs);
@@ -87,7 +87,7 @@ void BlackBox::sweep(const Inputs &coordinates, const Locate &locate, Share poin
     });
 }
 
-double BlackBox::bytes(Share points, bool has_gradients) const {
+double BlackBox::bytes(RankSamples points, bool has_gradients) const {
   return sizeof(double) * static_cast<double>(std::min(width, points.most)) *
          static_cast<double>(inputs + outputs * (has_gradients ? 1 + inputs : 1));
 }

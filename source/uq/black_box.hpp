@@ -9,15 +9,15 @@
 namespace graft::uq {
 
 // A rank's consecutive samples. The root's start with sample 0, and are the most.
-struct Share {
-  Share(size_t samples, const Communicator &ranks)
+struct RankSamples {
+  RankSamples(size_t samples, const Communicator &ranks)
       : first(start(samples, ranks.rank(), ranks.size())),
         count(start(samples, ranks.rank() + 1, ranks.size()) - first),
         most(start(samples, 1, ranks.size())) {}
 
   // For samples that each stand for several points.
-  Share times(size_t points) const {
-    Share scaled = *this;
+  RankSamples times(size_t points) const {
+    RankSamples scaled = *this;
     scaled.first *= points;
     scaled.count *= points;
     scaled.most *= points;
@@ -40,11 +40,11 @@ struct BlackBox {
   using Take = std::function<void(size_t point, const double *values, const double *gradients)>;
 
   // Evaluates a rank's points and hands them on in order. All ranks call it.
-  void sweep(const Inputs &coordinates, const Locate &locate, Share points, bool has_gradients,
-             const Communicator &ranks, const Take &take) const;
+  void sweep(const RandomInputs &coordinates, const Locate &locate, RankSamples points,
+             bool has_gradients, const Communicator &ranks, const Take &take) const;
 
   // The memory that a sweep takes.
-  double bytes(Share points, bool has_gradients) const;
+  double bytes(RankSamples points, bool has_gradients) const;
 };
 
 } // namespace graft::uq

@@ -7,20 +7,20 @@
 
 namespace graft::uq {
 
-size_t projection_cost(size_t inputs, const Settings &settings);
-Result project(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-               const Communicator &ranks);
+size_t projection_cost(size_t inputs, const StudySettings &settings);
+StudyResult project(const BlackBox &model, const RandomInputs &inputs,
+                    const StudySettings &settings, const Communicator &ranks);
 
-size_t regression_cost(size_t inputs, const Settings &settings);
-Result regress(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-               const Communicator &ranks);
+size_t regression_cost(size_t inputs, const StudySettings &settings);
+StudyResult regress(const BlackBox &model, const RandomInputs &inputs,
+                    const StudySettings &settings, const Communicator &ranks);
 // On given samples, in one process. Gradients are (samples * inputs) x outputs, or empty.
-Result regress(ConstMatrix x, ConstMatrix values, ConstMatrix gradients, const Inputs &inputs,
-               size_t degree);
+StudyResult regress(ConstMatrix x, ConstMatrix values, ConstMatrix gradients,
+                    const RandomInputs &inputs, size_t degree);
 
-size_t sampling_cost(size_t inputs, const Settings &settings);
-Result sample(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-              const Communicator &ranks);
+size_t sampling_cost(size_t inputs, const StudySettings &settings);
+StudyResult sample(const BlackBox &model, const RandomInputs &inputs, const StudySettings &settings,
+                   const Communicator &ranks);
 // Sampling keeps its values, for quantiles, up to this many.
 constexpr size_t max_kept_values = size_t{1} << 23;
 

@@ -44,9 +44,9 @@ double smolyak_nodes(size_t inputs, size_t degree) {
   return nodes;
 }
 
-struct Sizes {
-  Sizes(size_t inputs, const Settings &settings)
-      : is_tensor(settings.method == Method::tensor),
+struct ProjectionSizes {
+  ProjectionSizes(size_t inputs, const StudySettings &settings)
+      : is_tensor(settings.method == StudyMethod::tensor),
         name((is_tensor ? "a tensor rule of " : "a Smolyak rule of ") +
              basis_name(inputs, settings.degree)),
         nodes(checked_size(name, (is_tensor ? tensor_size : smolyak_nodes)(inputs, settings.degree),
@@ -76,13 +76,13 @@ std::vector<Grid> smolyak_grids(const Basis &basis) {
 }
 
 // A weighted sum of tensor grids. A node is a multi-index of labels, so that it is stored once.
-class Rule {
+class CombinedGrid {
 public:
-  Rule(const Basis &basis, std::vector<Grid> grids)
+  CombinedGrid(const Basis &basis, std::vector<Grid> grids)
       : basis_(basis), grids_(std::move(grids)), nodes_(all_nodes(grids_)) {
     for (size_t degree = 0; degree <= basis.degree; ++degree) {
-      legendre_.emplace_back(Family::legendre, degree);
-      hermite_.emplace_back(Family::hermite, degree);
+      legendre_.emplace_back(StandardVariable::uniform, degree);
+      hermite_.emplace_back(StandardVariable::normal, degree);
     }
   }
 
@@ -138,8 +138,9 @@ private:
   }
 
   const GaussRule &gauss(Entry side) const {
-    return (basis_.inputs[side.input].family == Family::legendre ? legendre_
-                                                                 : hermite_)[side.value];
+    return (basis_.inputs[side.input].variable() == StandardVariable::uniform
+                ? legendre_
+                : hermite_)[side.value];
   }
 
   // From a grid's values to its coefficients, along one input at a time.
@@ -178,18 +179,18 @@ void turn_into_errors(const Expansion &expansion, const Basis &inducing, const L
 
 } // namespace
 
-size_t projection_cost(size_t inputs, const Settings &settings) {
-  const Sizes sizes(inputs, settings);
+size_t projection_cost(size_t inputs, const StudySettings &settings) {
+  const ProjectionSizes sizes(inputs, settings);
   return sizes.nodes + sizes.checks;
 }
 
-Result project(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-               const Communicator &ranks) {
+StudyResult project(const BlackBox &model, const RandomInputs &inputs,
+                    const StudySettings &settings, const Communicator &ranks) {
   const size_t d = inputs.size();
   const size_t degree = settings.degree;
-  const Sizes sizes(d, settings);
+  const ProjectionSizes sizes(d, settings);
   const size_t samples = sizes.nodes + sizes.checks;
-  const Share share(samples, ranks);
+  const RankSamples share(samples, ranks);
   require_memory<Cpu>(Responses::bytes(share.most, sizes.terms, d, model.outputs) +
                           model.bytes(share, false) +
                           index_bytes(sizes.is_tensor ? d : std::min(d, degree)) * 2 *
@@ -198,8 +199,8 @@ Result project(const BlackBox &model, const Inputs &inputs, const Settings &sett
 
   const Basis simplex = Basis::total_degree(inputs, degree);
   Basis basis = sizes.is_tensor ? Basis{inputs, degree, IndexSet::tensor(d, degree)} : simplex;
-  const Rule rule(basis, sizes.is_tensor ? std::vector<Grid>{{diagonal(d, degree), 1}}
-                                         : smolyak_grids(basis));
+  const CombinedGrid rule(basis, sizes.is_tensor ? std::vector<Grid>{{diagonal(d, degree), 1}}
+                                                 : smolyak_grids(basis));
   const Locate draws =
       induced_draws(simplex, sizes.checks, settings.seed, UnitPoints::Use::validation);
   const Locate locate = [&](size_t sample, double *xi) {

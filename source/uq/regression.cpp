@@ -21,9 +21,9 @@ size_t least_with_gradients(size_t inputs, size_t degree, size_t terms) {
   return (terms + inputs) / (inputs + 1) + (is_exception ? 1 : 0);
 }
 
-struct Sizes {
+struct RegressionSizes {
   // wanted is 0 for the default.
-  Sizes(size_t inputs, size_t degree, bool has_gradients, size_t wanted)
+  RegressionSizes(size_t inputs, size_t degree, bool has_gradients, size_t wanted)
       : name(basis_name(inputs, degree)),
         terms(checked_size(name, total_degree_size(inputs, degree), "terms")),
         group(has_gradients ? 1 + inputs : 1) {
@@ -38,9 +38,9 @@ struct Sizes {
     equations = checked_size(name, static_cast<double>(samples * group), "equations");
   }
 
-  Sizes(size_t inputs, const Settings &settings)
-      : Sizes(inputs, settings.degree, settings.method == Method::gradient_regression,
-              settings.samples) {}
+  RegressionSizes(size_t inputs, const StudySettings &settings)
+      : RegressionSizes(inputs, settings.degree,
+                        settings.method == StudyMethod::gradient_regression, settings.samples) {}
 
   void require_room(size_t inputs, size_t outputs, size_t own_samples, double other_bytes) const {
     const auto per_sample = static_cast<double>(sizeof(double) * (terms + outputs));
@@ -69,7 +69,7 @@ public:
     const auto first = static_cast<size_t>(total_degree_size(xi_.size(), basis.degree - 1));
     for (size_t t = first; group > 1 && t < basis.terms.size(); ++t)
       for (const auto [k, degree] : basis.terms[t])
-        mean_square_slopes_[k] += eigenvalue(basis.inputs[k].family, degree) /
+        mean_square_slopes_[k] += eigenvalue(basis.inputs[k].variable(), degree) /
                                   static_cast<double>(basis.terms.size() - first);
   }
 
@@ -83,7 +83,7 @@ public:
     for (size_t k = 0; k < mean_square_slopes_.size(); ++k)
       weights_[1 + k] =
           weights_[0] *
-          std::sqrt(std::max(slope_weight(basis_.inputs[k].family, xi_[k]), at_bounds) /
+          std::sqrt(std::max(slope_weight(basis_.inputs[k].variable(), xi_[k]), at_bounds) /
                     mean_square_slopes_[k]);
     for (size_t i = 0; i < rows_.rows(); ++i)
       scale(weights_[i], rows_.row(i), terms);
@@ -93,7 +93,7 @@ public:
   // Turns that sample's values and physical gradient into right-hand sides.
   void weigh(Matrix responses) const {
     for (size_t i = 0; i < responses.rows; ++i)
-      scale(weights_[i] * (i > 0 ? basis_.inputs[i - 1].scale : 1), responses.row(i),
+      scale(weights_[i] * (i > 0 ? basis_.inputs[i - 1].slope(xi_[i - 1]) : 1), responses.row(i),
             responses.columns);
   }
 
@@ -114,7 +114,8 @@ std::string describe(const MultiIndex &term) {
 
 // The factors come before the responses, so that a poor design costs no run of the model.
 template <class Respond>
-Result fit(const Basis &basis, const Sizes &sizes, Equations equations, Respond respond) {
+StudyResult fit(const Basis &basis, const RegressionSizes &sizes, Equations equations,
+                Respond respond) {
   Cpu cpu;
   const size_t group = sizes.group;
   OwnedMatrix design(sizes.terms, sizes.equations);
@@ -129,7 +130,7 @@ Result fit(const Basis &basis, const Sizes &sizes, Equations equations, Respond 
 
   // A sample's error when left out is z^T (y - A c) over its group.
   Responses responses = respond();
-  const Share &share = responses.share();
+  const RankSamples &share = responses.share();
   const size_t outputs = responses.rows().columns;
   OwnedMatrix errors(share.count, outputs);
   OwnedMatrix predictors(share.count, sizes.terms);
@@ -153,15 +154,15 @@ Result fit(const Basis &basis, const Sizes &sizes, Equations equations, Respond 
 
 } // namespace
 
-size_t regression_cost(size_t inputs, const Settings &settings) {
-  return Sizes(inputs, settings).samples;
+size_t regression_cost(size_t inputs, const StudySettings &settings) {
+  return RegressionSizes(inputs, settings).samples;
 }
 
-Result regress(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-               const Communicator &ranks) {
-  const Sizes sizes(inputs.size(), settings);
+StudyResult regress(const BlackBox &model, const RandomInputs &inputs,
+                    const StudySettings &settings, const Communicator &ranks) {
+  const RegressionSizes sizes(inputs.size(), settings);
   const bool has_gradients = sizes.group > 1;
-  const Share share(sizes.samples, ranks);
+  const RankSamples share(sizes.samples, ranks);
   sizes.require_room(inputs.size(), model.outputs, share.most, model.bytes(share, has_gradients));
   const Basis basis = Basis::total_degree(inputs, settings.degree);
   const Locate design = induced_draws(basis, sizes.samples, settings.seed, UnitPoints::Use::design);
@@ -169,9 +170,9 @@ Result regress(const BlackBox &model, const Inputs &inputs, const Settings &sett
              [&] { return Responses(model, inputs, design, sizes.samples, has_gradients, ranks); });
 }
 
-Result regress(ConstMatrix x, ConstMatrix values, ConstMatrix gradients, const Inputs &inputs,
-               size_t degree) {
-  const Sizes sizes(inputs.size(), degree, gradients.rows > 0, x.rows);
+StudyResult regress(ConstMatrix x, ConstMatrix values, ConstMatrix gradients,
+                    const RandomInputs &inputs, size_t degree) {
+  const RegressionSizes sizes(inputs.size(), degree, gradients.rows > 0, x.rows);
   sizes.require_room(inputs.size(), values.columns, x.rows, 0);
   const Basis basis = Basis::total_degree(inputs, degree);
   const SingleProcess alone;

@@ -9,7 +9,7 @@ Responses::Responses(size_t samples, size_t rows_per_sample, size_t outputs,
     : ranks_(ranks), samples_(samples), rows_per_sample_(rows_per_sample), share_(samples, ranks),
       rows_(share_.count * rows_per_sample, outputs), offset_(outputs) {}
 
-Responses::Responses(const BlackBox &model, const Inputs &inputs, const Locate &locate,
+Responses::Responses(const BlackBox &model, const RandomInputs &inputs, const Locate &locate,
                      size_t samples, bool has_gradients, const Communicator &ranks)
     : Responses(samples, has_gradients ? 1 + inputs.size() : 1, model.outputs, ranks) {
   model.sweep(inputs, locate, share_, has_gradients, ranks,
@@ -46,8 +46,8 @@ Expansion Responses::expand(Basis basis, OwnedMatrix part) const {
   return {std::move(basis), std::move(part)};
 }
 
-Result Responses::conclude(Expansion expansion, ConstMatrix errors, size_t checks) const {
-  Result result;
+StudyResult Responses::conclude(Expansion expansion, ConstMatrix errors, size_t checks) const {
+  StudyResult result;
   if (checks > 0) {
     std::vector<double> &sums = result.surrogate_errors;
     sums.resize(offset_.size());

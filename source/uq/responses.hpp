@@ -10,12 +10,12 @@ namespace graft::uq {
 class Responses {
 public:
   // Runs the model.
-  Responses(const BlackBox &model, const Inputs &inputs, const Locate &locate, size_t samples,
+  Responses(const BlackBox &model, const RandomInputs &inputs, const Locate &locate, size_t samples,
             bool has_gradients, const Communicator &ranks);
   // From one process's arrays. Gradients are (samples * inputs) x outputs, or empty.
   Responses(ConstMatrix values, ConstMatrix gradients, const Communicator &ranks);
 
-  const Share &share() const { return share_; }
+  const RankSamples &share() const { return share_; }
   // For each sample, a row of values and then any of its gradient. The values are less those of
   // sample 0, so that a large mean costs no digits and a constant output has no variance at all.
   Matrix rows() { return rows_.view(); }
@@ -23,7 +23,7 @@ public:
   // Adds up the ranks' parts of the coefficients, for an expansion of the rows as they stand.
   Expansion expand(Basis basis, OwnedMatrix part) const;
   // Restores sample 0's values. The ranks' errors together have a row for each of the checks.
-  Result conclude(Expansion expansion, ConstMatrix errors, size_t checks) const;
+  StudyResult conclude(Expansion expansion, ConstMatrix errors, size_t checks) const;
 
   // The memory of these rows and of the result.
   static double bytes(size_t rows, size_t terms, size_t inputs, size_t outputs);
@@ -35,7 +35,7 @@ private:
 
   const Communicator &ranks_;
   size_t samples_, rows_per_sample_;
-  Share share_;
+  RankSamples share_;
   OwnedMatrix rows_;
   std::vector<double> offset_;
 };

@@ -17,9 +17,9 @@
 namespace graft::uq {
 namespace {
 
-struct Plan {
-  Plan(size_t inputs, const Settings &settings)
-      : is_sobol(settings.method == Method::sobol),
+struct SamplingPlan {
+  SamplingPlan(size_t inputs, const StudySettings &settings)
+      : is_sobol(settings.method == StudyMethod::sobol),
         samples(settings.samples != 0 ? settings.samples : 1024),
         replicates(is_sobol ? settings.replicates : std::min(settings.replicates, samples)),
         rows{settings.has_indices ? inputs : 0}, points(settings.has_indices ? inputs + 2 : 1),
@@ -59,7 +59,7 @@ struct SumRows {
 // The offset is a sample's own value, so that a large mean costs no digits.
 class ReplicateMoments {
 public:
-  ReplicateMoments(const Plan &plan, size_t outputs)
+  ReplicateMoments(const SamplingPlan &plan, size_t outputs)
       : plan_(plan), rows_{plan.rows.inputs}, sums_(plan.replicates * rows_.count(), outputs),
         counts_(plan.replicates), offset_(outputs), a_(outputs), b_(outputs) {}
 
@@ -154,7 +154,7 @@ private:
     }
   }
 
-  const Plan &plan_;
+  const SamplingPlan &plan_;
   SumRows rows_;
   OwnedMatrix sums_;
   std::vector<double> counts_; // of this rank's samples in each replicate
@@ -163,7 +163,7 @@ private:
 };
 
 // Student's t. A Monte Carlo mean has a sharper error than the jackknife's: sd / sqrt(samples).
-void widen_to_intervals(const Plan &plan, double confidence, Result &result) {
+void widen_to_intervals(const SamplingPlan &plan, double confidence, StudyResult &result) {
   const auto factor = [=](size_t count) {
     return gsl_cdf_tdist_Qinv((1 - confidence) / 2, static_cast<double>(count - 1));
   };
@@ -178,16 +178,16 @@ void widen_to_intervals(const Plan &plan, double confidence, Result &result) {
 
 } // namespace
 
-size_t sampling_cost(size_t inputs, const Settings &settings) {
-  const Plan plan(inputs, settings);
+size_t sampling_cost(size_t inputs, const StudySettings &settings) {
+  const SamplingPlan plan(inputs, settings);
   return plan.samples * plan.points;
 }
 
-Result sample(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-              const Communicator &ranks) {
-  const Plan plan(inputs.size(), settings);
+StudyResult sample(const BlackBox &model, const RandomInputs &inputs, const StudySettings &settings,
+                   const Communicator &ranks) {
+  const SamplingPlan plan(inputs.size(), settings);
   const size_t outputs = model.outputs;
-  const Share share = Share(plan.samples, ranks).times(plan.points);
+  const RankSamples share = RankSamples(plan.samples, ranks).times(plan.points);
   const auto rows =
       static_cast<double>(plan.replicates * SumRows{plan.rows.inputs}.count() + plan.rows.count());
   require_memory<Cpu>(2 * sizeof(double) * rows * static_cast<double>(outputs) +
@@ -202,10 +202,10 @@ Result sample(const BlackBox &model, const Inputs &inputs, const Settings &setti
     const size_t step = point % plan.points;
     for (size_t k = 0; k < inputs.size(); ++k) {
       const size_t dimension = step == 1 || step == 2 + k ? inputs.size() + k : k;
-      xi[k] = standard_quantile(inputs[k].family, unit(point / plan.points, dimension));
+      xi[k] = standard_quantile(inputs[k].variable(), unit(point / plan.points, dimension));
     }
   };
-  Result result;
+  StudyResult result;
   result.evaluations = plan.samples * plan.points;
   result.rows = plan.rows;
   result.statistics = result.error_bars = OwnedMatrix(plan.rows.count(), outputs);

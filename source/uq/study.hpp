@@ -7,10 +7,10 @@
 
 namespace graft::uq {
 
-enum class Method { tensor, smolyak, regression, gradient_regression, monte_carlo, sobol };
+enum class StudyMethod { tensor, smolyak, regression, gradient_regression, monte_carlo, sobol };
 
-struct Settings {
-  Method method = Method::regression;
+struct StudySettings {
+  StudyMethod method = StudyMethod::regression;
   size_t degree = 3;
   size_t samples = 0; // for the method's own choice
   std::uint64_t seed = 1;
@@ -35,7 +35,7 @@ struct StatisticRows {
 inline double share_of(double variance, double part) { return variance > 0 ? part / variance : 0; }
 
 // What a method does not give is empty.
-struct Result {
+struct StudyResult {
   size_t evaluations = 0;
   StatisticRows rows{};
   OwnedMatrix statistics, error_bars;

@@ -56,10 +56,10 @@ double UnitPoints::operator()(size_t point, size_t dimension) const {
   return std::min(std::ldexp(scrambled + rest, -digits), 1 - 0x1p-53);
 }
 
-Locate UnitPoints::draws(const Inputs &inputs) const {
+Locate UnitPoints::draws(const RandomInputs &inputs) const {
   return [unit = *this, &inputs](size_t point, double *xi) {
     for (size_t k = 0; k < inputs.size(); ++k)
-      xi[k] = standard_quantile(inputs[k].family, unit(point, k));
+      xi[k] = standard_quantile(inputs[k].variable(), unit(point, k));
   };
 }
 

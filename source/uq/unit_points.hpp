@@ -29,7 +29,7 @@ public:
   double operator()(size_t point, size_t dimension) const;
 
   // Draws of the inputs, from the first dimensions. The inputs must outlive the result.
-  Locate draws(const Inputs &inputs) const;
+  Locate draws(const RandomInputs &inputs) const;
 
 private:
   UnitPoints(std::uint64_t seed, Use use)

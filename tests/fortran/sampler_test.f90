@@ -218,7 +218,8 @@ contains
   ! The first population is the prior's. Half of each parameter lies below its median.
   subroutine draws_from_each_prior()
     real(dp), parameter :: half_normal = 0.67449_dp, medians(*) = [3.0_dp, 1.5_dp, 10.0_dp, &
-      1 + 2 * half_normal, exp(1.0_dp), -2 * log(2.0_dp), 7.0_dp, -4.0_dp, 4 + 3 * half_normal]
+      1 + 2 * half_normal, exp(1.0_dp), -2 * log(2.0_dp), 7.0_dp, -4.0_dp, 4 + 3 * half_normal, &
+      1 + 3 * log(2.0_dp)]
     type(graft_prior) :: blocks
     real(dp), allocatable :: samples(:, :)
     call expect_ok(graft_prior_alloc(blocks))
@@ -231,6 +232,7 @@ contains
     call expect_ok(graft_prior_add_cauchy(blocks, 1, 5.0_dp, 2.0_dp, low=5.0_dp))
     call expect_ok(graft_prior_add_multivariate_normal(blocks, [-4.0_dp, 4.0_dp], &
       9 * identity(:2, :2), low=[-100.0_dp, 4.0_dp]))
+    call expect_ok(graft_prior_add(blocks, 1, "laplace  ", [1.0_dp, 3.0_dp], low=1.0_dp))
     call expect_ok(graft_model_alloc(model, constant(0.0_dp), size(medians)))
     call expect_ok(graft_sampler_alloc(sampler, model, blocks))
     allocate (samples(size(medians), population))
@@ -241,6 +243,8 @@ contains
 
     call expect_error(graft_prior_add_normal(blocks, -1, 0.0_dp, 1.0_dp), GRAFT_INVALID_ARGUMENT, &
       "count is -1, expected at least 1")
+    call expect_error(graft_prior_add(blocks, 1, "laplace", [1.0_dp]), GRAFT_INVALID_ARGUMENT, &
+      "takes the values location, scale, but was given 1")
     call expect_error(graft_prior_add_multivariate_normal(blocks, ones, identity, high=ones(:2)), &
       GRAFT_SHAPE_MISMATCH, "high has 2 entries, expected 3")
     call graft_sampler_free(sampler)

@@ -1,6 +1,7 @@
 """Checks what graft-plot and the slip map draw, from the results of plot_test.cpp."""
 
 import contextlib
+import dataclasses
 import io
 import os
 import re
@@ -46,6 +47,12 @@ def the_joined_modules_share_no_name() -> None:
     assert "main" in names and len(names) == len(set(names)), sorted(names)
 
 
+def without_curves(parameter: Any, **changes: Any) -> Any:
+    """As an earlier release stored it."""
+    block = dataclasses.replace(parameter.block, prior_curves=None, **changes)
+    return plot.select([block], [])[parameter.index]
+
+
 def priors_have_their_densities() -> None:
     """At one point each. The last two come from draws."""
     normal, cauchy, laplace = stats.norm, stats.cauchy(2, 3), stats.laplace(1, 2)
@@ -63,8 +70,52 @@ def priors_have_their_densities() -> None:
         ("slope", 1, normal.pdf(1, 0, 2), 0.25),
         ("positive[0]", 0, 2 * normal.pdf(0), 0.25),
     ):
-        found = plot.prior_of(parameters[label]).density(np.array([float(x)]))
+        point = np.array([float(x)])
+        found = plot.prior_of(without_curves(parameters[label])).density(point)
         assert_allclose(found, density, tolerance, err_msg=label)
+        found = plot.prior_of(parameters[label]).density(point)
+        assert_allclose(found, density, max(tolerance, 1e-3), err_msg=label)
+
+
+def curves_agree_with_the_closed_forms() -> None:
+    levels = np.linspace(0.0005, 0.9995, 400)
+    tabulated = [p for p in parameters.values() if p.block.prior_curves is not None]
+    assert len({parameter.block.prior_type for parameter in tabulated}) == 8
+    for parameter in tabulated:
+        curve, exact = (
+            plot.prior_of(parameter),
+            plot.prior_of(without_curves(parameter)),
+        )
+        assert (curve.low, curve.high) == (exact.low, exact.high), parameter.label
+        assert curve.is_logarithmic == exact.is_logarithmic, parameter.label
+        x = exact.quantiles(*levels)
+        assert_allclose(
+            curve.density(x), exact.density(x), 0.01, err_msg=parameter.label
+        )
+        found = np.interp(curve.quantiles(*levels), x, levels)
+        assert_allclose(found, levels, atol=0.002, err_msg=parameter.label)
+
+
+def equal_priors_share_a_curve() -> None:
+    for block in result.blocks:
+        if block.prior_curves is not None:
+            rows = np.unique(np.nan_to_num(block.prior_parameters), axis=0)
+            assert len(block.prior_curves) == (1 if len(rows) == 1 else block.count)
+
+
+def an_unknown_family_is_not_drawn_as_another() -> None:
+    unknown = without_curves(parameters["cut"], prior_type="gumbel")
+    assert plot.prior_of(unknown) is None
+    axes = plot.marginal_pages(result, [unknown], True)[0]().axes[0]
+    assert not axes.lines and "prior not stored" in axes.get_xlabel()
+
+
+def stored_results_have_their_priors() -> None:
+    for version in ("v1", "v2"):
+        path = Path(os.environ["GRAFT_SOURCE"], "tests/fixtures", version, "result.nc")
+        for parameter in plot.select(plot.read_result(path).blocks, []):
+            prior = plot.prior_of(parameter)
+            assert prior.density(prior.quantiles(0.5)) > 0, parameter.label
 
 
 def silent_data_leave_the_priors() -> None:
@@ -207,6 +258,10 @@ def the_slip_map_shows_the_earthquake() -> None:
 CHECKS = (
     the_joined_modules_share_no_name,
     priors_have_their_densities,
+    curves_agree_with_the_closed_forms,
+    equal_priors_share_a_curve,
+    an_unknown_family_is_not_drawn_as_another,
+    stored_results_have_their_priors,
     silent_data_leave_the_priors,
     a_wide_prior_is_shown_whole,
     a_small_distant_mode_is_shown_or_owned_up_to,

@@ -47,7 +47,7 @@ START_TEST(the_figures_show_the_result) {
                            "graft sample fault/problem.toml --samples 200 -o slip.nc"),
                0, "Wrote slip.nc");
   ASSERT_EXITS(project.run(python("check_plots.py") + R"("$GRAFT_BIN/graft-plot")"), 0,
-               "11 checks passed");
+               "15 checks passed");
 }
 END_TEST
 

@@ -171,8 +171,8 @@ END_TEST
 START_TEST(bad_arguments_are_named) {
   Study study("un", "monte-carlo");
   constexpr graft_status invalid = GRAFT_INVALID_ARGUMENT;
-  ASSERT_REFUSED(graft_uq_inputs_add_uniform(study.inputs, 1, 2, 2), invalid, "low below high");
-  ASSERT_REFUSED(graft_uq_inputs_add_normal(study.inputs, 1, 0, NAN), invalid, "sd is nan");
+  ASSERT_REFUSED(graft_uq_inputs_add_uniform(study.inputs, 1, 2, 2), invalid, "low < high");
+  ASSERT_REFUSED(graft_uq_inputs_add_normal(study.inputs, 1, 0, NAN), invalid, "sd = nan");
   ASSERT_REFUSED(graft_uq_inputs_add_normal(study.inputs, 1, 1e20, 1), invalid, "precision");
   ASSERT_REFUSED(graft_uq_inputs_add_normal(study.inputs, 999999, 0, 1), invalid, "1000001 inputs");
   ASSERT_REFUSED(graft_uq_options_set_method(study.options, "lhs"), invalid, "one of tensor, ");

@@ -1,6 +1,7 @@
 #include <graft/prior.h>
 
 #include "api/arguments.hpp"
+#include "api/distribution.hpp"
 #include "api/guard.hpp"
 #include "api/lease.hpp"
 #include "api/routing.hpp"
@@ -15,6 +16,12 @@ void add_block(graft_prior *prior, size_t count, const Marginal &marginal,
   require("prior", prior)
       .blocks.push_back({checked_count("count", count, 1), marginal, is_from_model});
   prior->parameters += count;
+}
+
+graft_status add_pair(graft_prior *prior, size_t count, const char *family,
+                      std::array<double, 2> values, Interval bounds = {-infinity, infinity}) {
+  return graft_prior_add(prior, count, family, values.data(), values.size(), bounds.low,
+                         bounds.high);
 }
 
 // The density is the likelihood of the data set mean = I x + noise.
@@ -35,37 +42,44 @@ graft_status graft_prior_alloc(graft_prior **prior) {
   return guard([&] { hand_over("prior", prior, [] { return graft_prior{}; }); });
 }
 
+graft_status graft_prior_add(graft_prior *prior, size_t count, const char *family,
+                             const double *values, size_t value_count, double low, double high) {
+  return guard([&] {
+    add_block(prior, count, stated_marginal("prior", family, values, value_count, {low, high}));
+  });
+}
+
 graft_status graft_prior_add_normal(graft_prior *prior, size_t count, double mean, double sd) {
-  return guard([&] { add_block(prior, count, Marginal::normal(mean, sd)); });
+  return add_pair(prior, count, "normal", {mean, sd});
 }
 
 graft_status graft_prior_add_uniform(graft_prior *prior, size_t count, double low, double high) {
-  return guard([&] { add_block(prior, count, Marginal::uniform(low, high)); });
+  return add_pair(prior, count, "uniform", {low, high});
 }
 
 graft_status graft_prior_add_truncated_normal(graft_prior *prior, size_t count, double mean,
                                               double sd, double low, double high) {
-  return guard([&] { add_block(prior, count, Marginal::truncated_normal(mean, sd, low, high)); });
+  return add_pair(prior, count, "truncated_normal", {mean, sd}, {low, high});
 }
 
 graft_status graft_prior_add_log_uniform(graft_prior *prior, size_t count, double low,
                                          double high) {
-  return guard([&] { add_block(prior, count, Marginal::log_uniform(low, high)); });
+  return add_pair(prior, count, "log_uniform", {low, high});
 }
 
 graft_status graft_prior_add_lognormal(graft_prior *prior, size_t count, double location,
                                        double scale, double low, double high) {
-  return guard([&] { add_block(prior, count, Marginal::lognormal(location, scale, {low, high})); });
+  return add_pair(prior, count, "lognormal", {location, scale}, {low, high});
 }
 
 graft_status graft_prior_add_laplace(graft_prior *prior, size_t count, double location,
                                      double scale, double low, double high) {
-  return guard([&] { add_block(prior, count, Marginal::laplace(location, scale, {low, high})); });
+  return add_pair(prior, count, "laplace", {location, scale}, {low, high});
 }
 
 graft_status graft_prior_add_cauchy(graft_prior *prior, size_t count, double location, double scale,
                                     double low, double high) {
-  return guard([&] { add_block(prior, count, Marginal::cauchy(location, scale, {low, high})); });
+  return add_pair(prior, count, "cauchy", {location, scale}, {low, high});
 }
 
 graft_status graft_prior_add_multivariate_normal(graft_prior *prior, const gsl_vector *mean,

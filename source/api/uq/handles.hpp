@@ -4,7 +4,7 @@
 #include "uq/methods.hpp"
 
 struct graft_uq_inputs {
-  graft::uq::Inputs list;
+  graft::uq::RandomInputs list;
 };
 
 struct graft_uq_model {
@@ -12,11 +12,11 @@ struct graft_uq_model {
 };
 
 struct graft_uq_options {
-  graft::uq::Settings values;
+  graft::uq::StudySettings values;
   std::shared_ptr<const graft::Communicator> ranks = std::make_shared<graft::SingleProcess>();
 };
 
 struct graft_uq_result {
-  graft::uq::Result found;
-  graft::uq::Settings settings;
+  graft::uq::StudyResult found;
+  graft::uq::StudySettings settings;
 };

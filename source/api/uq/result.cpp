@@ -10,7 +10,7 @@ using namespace graft::uq;
 
 namespace {
 
-const Expansion &expansion_of(const Result &found) {
+const Expansion &expansion_of(const StudyResult &found) {
   if (!found.expansion)
     throw Error(GRAFT_INVALID_ARGUMENT, "sampling gives no surrogate; use a chaos method");
   return *found.expansion;
@@ -21,35 +21,35 @@ template <class Read>
 double figure(const graft_uq_result *result, size_t output, Read read) {
   double value = not_a_number;
   guard([&] {
-    const Result &found = require("result", result).found;
+    const StudyResult &found = require("result", result).found;
     checked_index("output", output, found.statistics.columns());
     value = read(found);
   });
   return value;
 }
 
-enum class Part { estimate, error_bar };
+enum class FigureKind { estimate, error_bar };
 
-const OwnedMatrix &table_of(const Result &found, Part part) {
-  if (part == Part::error_bar && found.expansion)
+const OwnedMatrix &table_of(const StudyResult &found, FigureKind kind) {
+  if (kind == FigureKind::error_bar && found.expansion)
     throw Error(GRAFT_INVALID_ARGUMENT,
                 "only sampling gives error bars; chaos has graft_uq_surrogate_error");
-  return part == Part::estimate ? found.statistics : found.error_bars;
+  return kind == FigureKind::estimate ? found.statistics : found.error_bars;
 }
 
-double moment(const graft_uq_result *result, Part part, size_t row, size_t output) {
+double moment(const graft_uq_result *result, FigureKind kind, size_t row, size_t output) {
   return figure(result, output,
-                [&](const Result &found) { return table_of(found, part)(row, output); });
+                [&](const StudyResult &found) { return table_of(found, kind)(row, output); });
 }
 
-double sobol_index(const graft_uq_result *result, Part part,
+double sobol_index(const graft_uq_result *result, FigureKind kind,
                    size_t (StatisticRows::*row)(size_t) const, size_t output, size_t input) {
-  return figure(result, output, [&](const Result &found) {
+  return figure(result, output, [&](const StudyResult &found) {
     if (found.rows.inputs == 0)
       throw Error(GRAFT_INVALID_ARGUMENT,
                   "sampling gives Sobol indices only after graft_uq_options_set_indices");
     checked_index("input", input, found.rows.inputs);
-    return table_of(found, part)((found.rows.*row)(input), output);
+    return table_of(found, kind)((found.rows.*row)(input), output);
   });
 }
 
@@ -60,36 +60,36 @@ size_t graft_uq_evaluations(const graft_uq_result *result) {
 }
 
 double graft_uq_mean(const graft_uq_result *result, size_t output) {
-  return moment(result, Part::estimate, StatisticRows::mean, output);
+  return moment(result, FigureKind::estimate, StatisticRows::mean, output);
 }
 
 double graft_uq_variance(const graft_uq_result *result, size_t output) {
-  return moment(result, Part::estimate, StatisticRows::variance, output);
+  return moment(result, FigureKind::estimate, StatisticRows::variance, output);
 }
 
 double graft_uq_first_order_index(const graft_uq_result *result, size_t output, size_t input) {
-  return sobol_index(result, Part::estimate, &StatisticRows::first_order, output, input);
+  return sobol_index(result, FigureKind::estimate, &StatisticRows::first_order, output, input);
 }
 
 double graft_uq_total_index(const graft_uq_result *result, size_t output, size_t input) {
-  return sobol_index(result, Part::estimate, &StatisticRows::total, output, input);
+  return sobol_index(result, FigureKind::estimate, &StatisticRows::total, output, input);
 }
 
 double graft_uq_mean_error(const graft_uq_result *result, size_t output) {
-  return moment(result, Part::error_bar, StatisticRows::mean, output);
+  return moment(result, FigureKind::error_bar, StatisticRows::mean, output);
 }
 
 double graft_uq_variance_error(const graft_uq_result *result, size_t output) {
-  return moment(result, Part::error_bar, StatisticRows::variance, output);
+  return moment(result, FigureKind::error_bar, StatisticRows::variance, output);
 }
 
 double graft_uq_first_order_index_error(const graft_uq_result *result, size_t output,
                                         size_t input) {
-  return sobol_index(result, Part::error_bar, &StatisticRows::first_order, output, input);
+  return sobol_index(result, FigureKind::error_bar, &StatisticRows::first_order, output, input);
 }
 
 double graft_uq_total_index_error(const graft_uq_result *result, size_t output, size_t input) {
-  return sobol_index(result, Part::error_bar, &StatisticRows::total, output, input);
+  return sobol_index(result, FigureKind::error_bar, &StatisticRows::total, output, input);
 }
 
 graft_status graft_uq_quantiles(const graft_uq_result *result, size_t first_output,
@@ -120,7 +120,7 @@ graft_status graft_uq_quantiles(const graft_uq_result *result, size_t first_outp
 }
 
 double graft_uq_surrogate_error(const graft_uq_result *result, size_t output) {
-  return figure(result, output, [&](const Result &found) {
+  return figure(result, output, [&](const StudyResult &found) {
     expansion_of(found);
     if (found.surrogate_errors.empty())
       throw Error(GRAFT_INVALID_ARGUMENT, "the run had no validation samples");
@@ -132,9 +132,10 @@ graft_status graft_uq_evaluate(const graft_uq_result *result, const gsl_matrix *
                                gsl_matrix *values) {
   return guard([&] {
     const Expansion &expansion = expansion_of(require("result", result).found);
-    const Inputs &inputs = expansion.basis.inputs;
+    const RandomInputs &inputs = expansion.basis.inputs;
     const size_t samples = require("x", x).size1;
     const ConstMatrix points = finite_view("x", view_of("x", x, samples, inputs.size()));
+    require_in_support(points, inputs, true);
     expansion.evaluate(rows_of(points, inputs), 0,
                        view_of("values", values, samples, expansion.coefficients.columns()));
   });
@@ -157,7 +158,7 @@ graft_status graft_uq_term_degrees(const graft_uq_result *result, size_t term, s
 }
 
 double graft_uq_coefficient(const graft_uq_result *result, size_t output, size_t term) {
-  return figure(result, output, [&](const Result &found) {
+  return figure(result, output, [&](const StudyResult &found) {
     const OwnedMatrix &coefficients = expansion_of(found).coefficients;
     return coefficients(checked_index("term", term, coefficients.rows()), output);
   });

@@ -12,28 +12,28 @@ using namespace graft::uq;
 namespace {
 
 struct Procedure {
-  size_t (*cost)(size_t inputs, const Settings &settings);
-  Result (*run)(const BlackBox &model, const Inputs &inputs, const Settings &settings,
-                const Communicator &ranks);
+  size_t (*cost)(size_t inputs, const StudySettings &settings);
+  StudyResult (*run)(const BlackBox &model, const RandomInputs &inputs,
+                     const StudySettings &settings, const Communicator &ranks);
 };
 
-Procedure procedure_of(Method method) {
-  if (method == Method::tensor || method == Method::smolyak)
+Procedure procedure_of(StudyMethod method) {
+  if (method == StudyMethod::tensor || method == StudyMethod::smolyak)
     return {projection_cost, project};
-  if (method == Method::regression || method == Method::gradient_regression)
+  if (method == StudyMethod::regression || method == StudyMethod::gradient_regression)
     return {regression_cost, regress};
   return {sampling_cost, sample};
 }
 
-const Inputs &list_of(const graft_uq_inputs *inputs) {
+const RandomInputs &list_of(const graft_uq_inputs *inputs) {
   if (require("inputs", inputs).list.empty())
     throw Error(GRAFT_INVALID_ARGUMENT, "no inputs have been added");
   return inputs->list;
 }
 
 // Ranks that differed in these would add up parts of different runs.
-void require_same_study(const Communicator &ranks, const Inputs &inputs, size_t outputs,
-                        const Settings &settings) {
+void require_same_study(const Communicator &ranks, const RandomInputs &inputs, size_t outputs,
+                        const StudySettings &settings) {
 
   require_same(ranks, "method", settings.method);
   require_same(ranks, "degree", settings.degree);
@@ -45,24 +45,13 @@ void require_same_study(const Communicator &ranks, const Inputs &inputs, size_t 
   require_same(ranks, "confidence", settings.confidence);
   require_same(ranks, "indices", settings.has_indices);
   require_same(ranks, "the number of outputs", outputs);
-  Inputs roots = inputs;
+  RandomInputs roots = inputs;
   ranks.share(roots);
   if (roots != inputs)
     throw Error(GRAFT_INVALID_ARGUMENT, "the inputs are not the same as on rank 0");
 }
 
-// The tolerance is for bounds that were rounded on their way through a text file.
-void require_within_bounds(ConstMatrix x, const Inputs &inputs) {
-  for (size_t i = 0; i < x.rows; ++i)
-    for (size_t k = 0; k < x.columns; ++k)
-      if (const Input &input = inputs[k];
-          input.family == Family::legendre && std::abs(input.standard(x(i, k))) > 1.001)
-        throw Error(GRAFT_INVALID_ARGUMENT, "x is ", x(i, k), " in row ", i, ", column ", k,
-                    ", outside that input's range of ", input.physical(-1), " to ",
-                    input.physical(1));
-}
-
-graft_uq_result checked_result(Result found, const Settings &settings) {
+graft_uq_result checked_result(StudyResult found, const StudySettings &settings) {
   Cpu cpu;
   const OwnedMatrix &statistics = found.statistics;
   if (const size_t at = find_non_finite(cpu, statistics.row(0), statistics.size());
@@ -81,7 +70,7 @@ graft_status graft_uq_run(const graft_uq_model *model, const graft_uq_inputs *in
     const Communicator &ranks = *chosen.ranks;
     hand_over_together(Ranks(chosen.ranks), "result", result, [&] {
       const BlackBox &box = require("model", model).box;
-      const Inputs &list = list_of(inputs);
+      const RandomInputs &list = list_of(inputs);
       if (list.size() != box.inputs)
         throw Error(GRAFT_SHAPE_MISMATCH, list.size(), " inputs were added, but the model has ",
                     box.inputs);
@@ -97,7 +86,7 @@ graft_status graft_uq_run(const graft_uq_model *model, const graft_uq_inputs *in
 graft_status graft_uq_cost(const graft_uq_inputs *inputs, const graft_uq_options *options,
                            size_t *evaluations) {
   return guard([&] {
-    const Settings settings = or_defaults(options).values;
+    const StudySettings settings = or_defaults(options).values;
     require("evaluations", evaluations) =
         procedure_of(settings.method).cost(list_of(inputs).size(), settings);
   });
@@ -108,11 +97,11 @@ graft_status graft_uq_fit(const gsl_matrix *x, const gsl_matrix *values,
                           const graft_uq_options *options, graft_uq_result **result) {
   return guard([&] {
     hand_over("result", result, [&] {
-      const Settings settings = or_defaults(options).values;
-      const Inputs &list = list_of(inputs);
+      const StudySettings settings = or_defaults(options).values;
+      const RandomInputs &list = list_of(inputs);
       const ConstMatrix y = finite_view("values", view_of("values", values));
       const ConstMatrix points = finite_view("x", view_of("x", x, y.rows, list.size()));
-      require_within_bounds(points, list);
+      require_in_support(points, list, false);
       const ConstMatrix slopes =
           gradients == nullptr ? ConstMatrix()
                                : finite_view("gradients", view_of("gradients", gradients,

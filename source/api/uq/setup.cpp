@@ -1,6 +1,7 @@
 #include <graft/uq.h>
 
 #include "api/arguments.hpp"
+#include "api/distribution.hpp"
 #include "api/guard.hpp"
 #include "api/uq/handles.hpp"
 
@@ -16,15 +17,6 @@ void require_input_count(size_t count) {
     throw Error(GRAFT_INVALID_ARGUMENT, "there are ", count, " inputs, expected 1 to ", max_inputs);
 }
 
-void add(graft_uq_inputs *inputs, size_t count, Input input) {
-  Inputs &list = require("inputs", inputs).list;
-  require_input_count(list.size() + checked_count("count", count, 1));
-  if (input.scale <= 1e-12 * std::abs(input.centre))
-    throw Error(GRAFT_INVALID_ARGUMENT, "a spread of ", input.scale, " about ", input.centre,
-                " is beyond double precision");
-  list.insert(list.end(), count, input);
-}
-
 graft_uq_model checked_model(BlackBox box) {
   require_input_count(box.inputs);
   checked_count("outputs", box.outputs, 1);
@@ -32,14 +24,14 @@ graft_uq_model checked_model(BlackBox box) {
   return {std::move(box)};
 }
 
-Method parse_method(const std::string &name) {
-  constexpr std::array<std::pair<const char *, Method>, 6> methods{
-      {{"tensor", Method::tensor},
-       {"smolyak", Method::smolyak},
-       {"regression", Method::regression},
-       {"gradient-regression", Method::gradient_regression},
-       {"monte-carlo", Method::monte_carlo},
-       {"sobol", Method::sobol}}};
+StudyMethod parse_method(const std::string &name) {
+  constexpr std::array<std::pair<const char *, StudyMethod>, 6> methods{
+      {{"tensor", StudyMethod::tensor},
+       {"smolyak", StudyMethod::smolyak},
+       {"regression", StudyMethod::regression},
+       {"gradient-regression", StudyMethod::gradient_regression},
+       {"monte-carlo", StudyMethod::monte_carlo},
+       {"sobol", StudyMethod::sobol}}};
   std::string names;
   for (const auto &[known, method] : methods) {
     if (name == known)
@@ -49,7 +41,7 @@ Method parse_method(const std::string &name) {
   throw Error(GRAFT_INVALID_ARGUMENT, "method is \"", name, "\", expected one of ", names);
 }
 
-Settings &values(graft_uq_options *options) { return require("options", options).values; }
+StudySettings &values(graft_uq_options *options) { return require("options", options).values; }
 
 } // namespace
 
@@ -57,24 +49,29 @@ graft_status graft_uq_inputs_alloc(graft_uq_inputs **inputs) {
   return guard([&] { hand_over("inputs", inputs, [] { return graft_uq_inputs{}; }); });
 }
 
+graft_status graft_uq_inputs_add(graft_uq_inputs *inputs, size_t count, const char *family,
+                                 const double *values, size_t value_count, double low,
+                                 double high) {
+  return guard([&] {
+    const RandomInput input(stated_marginal("input", family, values, value_count, {low, high}));
+    RandomInputs &list = require("inputs", inputs).list;
+    require_input_count(list.size() + checked_count("count", count, 1));
+    list.insert(list.end(), count, input);
+  });
+}
+
 graft_status graft_uq_inputs_add_uniform(graft_uq_inputs *inputs, size_t count, double low,
                                          double high) {
-  return guard([&] {
-    if (!(std::isfinite(low) && std::isfinite(high) && low < high))
-      throw Error(GRAFT_INVALID_ARGUMENT, "low is ", low, " and high is ", high,
-                  ", expected finite bounds with low below high");
-    add(inputs, count, {Family::legendre, low / 2 + high / 2, high / 2 - low / 2});
-  });
+  const std::array ends{low, high};
+  return graft_uq_inputs_add(inputs, count, "uniform", ends.data(), ends.size(), -infinity,
+                             infinity);
 }
 
 graft_status graft_uq_inputs_add_normal(graft_uq_inputs *inputs, size_t count, double mean,
                                         double sd) {
-  return guard([&] {
-    if (!(std::isfinite(mean) && std::isfinite(sd) && sd > 0))
-      throw Error(GRAFT_INVALID_ARGUMENT, "mean is ", mean, " and sd is ", sd,
-                  ", expected finite numbers with sd above 0");
-    add(inputs, count, {Family::hermite, mean, sd});
-  });
+  const std::array moments{mean, sd};
+  return graft_uq_inputs_add(inputs, count, "normal", moments.data(), moments.size(), -infinity,
+                             infinity);
 }
 
 void graft_uq_inputs_free(graft_uq_inputs *inputs) { delete inputs; }

@@ -10,6 +10,34 @@ namespace graft::io {
 
 constexpr std::size_t most_prior_draws = 2048;
 
+// The two types of prior that are not families in the library's table.
+inline constexpr const char *multivariate_normal_type = "multivariate_normal";
+inline constexpr const char *model_type = "model";
+
+// The marginal densities of a block: one curve that all its parameters share, or one for each.
+struct PriorCurves {
+  static constexpr std::size_t columns = 3; // of graft_distribution_tabulate
+  static constexpr std::size_t length = 96; // of those that this release stores
+
+  std::size_t count = 0;
+  std::vector<double> points{}; // count x any number x columns
+  bool is_logarithmic = false;
+};
+
+// The same marginals, as <graft/distribution.h> states them.
+struct StatedMarginals {
+  struct One {
+    std::vector<double> values;
+    double low, high;
+  };
+
+  std::string family{};
+  bool is_logarithmic = false;
+  std::vector<One> all{}; // one that all parameters share, or one for each
+
+  PriorCurves tabulate(std::size_t points) const;
+};
+
 struct PriorFacts {
   enum Column { location, scale, low, high, columns };
 
@@ -18,24 +46,19 @@ struct PriorFacts {
   // count x columns. Location and scale are those before the bounds cut it, or NaN if it has none.
   std::vector<double> numbers{};
   std::vector<double> draws{}; // any number x count; in a result, if there is no closed form
+  // With a closed form, a problem has the first of these, and a result that was read may have the
+  // second.
+  StatedMarginals marginals{};
+  PriorCurves curves{};
 
-  template <class Test>
-  bool any(Column column, Test test) const {
-    for (std::size_t k = column; k < numbers.size(); k += columns)
-      if (test(numbers[k]))
-        return true;
-    return false;
+  PriorCurves curves_to_store() const {
+    return curves.count > 0 ? curves : marginals.tabulate(PriorCurves::length);
   }
-  bool may_be_negative() const {
-    return type != "lognormal" && any(low, [](double bound) { return bound < 0; });
-  }
-  bool is_from_model() const { return type == "model"; }
-  // Whether those numbers give each parameter's marginal density.
-  bool has_closed_form() const {
-    const auto is_finite = [](double bound) { return std::isfinite(bound); };
-    return type == "multivariate_normal" ? !any(low, is_finite) && !any(high, is_finite)
-                                         : !is_from_model();
-  }
+  bool is_from_model() const { return type == model_type; }
+  // Whether each parameter's marginal density is known without draws.
+  bool has_closed_form() const;
+  // For the prior of a problem.
+  bool may_be_negative() const;
 };
 
 } // namespace graft::io

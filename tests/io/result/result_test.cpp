@@ -23,10 +23,13 @@ bool same_bits(const std::vector<T> &a, const std::vector<T> &b) {
 // The bindings name every member, so a new one cannot be overlooked.
 void assert_same(const Draws &a, const Draws &b) {
   const auto &[name, count, first, prior] = a.block;
-  const auto &[type, digest, numbers, draws] = prior;
+  const auto &[type, digest, numbers, draws, marginals, curves] = prior;
   ck_assert(name == b.block.name && count == b.block.count && first == b.block.first);
   ck_assert(type == b.block.prior.type && digest == b.block.prior.digest);
   ck_assert(same_bits(numbers, b.block.prior.numbers) && same_bits(draws, b.block.prior.draws));
+  ck_assert(same_bits(prior.curves_to_store().points, b.block.prior.curves_to_store().points));
+  ck_assert(prior.curves_to_store().is_logarithmic ==
+            b.block.prior.curves_to_store().is_logarithmic);
   ck_assert(same_bits(a.values, b.values));
 }
 
