@@ -2,7 +2,7 @@
 // select parts by name. MPIRUN names the launcher.
 #include "bench.hpp"
 #include "core/stopwatch.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 #include "model/bell.hpp"
 #include "support/shell.hpp"
 
@@ -43,12 +43,13 @@ Timing time_bell(const std::string &command, size_t samples) {
   const graft::Stopwatch clock;
   const test::CommandResult outcome = scratch.run(command);
   Timing timing{-static_cast<double>(samples), 0, clock.seconds(), checkpoint_line(outcome)};
-  const graft::io::Result result = graft::io::read_result(scratch.path("p.nc"));
-  const test::Errors errors(test::describe(result.population(0), parameters, result.log_evidence()),
-                            test::bell_posterior(parameters));
+  const graft::io::StoredResult result = graft::io::read_result(scratch.path("p.nc"));
+  const test::Errors errors(
+      test::describe(result.population(0), parameters, result.diagnostics.log_evidence),
+      test::bell_posterior(parameters));
   bench::require(errors.in_tolerances() <= std::sqrt(8192 / static_cast<double>(samples)),
                  command + " is not correct");
-  for (const graft::io::StageRecord &stage : result.stages[0]) {
+  for (const graft::StageRecord &stage : result.stages[0]) {
     timing.evaluations += stage[GRAFT_STAGE_EVALUATIONS] * static_cast<double>(samples);
     timing.sampling += stage[GRAFT_STAGE_SECONDS];
   }

@@ -1,6 +1,6 @@
 // The kinematic example at 72 patches, through the program: a cascade beside a direct run.
 #include "bench.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 #include "kinematic-slip/earthquake.hpp"
 #include "sampler/closed_form.hpp"
 #include "support/shell.hpp"
@@ -10,7 +10,7 @@
 
 namespace {
 
-using graft::io::Result;
+using graft::io::StoredResult;
 
 constexpr int patches = 72;
 
@@ -20,22 +20,22 @@ void run(const test::Scratch &scratch, const std::string &command) {
 }
 
 // Over the stages, and the mean of the replicates.
-double total(const Result &result, graft_stage_field field) {
+double total(const StoredResult &result, graft_stage_field field) {
   double sum = 0;
   for (const auto &records : result.stages)
-    for (const graft::io::StageRecord &record : records)
+    for (const graft::StageRecord &record : records)
       sum += record[field];
   return sum / static_cast<double>(result.replicates());
 }
 
 // Exit status 0 says that the replicates agree.
-Result sample(const test::Scratch &scratch, const std::string &name) {
+StoredResult sample(const test::Scratch &scratch, const std::string &name) {
   run(scratch, "graft sample --device gpu " + name + ".toml");
-  Result result = graft::io::read_result(scratch.path(name + ".nc"));
+  StoredResult result = graft::io::read_result(scratch.path(name + ".nc"));
   std::printf("%-15s %6zu %11.0f %8.2f %7.4f %9.2f +- %.2f\n", (name + ".toml").c_str(),
               result.stages[0].size(), total(result, GRAFT_STAGE_EVALUATIONS),
-              total(result, GRAFT_STAGE_SECONDS), result.worst_r_hat().first, result.log_evidence(),
-              result.log_evidence_error());
+              total(result, GRAFT_STAGE_SECONDS), result.diagnostics.largest_r_hat,
+              result.diagnostics.log_evidence, result.diagnostics.log_evidence_error);
   std::fflush(stdout);
   return result;
 }
@@ -63,7 +63,7 @@ double rms_difference(const std::vector<double> &a, const std::vector<double> &b
   return std::sqrt(sum / static_cast<double>(a.size()));
 }
 
-void check_recovery(const Result &result) {
+void check_recovery(const StoredResult &result) {
   using namespace kinematic;
   const Earthquake quake = make_earthquake(patches);
   const auto row = [](const std::vector<double> &values, size_t index) {
@@ -93,7 +93,7 @@ void check_recovery(const Result &result) {
 }
 
 // The worst difference between two posteriors' means, in sds.
-double disagreement(const Result &a, const Result &b) {
+double disagreement(const StoredResult &a, const StoredResult &b) {
   double worst = 0;
   for (size_t block = 0; block < a.posterior.size(); ++block)
     worst = std::max(worst, test::Errors(test::describe(a.posterior[block].values, patches, 0),
@@ -112,11 +112,12 @@ int main() {
   std::printf("%-15s %6s %11s %8s %7s %17s\n", "Each replicate", "stages", "evaluations", "seconds",
               "R-hat", "log evidence");
   sample(scratch, "static");
-  const Result cascade = sample(scratch, "kinematic");
-  const Result direct = sample(scratch, "direct");
+  const StoredResult cascade = sample(scratch, "kinematic");
+  const StoredResult direct = sample(scratch, "direct");
 
   const double apart = disagreement(cascade, direct);
-  const double evidence_gap = std::fabs(cascade.log_evidence() - direct.log_evidence());
+  const double evidence_gap =
+      std::fabs(cascade.diagnostics.log_evidence - direct.diagnostics.log_evidence);
   std::printf("\nThe cascade takes %.2f of the direct run's evaluations. Their means differ by at "
               "most %.3f sd,\nand their log evidences by %.2f.\n",
               total(cascade, GRAFT_STAGE_EVALUATIONS) / total(direct, GRAFT_STAGE_EVALUATIONS),

@@ -28,7 +28,7 @@ struct BlackBox final : Model {
 };
 
 // Prints a row. Returns the mean evaluations per sample, or 0 unless every seed is correct.
-double cost(const SlipProblem &problem, std::optional<MoveKind> move, size_t steps) {
+double cost(const SlipProblem &problem, const std::string &move, size_t steps) {
   const size_t n = problem.parameters;
   SamplerOptions options;
   options.move = move;
@@ -51,12 +51,12 @@ double cost(const SlipProblem &problem, std::optional<MoveKind> move, size_t ste
   }
   const double mean =
       static_cast<double>(evaluations) / static_cast<double>(seeds * options.samples);
-  std::printf("%-10s %7s %12.0f %11.2f\n", move ? traits_of(*move).name : "auto",
+  std::printf("%-10s %7s %12.0f %11.2f\n", move.c_str(),
               steps == 0 ? "adapted" : std::to_string(steps).c_str(), mean, worst);
   return worst <= 1 ? mean : 0;
 }
 
-double least_cost(const SlipProblem &problem, std::optional<MoveKind> move) {
+double least_cost(const SlipProblem &problem, const std::string &move) {
   for (size_t steps = 1;; steps += steps / 2 + 1)
     if (const double evaluations = cost(problem, move, steps); evaluations > 0)
       return evaluations;
@@ -68,11 +68,11 @@ void count_evaluations() {
   introduce("Likelihood evaluations per sample for patch-9 as a black box, over five seeds");
   const SlipProblem problem = read_slip_problem("patch-9", false);
   std::printf("%-10s %7s %12s %11s\n", "move", "steps", "evaluations", "tolerances");
-  const double walk = cost(problem, MoveKind::metropolis, 0);
-  const double ours = cost(problem, std::nullopt, 0);
+  const double walk = cost(problem, "metropolis", 0);
+  const double ours = cost(problem, "auto", 0);
   require(walk > 0 && ours > 0, "patch-9 with default settings");
-  const double least_walk = least_cost(problem, MoveKind::metropolis);
-  const double least_ours = least_cost(problem, std::nullopt);
+  const double least_walk = least_cost(problem, "metropolis");
+  const double least_ours = least_cost(problem, "auto");
   std::printf(
       "The random walk needs %.1f times as many by default, and %.1f times as many when each "
       "has the fewest steps that are correct\n",

@@ -39,17 +39,16 @@ contains
   subroutine infer_rate()
     type(graft_model) :: model
     type(graft_prior) :: prior
-    type(graft_sampler) :: sampler
-    real(real64) :: samples(2, 2048)
+    type(graft_result) :: result
+    type(graft_parameter_summary) :: rate
     call check(graft_model_alloc_function(model, log_likelihood, parameters=2))
     call check(graft_prior_alloc(prior))
     call check(graft_prior_add_uniform(prior, 1, low=0.0_real64, high=20.0_real64))
     call check(graft_prior_add_log_uniform(prior, 1, low=0.01_real64, high=10.0_real64))
-    call check(graft_sampler_alloc(sampler, model, prior, samples=size(samples, 2), seed=1))
-    call check(graft_sampler_run(sampler))
-    call check(graft_sampler_samples(sampler, samples))
-    print '(a, f5.2)', "decay rate:", sum(samples(2, :)) / size(samples, 2)
-    call graft_sampler_free(sampler)
+    call check(graft_sample(result, model, prior, samples=2048, replicates=2))
+    call check(graft_result_parameter(result, 2, rate))
+    print '(a, f5.2)', "decay rate:", rate%mean
+    call graft_result_free(result)
     call graft_prior_free(prior)
     call graft_model_free(model)
   end subroutine

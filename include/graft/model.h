@@ -86,6 +86,16 @@ graft_status graft_model_set_noise_scale(graft_model *model, size_t dataset, siz
 graft_status graft_model_set_anchor(graft_model *model, size_t dataset, const gsl_vector *anchor,
                                     int hold);
 
+/* Gives dataset, a model of your own, the data that its predictions are compared with, and the sd
+ * of their noise or NULL. They serve the data fit of <graft/result.h>; the likelihood stays your
+ * own.
+ *
+ *   GRAFT_INVALID_ARGUMENT  there is no such data set, it is linear, or an sd is not above 0
+ *   GRAFT_SHAPE_MISMATCH    data or sd does not have an entry for each prediction
+ *   GRAFT_NOT_FINITE        data or sd has NaN or infinity */
+graft_status graft_model_set_observed(graft_model *model, size_t dataset, const gsl_vector *data,
+                                      const gsl_vector *sd);
+
 /* Writes to chi_squared r^T C^-1 r, or NaN after a failure, for the residual r of the linear data
  * set numbered dataset at these values of all parameters. C is the stated covariance, plus the
  * model error at anchor unless that is NULL. No noise scale enters.

@@ -7,7 +7,7 @@
 #define GRAFT_MPI_H
 
 #include <graft/krylov.h>
-#include <graft/sampler.h>
+#include <graft/result.h>
 #include <graft/sparse_solver.h>
 #include <graft/uq.h>
 
@@ -21,10 +21,11 @@ extern "C" {
  * goes back to one process. Gives GRAFT_INVALID_ARGUMENT if MPI is not running, and for an
  * intercommunicator.
  *
- * With these options all ranks must then call graft_sampler_alloc, _alloc_cascade, _iterate,
- * _samples and _local_samples together, with the same model, prior and settings. If one rank fails
- * in such a call, all return its status and message. The other functions are local, and give the
- * same answers everywhere. Samplers that run at once in threads need options of their own. */
+ * With these options all ranks must then call graft_sample, graft_sample_cascade, and
+ * graft_sampler_alloc, _alloc_cascade, _iterate, _samples and _local_samples together, with the
+ * same model, prior and settings. If one rank fails in such a call, all return its status and
+ * message. The other functions are local, and give the same answers everywhere. Samplers that run
+ * at once in threads need options of their own. */
 graft_status graft_sampler_options_set_communicator(graft_sampler_options *options,
                                                     MPI_Comm communicator);
 

@@ -4,7 +4,7 @@
 #define GRAFT_PROBLEM_H
 
 #include <graft/plugin.h>
-#include <graft/sampler.h>
+#include <graft/result.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,6 +43,11 @@ graft_status graft_problem_resume(graft_problem *problem, const char *output);
 /* Has those two write a checkpoint and return GRAFT_INCOMPLETE; if neither is running, it stops the
  * next. A signal handler or another thread may call it, on any rank. It does nothing for NULL. */
 void graft_problem_stop(graft_problem *problem);
+
+/* Makes *result from the result file at path. A file that is unreadable or damaged gives
+ * GRAFT_INVALID_ARGUMENT. graft_sample_cascade can start from it, and then relies on you to give
+ * the same priors, besides those that a model supplies. */
+graft_status graft_result_read(const char *path, graft_result **result);
 
 /* Frees problem, which may be NULL, and its options. */
 void graft_problem_free(graft_problem *problem);

@@ -1,4 +1,5 @@
-/* The tempering sampler (CATMIP): alloc, iterate until done, read the results, free. Different
+/* The tempering sampler (CATMIP): its options, and one population stage by stage. Alloc, iterate
+ * until done, read the results, free. <graft/result.h> does a whole run in one call. Different
  * samplers may run in different threads. <graft/status.h> has the statuses that any call can
  * give. */
 #ifndef GRAFT_SAMPLER_H
@@ -36,6 +37,10 @@ graft_status graft_sampler_options_set_replicate(graft_sampler_options *options,
 /* move is "gibbs", "hmc", "pcn", "metropolis", or the default, "auto": the first of those that the
  * model allows. Another name gives GRAFT_INVALID_ARGUMENT. */
 graft_status graft_sampler_options_set_move(graft_sampler_options *options, const char *move);
+
+/* The name of the move numbered index, in the order in which "auto" prefers them, in static
+ * storage. NULL past the last. */
+const char *graft_sampler_move_name(size_t index);
 
 /* Each stage makes this many steps of the move. With the default, 0, a stage moves until the
  * samples have forgotten their starting points, or until max_steps. A value above INT_MAX gives

@@ -39,15 +39,16 @@ auto &item_of(const char *noun, Items &items, std::size_t index) {
   return items[checked_index(noun, index, items.size())];
 }
 
-// Distinct parameters below limit. NULL stands for 0, 1, ...
-inline std::vector<size_t> checked_indices(const size_t *indices, size_t count, size_t limit) {
+// Distinct indices below limit. NULL stands for 0, 1, ...
+inline std::vector<size_t> checked_indices(const size_t *indices, size_t count, size_t limit,
+                                           const char *noun = "parameter") {
   std::vector<size_t> copy =
       indices != nullptr ? std::vector(indices, indices + count) : consecutive(count);
   std::vector<size_t> sorted = copy;
   std::sort(sorted.begin(), sorted.end());
-  checked_index("parameter", sorted.back(), limit);
+  checked_index(noun, sorted.back(), limit);
   if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end())
-    throw Error(GRAFT_INVALID_ARGUMENT, "parameter ", *twice, " is named twice");
+    throw Error(GRAFT_INVALID_ARGUMENT, noun, ' ', *twice, " is named twice");
   return copy;
 }
 
@@ -121,6 +122,15 @@ inline std::vector<double> finite_copy(const char *name, ConstMatrix view) {
   Cpu cpu;
   return to_host(cpu, finite_view(name, view));
 }
+
+// Where a caller wants samples and their log likelihoods. Either may be empty.
+struct SampleViews {
+  Matrix samples, log_likelihood;
+
+  SampleViews(gsl_matrix *rows, gsl_vector *column, size_t size, size_t parameters)
+      : samples(rows != nullptr ? view_of("samples", rows, size, parameters) : Matrix()),
+        log_likelihood(column != nullptr ? view_of("log_likelihood", column, size) : Matrix()) {}
+};
 
 inline gsl_matrix as_gsl(Matrix view) {
   return {view.rows, view.columns, view.stride, view.data, nullptr, 0};

@@ -10,9 +10,8 @@
 
 namespace graft {
 
-graft_status record_success() noexcept;
-// Call inside a catch block.
-graft_status record_exception(const char *label) noexcept;
+// Calls call(body) apart from the program, and records how that ended for graft_last_error.
+graft_status guard_call(const char *label, void (*call)(void *), void *body) noexcept;
 
 // A BLAS on OpenMP would work in the program's own threads, which have its traps.
 template <class Body>
@@ -28,12 +27,8 @@ auto apart_from_program(Body &body) {
 // wrappers give a label, since their callers often print nothing else.
 template <class Body>
 graft_status guard(const char *label, Body body) noexcept {
-  try {
-    apart_from_program(body);
-    return record_success();
-  } catch (...) {
-    return record_exception(label);
-  }
+  return guard_call(
+      label, [](void *erased) { (*static_cast<Body *>(erased))(); }, &body);
 }
 
 template <class Body>

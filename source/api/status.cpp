@@ -26,14 +26,16 @@ graft_status record(graft_status status, const char *label, const char *cause) {
 
 } // namespace
 
-graft_status record_success() noexcept {
-  last_message[0] = '\0';
-  return last_status = GRAFT_SUCCESS;
-}
-
-graft_status record_exception(const char *label) noexcept {
-  const auto [status, cause] = current_failure();
-  return record(status, label, cause);
+graft_status guard_call(const char *label, void (*call)(void *), void *body) noexcept {
+  try {
+    const auto bound = [=] { call(body); };
+    apart_from_program(bound);
+    last_message[0] = '\0';
+    return last_status = GRAFT_SUCCESS;
+  } catch (...) {
+    const auto [status, cause] = current_failure();
+    return record(status, label, cause);
+  }
 }
 
 } // namespace graft

@@ -3,7 +3,7 @@
 
 #include "cli/launcher.hpp"
 #include "core/arrays.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -54,6 +54,6 @@ ExitStatus tune_kernels();
 ExitStatus tune_spmv(const TuneArguments &arguments, const Job &job);
 
 // With the agreement of the replicates, if there are several, and without ending the line.
-void print_evidence(const io::Result &result);
+void print_evidence(const Result &result);
 
 } // namespace graft::cli

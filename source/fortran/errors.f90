@@ -7,6 +7,7 @@ module graft_errors
   implicit none
   private
   public :: set_last_error, from_c, check_shape, check_least, check_allocated, has_result
+  public :: count_from_1, message_length
 
   integer, parameter :: message_length = 1200
 
@@ -59,13 +60,19 @@ contains
   ! The status of the C call that has just returned. Its message then counts from 1.
   integer function from_c(c_status) result(status)
     integer(c_int), intent(in) :: c_status
-    character(len=*), parameter :: nouns(*) = [character(len=9) :: &
-      "row", "column", "member", "parameter", "data set", "sample"]
     character(len=message_length) :: message
-    integer :: i
     status = c_status
     if (status == GRAFT_SUCCESS) return
     call read_c_text(c_last_error(), message)
+    call count_from_1(message)
+    status = set_last_error(status, message)
+  end function
+
+  subroutine count_from_1(message)
+    character(len=*), intent(inout) :: message
+    character(len=*), parameter :: nouns(*) = [character(len=9) :: &
+      "row", "column", "member", "parameter", "data set", "sample"]
+    integer :: i
     do i = 1, size(nouns)
       call raise_numbers_after(trim(nouns(i)) // " ", message)
     end do
@@ -74,8 +81,7 @@ contains
       call raise_numbers_after(", ", message)
     end if
     call remove(", counting from 0", message)
-    status = set_last_error(status, message)
-  end function
+  end subroutine
 
   subroutine raise_numbers_after(lead, message)
     character(len=*), intent(in) :: lead

@@ -11,6 +11,7 @@ module graft
     graft_log_likelihood_function, graft_gradient_subroutine
   use graft_models
   use graft_samplers
+  use graft_results
   implicit none
-  private :: prior_handle, model_handle
+  private :: prior_handle, model_handle, alloc_options
 end module

@@ -11,7 +11,7 @@ module graft_samplers
   public :: graft_sampler, graft_sampler_alloc, graft_sampler_free, graft_sampler_iterate
   public :: graft_sampler_run, graft_sampler_done, graft_sampler_test, graft_sampler_log_evidence
   public :: graft_sampler_samples, graft_sampler_size, graft_sampler_stages, graft_sampler_stage
-  public :: graft_sampler_device, graft_sampler_move
+  public :: graft_sampler_device, graft_sampler_move, alloc_options
 
   type :: graft_sampler
     private
@@ -31,6 +31,21 @@ contains
     character(len=*), intent(in), optional :: move
     logical, intent(in), optional :: prior_only
     type(c_ptr) :: options
+    status = alloc_options(options, samples, seed, replicate, move, steps, max_steps, max_stages, &
+      prior_only)
+    if (status == GRAFT_SUCCESS) status = from_c(c_sampler_alloc(sampler%handle, &
+      model_handle(model), prior_handle(prior), options))
+    if (status == GRAFT_SUCCESS) sampler%parameters = graft_model_parameters(model)
+    call c_sampler_options_free(options)
+  end function
+
+  ! The caller frees them, also after a failure.
+  integer function alloc_options(options, samples, seed, replicate, move, steps, max_steps, &
+      max_stages, prior_only) result(status)
+    type(c_ptr), intent(out) :: options
+    integer, intent(in), optional :: samples, seed, replicate, steps, max_steps, max_stages
+    character(len=*), intent(in), optional :: move
+    logical, intent(in), optional :: prior_only
     status = from_c(c_sampler_options_alloc(options))
     call set("samples", samples, 2, c_sampler_options_set_samples)
     call set("replicate", replicate, 0, c_sampler_options_set_replicate)
@@ -43,10 +58,6 @@ contains
       status = from_c(c_sampler_options_set_move(options, trim(move) // c_null_char))
     if (status == GRAFT_SUCCESS .and. present(prior_only)) &
       status = from_c(c_sampler_options_set_prior_only(options, merge(1_c_int, 0_c_int, prior_only)))
-    if (status == GRAFT_SUCCESS) status = from_c(c_sampler_alloc(sampler%handle, &
-      model_handle(model), prior_handle(prior), options))
-    if (status == GRAFT_SUCCESS) sampler%parameters = graft_model_parameters(model)
-    call c_sampler_options_free(options)
 
   contains
 

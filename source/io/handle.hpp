@@ -4,6 +4,7 @@
 #include <graft/cascade.h>
 #include <graft/error.hpp>
 #include <graft/krylov.h>
+#include <graft/result.h>
 #include <graft/sparse_solver.h>
 
 #include <memory>
@@ -19,6 +20,7 @@ struct Free {
   void operator()(graft_product_options *options) const { graft_product_options_free(options); }
   void operator()(graft_model *model) const { graft_model_free(model); }
   void operator()(graft_prior *prior) const { graft_prior_free(prior); }
+  void operator()(graft_result *result) const { graft_result_free(result); }
   void operator()(graft_sampler *sampler) const { graft_sampler_free(sampler); }
   void operator()(graft_sampler_options *options) const { graft_sampler_options_free(options); }
 };

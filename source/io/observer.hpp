@@ -1,7 +1,7 @@
 // What a run tells whoever shows its progress.
 #pragma once
 
-#include <graft/sampler.h>
+#include "sampler/replicates/replicate.hpp"
 
 #include <string>
 
@@ -12,9 +12,8 @@ class Observer {
 public:
   virtual ~Observer() = default;
 
-  virtual void started(const graft_sampler & /*sampler*/, size_t /*replicate*/,
-                       bool /*is_resumed*/) {}
-  virtual void advanced(const graft_sampler & /*sampler*/) {}
+  virtual void started(const Replicate & /*replicate*/, bool /*is_resumed*/) {}
+  virtual void advanced(const Replicate & /*replicate*/) {}
   // The seconds are those that the run has lost. One that is not written has a failure, unless it
   // was abandoned.
   virtual void checkpointed(double /*seconds*/, bool /*is_written*/,

@@ -2,82 +2,80 @@
 
 #include "core/output_file.hpp"
 #include "io/checkpoint/checkpointer.hpp"
-#include "sampler/moves/move_kinds.hpp"
+
+#include <graft/ranks.hpp>
 
 #include <filesystem>
 #include <unistd.h>
+#include <utility>
 
 namespace graft::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Some faults of the input show only now. A restored run keeps its move, even where auto would now
-// choose another.
-Handle<graft_sampler> start(const Problem &problem, size_t replicate, const SamplerState *state) {
-  graft_sampler_options options = *problem.options;
-  options.values.replicate = replicate;
-  if (state != nullptr) {
-    options.values.skips_first_likelihoods = true;
-    options.values.move = state->progress.move;
-  }
-  try {
-    Handle<graft_sampler> sampler =
-        problem.cascades.empty()
-            ? allocate(graft_sampler_alloc, problem.model.get(), problem.prior.get(), &options)
-            : allocate(graft_sampler_alloc_cascade, problem.model.get(), problem.prior.get(),
-                       &options, problem.cascades[replicate].get());
-    sampler->options.move = problem.options->values.move; // for the advice that it gives
-    if (state != nullptr)
-      sampler->sampler->restore(*state);
-    return sampler;
-  } catch (const Error &error) {
-    if (error.status() == GRAFT_INVALID_ARGUMENT || error.status() == GRAFT_SHAPE_MISMATCH)
-      throw input_error(problem.place, state != nullptr ? "cannot resume: " : "", error.what());
-    throw;
-  }
-}
-
 void remove_files(std::initializer_list<std::string> paths) {
   for (const std::string &path : paths)
     std::remove(path.c_str());
 }
 
-class Run {
+// The library runs the replicates. This keeps their files.
+class SavedRun final : public RunObserver {
 public:
-  Run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
-      Observer &observer)
+  SavedRun(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
+           Observer &observer)
       : problem_(problem), request_(request), ranks_(*problem.options->ranks), stop_(stop),
         observer_(observer), identity_(problem), result_(problem),
-        checkpointer_(problem, request, result_, observer) {}
+        checkpointer_(request, result_, observer) {}
 
-  Outcome operator()() {
+  RunEnd operator()() {
     require_same_problem();
     if (ranks_.is_root())
       claim_output();
     if (ranks_.roots(earlier_ && earlier_->finished))
-      return shared(ranks_.is_root() ? repeat_verdict() : Outcome{});
-
-    std::optional<SamplerState> state = load_checkpoint();
-    if (ranks_.is_root())
-      result_.reserve(problem_);
-    const size_t first = ranks_.roots(result_.replicates());
-    for (size_t replicate = first; replicate < problem_.replicates; ++replicate) {
-      const Handle<graft_sampler> sampler = start(problem_, replicate, state ? &*state : nullptr);
-      if (replicate == first)
-        settle_in(*sampler);
-      observer_.started(*sampler, replicate, state.has_value());
-      const bool is_saved = state && state->progress.is_done();
-      state.reset();
-      if (!finish(*sampler))
-        return {Outcome::Kind::stopped};
-      // Predictions would fail at the first, and the writing after the last.
-      if (!is_saved && (replicate == 0 || replicate + 1 == problem_.replicates))
-        checkpointer_.save_finished(*sampler);
-      keep_replicate(*sampler);
-    }
+      return shared(ranks_.is_root() ? repeat_verdict() : RunEnd{});
+    graft_sampler_options options = *problem_.options;
+    options.values.replicate = 0; // which the identity does not record
+    if (!sample_replicates(*problem_.model, *problem_.prior, options,
+                           problem_.earlier_result ? &problem_.earlier : nullptr, result_, *this))
+      return {RunEnd::Kind::stopped};
     observer_.ending();
-    return shared(ranks_.is_root() ? write() : Outcome{});
+    return shared(ranks_.is_root() ? write() : RunEnd{});
+  }
+
+  // The result, the file that HDF5 builds, and its image.
+  double copies_of_result() const override { return 3; }
+
+  std::optional<SamplerState> begin() override {
+    if (ranks_.is_root())
+      output_->reserve(result_bytes(problem_));
+    return load_checkpoint();
+  }
+
+  // Some faults of the input show only now.
+  void refused(const Error &error, bool is_resumed) override {
+    if (error.status() == GRAFT_INVALID_ARGUMENT || error.status() == GRAFT_SHAPE_MISMATCH)
+      throw input_error(problem_.place, is_resumed ? "cannot resume: " : "", error.what());
+  }
+
+  void started(const Replicate &replicate, bool is_resumed) override {
+    if (!std::exchange(has_started_, true))
+      settle_in(replicate);
+    is_saved_ = is_resumed && replicate.progress().is_done();
+    observer_.started(replicate, is_resumed);
+  }
+
+  bool paused(const Replicate &replicate, bool wants_to_stop) override {
+    return checkpointer_.pause(replicate, wants_to_stop || stop_);
+  }
+
+  void advanced(const Replicate &replicate) override { observer_.advanced(replicate); }
+
+  // Predictions would fail at the first, and the writing after the last.
+  void finished(const Replicate &replicate) override {
+    const size_t index = replicate.options.replicate;
+    if (!is_saved_ && (index == 0 || index + 1 == replicate.options.replicates))
+      checkpointer_.save_finished(replicate);
   }
 
 private:
@@ -101,15 +99,13 @@ private:
     output_ = std::make_unique<OutputFile>(request_.output);
     if (is_finished())
       return;
-    require_room_for_result(problem_);
-    output_->reserve(result_bytes(problem_));
     checkpointer_.record.may_replace = earlier_->may_replace;
   }
 
-  Outcome repeat_verdict() const {
+  RunEnd repeat_verdict() const {
     remove_files({request_.checkpoint()});
     const Verdict verdict = earlier_->finished.value_or(Verdict{});
-    return {Outcome::Kind::found_finished, verdict.warning, verdict.prediction_failure,
+    return {RunEnd::Kind::found_finished, verdict.warning, verdict.prediction_failure,
             earlier_->is_limit_raised};
   }
 
@@ -123,26 +119,25 @@ private:
   }
 
   // Only a sampler completes the identity.
-  void settle_in(const graft_sampler &sampler) {
+  void settle_in(const Replicate &replicate) {
     const bool has_gone_back = ranks_.roots(earlier_ && earlier_->is_limit_raised);
-    identity_.default_max_steps =
-        static_cast<std::int64_t>(traits_of(sampler.sampler->progress().move).max_steps);
+    identity_.default_max_steps = static_cast<std::int64_t>(replicate.default_max_steps);
     if (earlier_)
       identity_.probe = earlier_->checkpoint ? Identity(earlier_->checkpoint->record.identity).probe
-                                             : Probe(problem_, sampler);
+                                             : probe_model(*problem_.model, replicate);
     checkpointer_.record.identity = identity_.text();
     require_same_problem();
     if (ranks_.is_root())
-      take_over_files(sampler);
+      take_over_files(replicate);
     if (has_gone_back)
-      checkpointer_.leave_limit_behind(sampler);
+      checkpointer_.leave_limit_behind(replicate);
   }
 
   // No earlier file is touched until the run has started, and has room for its checkpoints. A new
   // one is written beside the last, and its finished replicates are smaller than the result.
-  void take_over_files(const graft_sampler &sampler) {
-    const double largest = checkpoint_bytes(sampler, true, 0).state +
-                           (problem_.replicates > 1 ? result_bytes(problem_) : 0);
+  void take_over_files(const Replicate &replicate) {
+    const double largest = checkpoint_bytes(replicate, true, 0).state +
+                           (replicate.options.replicates > 1 ? result_bytes(problem_) : 0);
     const bool has_one = earlier_->checkpoint && fs::exists(request_.checkpoint());
     OutputFile(request_.checkpoint()).reserve((has_one ? 1 : 2) * largest);
 
@@ -152,50 +147,11 @@ private:
     earlier_.reset();
   }
 
-  // Returns false if it was stopped. The steps between two pauses take about a fifth of a second,
-  // and their number does not change the samples.
-  bool finish(const graft_sampler &handle) {
-    constexpr double pause_interval = 0.2;
-    Sampler &sampler = *handle.sampler;
-    for (double most_steps = 1; checkpointer_.pause(handle, stop_);) {
-      if (sampler.progress().is_done())
-        return true;
-      const Stopwatch clock;
-      if (const size_t steps = sampler.advance(ranks_.roots(static_cast<size_t>(most_steps))))
-        most_steps =
-            std::clamp(pause_interval * static_cast<double>(steps) / clock.seconds(), 1.0, 1e6);
-      observer_.advanced(handle);
-    }
-    return false;
-  }
-
-  void keep_replicate(const graft_sampler &sampler) {
-    if (!ranks_.is_root()) {
-      help_with_replicate(problem_, &sampler);
-      return;
-    }
-    result_.add_replicate(problem_, &sampler);
-    result_.problem = problem_.text;
-    result_.seed = static_cast<std::int64_t>(sampler.options.seed);
-    if (result_.replicates() == problem_.replicates)
-      result_.identity = finished_identity(sampler);
-    result_.ranks = static_cast<std::int64_t>(ranks_.size());
-  }
-
-  // Posterior samples are the keenest probe, but a model that fails on them must not cost them.
-  std::string finished_identity(const graft_sampler &sampler) const {
-    try {
-      Identity identity = identity_;
-      identity.probe = Probe(problem_, sampler);
-      return identity.text();
-    } catch (const Error &) {
-      return identity_.text();
-    }
-  }
-
-  Outcome write() {
+  RunEnd write() {
     checkpointer_.stop_writing();
-    result_.compare_replicates();
+    if (!result_.probe.points.empty())
+      identity_.probe = result_.probe;
+    result_.identity = identity_.text();
     const std::vector<char> image = image_of(result_);
     output_->write(image.data(), image.size());
     if (!checkpointer_.record.may_replace && fs::exists(request_.output)) {
@@ -209,11 +165,11 @@ private:
     remove_files({request_.checkpoint()});
     if (result_.warning.empty())
       remove_files({request_.limit_checkpoint()});
-    return {Outcome::Kind::written, result_.warning, result_.prediction_failure, false,
+    return {RunEnd::Kind::written, result_.warning, result_.prediction_failure, false,
             std::move(result_)};
   }
 
-  Outcome shared(Outcome outcome) const {
+  RunEnd shared(RunEnd outcome) const {
     outcome.kind = ranks_.roots(outcome.kind);
     outcome.could_go_on = ranks_.roots(outcome.could_go_on);
     ranks_.share(outcome.warning);
@@ -227,7 +183,9 @@ private:
   const std::atomic<bool> &stop_;
   Observer &observer_;
   Identity identity_;
-  Result result_; // which only the root fills
+  StoredResult result_; // which only the root fills
+  bool has_started_ = false;
+  bool is_saved_ = false; // whether a checkpoint has the replicate as it ends
 
   // Of the root only.
   std::unique_ptr<OutputFile> output_;
@@ -240,16 +198,16 @@ private:
 
 // A model may call chdir at any time, so the run has its output by the whole path. Errors name it
 // as it was given.
-Outcome run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
-            Observer &observer) {
+RunEnd run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
+           Observer &observer) {
   const StartingPoint start;
   Request whole = request;
   whole.output = start.fixed(request.output);
   const InOtherDirectory sampling(problem.model_directory);
-  Outcome outcome{};
-  problem.options->ranks->together([&] {
+  RunEnd outcome{};
+  Ranks(problem.options->ranks).together([&] {
     try {
-      outcome = Run(problem, whole, stop, observer)();
+      outcome = SavedRun(problem, whole, stop, observer)();
     } catch (const Error &error) {
       throw Error(error.status(), start.as_given(error.what()));
     }

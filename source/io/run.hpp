@@ -8,15 +8,15 @@
 
 namespace graft::io {
 
-struct Outcome {
+struct RunEnd {
   enum class Kind { written, found_finished, stopped } kind;
   std::string warning{}, prediction_failure{}; // as in Result
   bool could_go_on = false;                    // under its raised limit, with force
-  std::optional<Result> result{};              // on the root, if it was written
+  std::optional<StoredResult> result{};        // on the root, if it was written
 };
 
 // All ranks of the problem's options call it. Once stop is set on any, they checkpoint and return.
-Outcome run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
-            Observer &observer);
+RunEnd run(const Problem &problem, const Request &request, const std::atomic<bool> &stop,
+           Observer &observer);
 
 } // namespace graft::io

@@ -69,6 +69,24 @@ void Inversion::delegate_priors(const std::vector<size_t> &parameters) {
   parts.insert(parts.end(), priors.begin(), priors.end());
 }
 
+void Inversion::start_from(Cascade earlier) {
+  for (const auto &[dataset, anchor] : earlier.anchors) {
+    Part &part = parts[dataset];
+    part.role = Part::Role::settled;
+    if (part.is_held && !anchor.empty() && anchor != part.anchor)
+      throw Error(GRAFT_INVALID_ARGUMENT, "the model error of data set ", dataset,
+                  ", counting from 0, is held at another anchor than the earlier run's");
+    if (!part.is_held && (part.has_model_error() || !anchor.empty()))
+      part.set_anchor(anchor, true);
+  }
+  cascade = std::move(earlier);
+}
+
+std::vector<Part> Inversion::datasets() const {
+  const auto is_prior = [](const Part &part) { return part.role == Part::Role::prior; };
+  return {parts.begin(), std::find_if(parts.begin(), parts.end(), is_prior)};
+}
+
 bool Inversion::has_user_model() const {
   return std::any_of(parts.begin(), parts.end(),
                      [](const Part &part) { return part.user != nullptr; });

@@ -4,6 +4,7 @@
 #include "distributions/marginal.hpp"
 #include "model/user_model.hpp"
 
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -17,6 +18,13 @@ struct LinearPart {
   std::vector<double> columns;
   double constant;           // the likelihood's normalisation
   std::vector<double> green; // as it was given
+};
+
+// A data set's numbers as they were given, for the data fit. A user's model may give no sds.
+struct StatedData {
+  std::vector<double> observed, noise_sd;
+  std::vector<std::vector<double>> kernels{}; // of the model error, each with the shape of green
+  std::vector<double> kernel_covariance{};
 };
 
 // One factor of the posterior: a data set, or a prior that couples parameters.
@@ -33,6 +41,7 @@ struct Part {
   std::vector<double> anchor{};
   bool is_held = false;
   std::vector<size_t> drawn{}; // of a prior: the parameters that it draws
+  std::shared_ptr<const StatedData> data{};
 
   void set_anchor(std::vector<double> values, bool hold);
   bool has_model_error() const { return linear && linear->kernels != 0; }
@@ -45,6 +54,8 @@ struct Cascade {
   std::vector<double> values;     // samples x parameters
   std::vector<double> log_likelihood;
   double log_evidence = 0;
+  std::map<size_t, std::vector<double>>
+      anchors{}; // of each data set that it took in; most are empty
 };
 
 struct Inversion {
@@ -52,10 +63,13 @@ struct Inversion {
 
   // Gives each of these parameters' priors to the one user's model that can draw it.
   void delegate_priors(const std::vector<size_t> &parameters);
+  // Settles the data sets that the earlier run took in.
+  void start_from(Cascade earlier);
   // Throws unless noise scales and the cascade fit the rest.
   void require_consistent() const;
   // As how many plain linear data sets the parts count, for memory.
   size_t bulk() const;
+  std::vector<Part> datasets() const;
   bool has_user_model() const;
   // Whether the cascade gives what a prior would draw.
   bool inherits(const Part &part) const;

@@ -1,6 +1,6 @@
 #include "sampler/convergence.hpp"
 
-#include "sampler/moves/move_kinds.hpp"
+#include "sampler/moves/traits.hpp"
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ bool has_mixed(const Stage &stage, const SamplerOptions &options) {
 }
 
 size_t max_steps(const Progress &progress, const SamplerOptions &options) {
-  return options.max_steps.value_or(traits_of(progress.move).max_steps);
+  return options.max_steps.value_or(move_named(progress.move).max_steps);
 }
 
 template <class... Parts>
@@ -84,12 +84,11 @@ void require_mixed(const Progress &progress, const SamplerOptions &options) {
                         [&](const Stage &a, const Stage &b) { return excess(a) < excess(b); });
   const double tolerated = tolerated_correlation(worst, options);
   if (worst.correlation > tolerated)
-    throw not_converged("the samples did not mix: at beta = ", worst.beta, ", ", worst.steps,
-                        " steps of ", traits_of(progress.move).name, " left a correlation of ",
-                        worst.correlation, ", above ", tolerated, "; ",
-                        options.steps == 0 ? "raise max_steps"
-                                           : "raise steps, or leave it unset to adapt",
-                        options.move ? ", or leave move unset" : "");
+    throw not_converged(
+        "the samples did not mix: at beta = ", worst.beta, ", ", worst.steps, " steps of ",
+        progress.move, " left a correlation of ", worst.correlation, ", above ", tolerated, "; ",
+        options.steps == 0 ? "raise max_steps" : "raise steps, or leave it unset to adapt",
+        options.move != "auto" ? ", or leave move unset" : "");
 }
 
 // Resampling should already have given the stage's distribution, so moves change no mean by more
@@ -111,7 +110,7 @@ size_t next_burst(const Stage &stage, const Progress &progress, const SamplerOpt
   const bool adaptive = options.steps == 0;
   if (adaptive && has_mixed(stage, options))
     return 0;
-  const MoveTraits &traits = traits_of(progress.move);
+  const MoveTraits &traits = move_named(progress.move);
   const size_t expected = progress.stages.empty() ? 0 : progress.stages.back().steps;
   const size_t burst =
       std::clamp(std::max(expected, stage.steps) / 6, traits.shortest_burst, traits.longest_burst);

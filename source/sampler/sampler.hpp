@@ -7,11 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace graft {
-
-enum class MoveKind { metropolis, pcn, hmc, gibbs };
 
 // With fewer, neither the weights nor the correlations can show that a stage went wrong.
 constexpr std::size_t fewest_samples = 32;
@@ -20,8 +19,9 @@ constexpr double fewest_effective_samples = 12;
 struct SamplerOptions {
   std::size_t samples = 8192; // over all ranks
   std::uint64_t seed = 1;
-  std::uint32_t replicate = 0;
-  std::optional<MoveKind> move;         // or else the best that the model allows
+  std::uint32_t replicate = 0; // of a run of several, the first
+  std::size_t replicates = 1;
+  std::string move = "auto";            // which is the best that the model allows
   std::size_t steps = 0;                // 0 adapts
   std::optional<std::size_t> max_steps; // or else the move's own limit
   std::size_t max_stages = 10000;
@@ -70,7 +70,7 @@ struct Floor {
 };
 
 struct Progress {
-  MoveKind move;
+  std::string move;
   std::vector<Stage> stages;
   double log_evidence = 0;       // of prior * likelihood^beta
   bool is_anchor_adrift = false; // the last stage's model error was not that of its own mean

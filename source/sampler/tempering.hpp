@@ -6,8 +6,7 @@
 #include "sampler/convergence.hpp"
 #include "sampler/mixing.hpp"
 #include "sampler/model_error.hpp"
-#include "sampler/moves/make_move.hpp"
-#include "sampler/moves/move_kinds.hpp"
+#include "sampler/moves/table.hpp"
 #include "sampler/penalties.hpp"
 #include "sampler/resampling.hpp"
 #include "sampler/state.hpp"
@@ -29,7 +28,7 @@ public:
       : communicator_(std::move(communicator)),
         options_(options), split_{options.samples, communicator_->size()},
         first_stage_(inversion.first_stage()), has_user_model_(inversion.has_user_model()),
-        target_(make_target(exec_)), progress_{common_move(inversion), {}},
+        target_(make_target(exec_)), progress_{common_move(inversion.prior), {}},
         population_(exec_, *target_.tempered, inversion.prior, size_that_fits(inversion),
                     target_.background.get(), split_.piece(0, communicator_->rank())),
         weights_(exec_, *communicator_, population_),
@@ -45,7 +44,7 @@ public:
     if (target_.background)
       measure_model_priors(inversion);
     progress_.log_evidence = inversion.inherited_evidence();
-    move_ = make_move(progress_.move, exec_, *communicator_, population_);
+    move_ = Moves::make(progress_.move, exec_, *communicator_, population_);
     model_errors_.place();
     fill(exec_, likelihoods(), 0.0);
     if (!options.skips_first_likelihoods && !options.is_prior_only) {
@@ -162,11 +161,9 @@ private:
     return steps;
   }
 
-  // A model may have a gradient on one device only.
-  MoveKind common_move(const Inversion &inversion) const {
-    const std::vector<MoveKind> moves = communicator_->gather(
-        choose_move(options_.move, *target_.tempered, target_.background.get(), inversion.prior));
-    return *std::min_element(moves.begin(), moves.end());
+  std::string common_move(const Prior &prior) const {
+    const MoveTarget target{*target_.tempered, target_.background.get(), prior};
+    return choose_move(options_.move, target, *communicator_).name;
   }
 
   void measure_model_priors(const Inversion &inversion) {
@@ -239,7 +236,7 @@ private:
     penalties_.inspect(progress_);
     if (progress_.is_searching()) { // what the move has learnt is void too
       move_.reset();
-      move_ = make_move(progress_.move, exec_, *communicator_, population_);
+      move_ = Moves::make(progress_.move, exec_, *communicator_, population_);
     }
     keeper_.keep_adaptation(*move_);
   }
@@ -248,8 +245,9 @@ private:
   size_t size_that_fits(const Inversion &inversion) const {
     const size_t parameters = inversion.prior.size();
     const size_t size = split_.size(communicator_->rank());
-    require_memory<Exec>(bytes_needed(progress_.move, parameters, size, inversion.bulk()), size,
-                         " samples of ", parameters, " parameters");
+    require_memory<Exec>(
+        bytes_needed(move_named(progress_.move), parameters, size, inversion.bulk()), size,
+        " samples of ", parameters, " parameters");
     return size;
   }
 

@@ -1,12 +1,13 @@
 #include "io/hdf5.hpp"
 #include "io/result/posterior.hpp"
+#include "sampler/result/diagnostics.hpp"
 #include "support/shell.hpp"
 
 #include "support/harness.hpp"
 
 using namespace test;
 using graft::io::read_result;
-using graft::io::Result;
+using graft::io::StoredResult;
 
 namespace {
 
@@ -43,7 +44,7 @@ public:
     write("bad-cd.txt", "1 2 0 0\n2 1 0 0\n0 0 1 0\n0 0 0 1\n");
   }
 
-  Result sample(const std::string &flags = "") const {
+  StoredResult sample(const std::string &flags = "") const {
     ASSERT_EXITS(run("graft sample p.toml --force " + flags), 0, "Wrote p.nc");
     return read_result(path("p.nc"));
   }
@@ -62,7 +63,7 @@ END_TEST
 
 START_TEST(the_result_records_the_run) {
   const Project project;
-  const Result result = project.sample("--seed 010 --samples 300");
+  const StoredResult result = project.sample("--seed 010 --samples 300");
   ck_assert(result.seed == 10 && result.samples == 300 && result.replicates() == 2);
   ck_assert(result.problem == problem_text && result.warning.empty());
   ck_assert_str_eq(result.device.c_str(), is_on_gpu() ? "gpu" : "cpu");
@@ -156,7 +157,7 @@ START_TEST(the_move_is_chosen_and_named) {
 END_TEST
 
 START_TEST(a_truncated_normal_may_have_one_bound) {
-  const Result result = Project("\"normal\"", "'truncated_normal', high = -1").sample();
+  const StoredResult result = Project("\"normal\"", "'truncated_normal', high = -1").sample();
   const std::vector<double> &slip = result.posterior[0].values;
   ASSERT_NEAR(*std::max_element(slip.begin(), slip.end()), -1.005, 0.005);
   ck_assert(Project("\"normal\"", "'truncated_normal', low = -inf, high = -1")
@@ -168,20 +169,20 @@ END_TEST
 
 START_TEST(replicates_are_compared) {
   const Project project;
-  const Result result = project.sample();
-  ASSERT_NEAR(result.worst_r_hat().first, 1, 0.005);
+  const StoredResult result = project.sample();
+  ASSERT_NEAR(result.diagnostics.largest_r_hat, 1, 0.005);
   ASSERT_EXITS(project.run("graft summary p.nc"), 0, "largest R-hat");
   ASSERT_EXITS(project.run("graft summary p.nc --json"), 0, R"("log_evidence_error")");
 
   const auto warning_after = [&](double shift, double stretch, double evidence) {
-    Result changed = result;
+    StoredResult changed = result;
     std::vector<double> &ramp = changed.posterior[1].values;
     const double mean = gsl_stats_mean(ramp.data(), 1, ramp.size());
     const double sd = gsl_stats_sd(ramp.data(), 1, ramp.size());
     for (size_t j = 0; j < result.samples; ++j)
       ramp[j] = mean + shift * sd + stretch * (ramp[j] - mean);
     changed.log_evidences[0] += evidence;
-    changed.compare_replicates();
+    graft::judge(changed);
     return changed.warning;
   };
   ck_assert(warning_after(0, 1, 0).empty());
@@ -206,7 +207,7 @@ START_TEST(summary_refuses_other_files) {
   ASSERT_EXITS(project.run("graft summary p.toml"), 2, "not an HDF5 file");
 
   // HDF5 stores the sizes of the log likelihoods' array, and then their limits.
-  const graft::io::Result result = graft::io::read_result(project.path("p.nc"));
+  const graft::io::StoredResult result = graft::io::read_result(project.path("p.nc"));
   const auto shape = [&](std::uint64_t draws) {
     const std::array<std::uint64_t, 4> sizes{result.replicates(), draws, result.replicates(),
                                              draws};

@@ -87,7 +87,7 @@ START_TEST(a_multivariate_normal_has_its_closed_form) {
   exact.log_evidence += n * std::log(wide * std::sqrt(2 * M_PI));
 
   problem.prior_sd.clear();
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run(problem, samples);
     ASSERT_OK(graft_prior_add_multivariate_normal(run.prior.get(), mean.vector(), covariance,
                                                   nullptr, nullptr));
@@ -117,7 +117,7 @@ START_TEST(a_multivariate_normal_may_have_bounds) {
     sums.add(gsl_ran_gaussian_pdf(x(0) + x(3) - 1, 0.7), x.values());
     ++kept;
   }
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run({{1, n, {1, 0, 0, 1}}, {1, 1, {1}}, {1, 1, {0.49}}, {}, {}}, samples);
     ASSERT_OK(graft_prior_add_multivariate_normal(run.prior.get(), mean.vector(), smoothing(n),
                                                   low.vector(), high.vector()));

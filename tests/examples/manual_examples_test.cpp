@@ -38,9 +38,11 @@ void assert_slope(const CommandResult &outcome) {
 }
 
 START_TEST(the_line_is_sampled) {
-  const CommandResult outcome = Scratch().run("manual-sampler");
-  assert_slope(outcome);
-  ASSERT_NEAR(number_after(outcome, "log evidence "), -5.506, 0.1);
+  for (const char *program : {"manual-sample", "manual-sampler"}) {
+    const CommandResult outcome = Scratch().run(program);
+    assert_slope(outcome);
+    ASSERT_NEAR(number_after(outcome, "log evidence "), -5.506, 0.1);
+  }
 }
 END_TEST
 

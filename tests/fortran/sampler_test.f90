@@ -74,6 +74,11 @@ contains
     real(dp), intent(in) :: x(:)
     constant_log_likelihood = self%level + 0 * size(x)
   end function
+
+  logical function stop_in_second(progress)
+    type(graft_progress), intent(in) :: progress
+    stop_in_second = progress%replicate == 2 .and. progress%stage == 1 .and. progress%stage_is_done
+  end function
 end module
 
 program sampler_test
@@ -101,6 +106,7 @@ program sampler_test
   call check_posterior("a function with a gradient", "hmc")
   call copies_an_object()
   call joins_data_sets()
+  call samples_in_one_call()
   call takes_options()
   call draws_from_each_prior()
   call doubts_a_flat_likelihood()
@@ -110,6 +116,59 @@ program sampler_test
   call report()
 
 contains
+
+  subroutine samples_in_one_call()
+    type(graft_result) :: result, both
+    type(graft_model) :: far, joint
+    type(graft_parameter_summary) :: second
+    type(graft_fit_summary) :: misfit
+    real(dp) :: store(3, 2048), mean(3), sd(3)
+    call expect_ok(graft_model_alloc_linear(model, green, observed, sd=ones))
+    call expect_ok(graft_sample(result, model, prior, samples=1024, replicates=2))
+    call expect_ok(graft_result_test(result))
+    call expect("the result's counts", all([graft_result_replicates(result), &
+      graft_result_size(result), graft_result_parameters(result), graft_result_datasets(result), &
+      graft_result_warnings(result)] == [2, 2048, 2, 1, 0]))
+    call expect("the result's move", graft_result_move(result) == "gibbs")
+    call expect_near("the result's evidence", [graft_result_log_evidence(result)], [log_evidence], &
+      4 * graft_result_log_evidence_error(result))
+    call expect_near("R-hat and the last beta", [graft_result_r_hat(result), graft_result_stage( &
+      result, 2, graft_result_stages(result, 2), GRAFT_STAGE_BETA)], ones(:2), 0.01_dp)
+    call expect_ok(graft_result_samples(result, store(1:3:2, :), store(2, :)))
+    call expect_ok(graft_result_parameter(result, 2, second))
+    call expect_near("a summary", [second%mean, second%median, second%sd], &
+      [means(2), means(2), sds(2)], 0.05_dp)
+    call expect_near("the result's samples", [sum(store(3, :)) / 2048, store(2, 2048)], &
+      [second%mean, score(observed, store(1:3:2, 2048))], 1e-10_dp)
+    call expect_ok(graft_result_predictions(result, 1, mean, sd))
+    call expect_near("the predictions", [mean, sd(3)], [matmul(green, means), sds(1)], 0.1_dp)
+    call expect_ok(graft_result_fit(result, 1, misfit))
+    call expect_near("the fit", [misfit%chi_squared_per_datum], &
+      [sum(residual(observed, means)**2) / 3], 0.05_dp)
+    call expect_error(graft_result_parameter(result, 3, second), GRAFT_INVALID_ARGUMENT, &
+      "no parameter 3 among 2")
+    call expect_error(graft_result_samples(result, store), GRAFT_SHAPE_MISMATCH, "(2, 2048)")
+
+    call expect_ok(graft_model_alloc_linear(far, 0 * green, 9 * ones, sd=ones))
+    call expect_ok(graft_model_alloc_joint(joint, 2))
+    call expect_ok(graft_model_add(joint, far))
+    call expect_ok(graft_model_add(joint, model))
+    call expect_ok(graft_sample(both, joint, prior, samples=1024, earlier=result, datasets=[2]))
+    call expect_near("a cascade's evidence", [graft_result_log_evidence(both)], &
+      [log_evidence - 3 * (81 + log(2 * pi)) / 2], 0.2_dp)
+    call expect(trim(graft_result_warning(both, 1)), &
+      index(graft_result_warning(both, 1), "data set 1 is fitted poorly") == 1)
+    call graft_result_free(both)
+    call graft_result_free(result)
+
+    call expect_error(graft_sample(result, model, prior, samples=256, replicates=3, &
+      progress=stop_in_second), GRAFT_INCOMPLETE, "after 1 of 3 replicates")
+    call expect("a stopped run's replicates", graft_result_replicates(result) == 1)
+    call graft_result_free(result)
+    call graft_model_free(joint)
+    call graft_model_free(far)
+    call graft_model_free(model)
+  end subroutine
 
   ! Frees the model before the run.
   subroutine check_posterior(name, move)

@@ -11,6 +11,7 @@
 
 using namespace test;
 using namespace graft::io;
+using graft::Fit;
 
 namespace {
 
@@ -20,7 +21,7 @@ void assert_opens_whole(const std::string &version) {
   ASSERT_EXITS(scratch.run(R"(cp "$GRAFT_SOURCE"/tests/fixtures/)" + version +
                            "/result.nc . && graft summary result.nc"),
                0, "Log evidence -19.285 +- 1.036");
-  const Result result = read_result(scratch.path("result.nc"));
+  const StoredResult result = read_result(scratch.path("result.nc"));
   ck_assert(result.replicates() == 2 && result.samples == 40 && result.seed == 1);
   ck_assert(result.posterior.size() == 10 && result.fits.size() == 3);
   const auto sum = [](const auto &values) {
@@ -49,7 +50,8 @@ void assert_opens_whole(const std::string &version) {
     ASSERT_NEAR(found, total, 1e-7);
   }
   ck_assert(result.posterior[7].block.prior.numbers == std::vector<double>({2, 3, 3, INFINITY}));
-  ck_assert(result.fits[1].name == "tie $_$" && result.fits[1].noise_scale == "_cost in $ or $^");
+  ck_assert(result.fits[1].name == "tie $_$" &&
+            result.name_of(result.fits[1].noise_scale.value_or(0)) == "_cost in $ or $^[0]");
   const Identity identity(result.identity);
   ck_assert(identity.facts.at("steps") == "40" && identity.probe.scores.size() == 4);
   ASSERT_CONTAINS(result.warning, "did not mix");
@@ -63,21 +65,29 @@ START_TEST(results_of_every_version_open_whole) {
 END_TEST
 
 // The finished replicate and the finished stage must come through as they were stored.
-START_TEST(version_1_checkpoints_resume) {
+START_TEST(stored_checkpoints_resume) {
   const Scratch scratch;
   const Posterior long_run{{1.9565, 0.9887, 1.032}, {0.1687, 0.1332, 0.334}, -5.828}; // of 200,000
-  for (const auto &[move, first_evidence] :
-       std::vector<std::pair<std::string, double>>{{"gibbs", -6.0180232150324855},
-                                                   {"hmc", -5.36717542270735},
-                                                   {"pcn", -5.886005717467496},
-                                                   {"metropolis", -6.028631254180647}}) {
-    ASSERT_EXITS(scratch.run(R"(v1="$GRAFT_SOURCE"/tests/fixtures/v1; move=)" + move + R"(
-        cp "$v1/$move.checkpoint" $move.nc.checkpoint && cp $move.nc.checkpoint kept &&
-        (cat "$v1/problem.toml"; echo "move = '$move'") >$move.toml &&
-        graft sample $move.toml --resume)"),
+  struct Stored {
+    std::string version, move;
+    double first_evidence;
+  };
+  for (const auto &[version, move, first_evidence] :
+       std::vector<Stored>{{"v1", "gibbs", -6.0180232150324855},
+                           {"v1", "hmc", -5.36717542270735},
+                           {"v1", "pcn", -5.886005717467496},
+                           {"v1", "metropolis", -6.028631254180647},
+                           {"v3", "hmc", -5.36717542270735}}) {
+    ASSERT_EXITS(scratch.run(graft::detail::join("version=", version, "; move=", move, R"(
+        fixtures="$GRAFT_SOURCE"/tests/fixtures; rm -f $move.nc
+        cp "$fixtures/$version/$move.checkpoint" $move.nc.checkpoint && cp $move.nc.checkpoint kept &&
+        (cat "$fixtures/v1/problem.toml"; echo "move = '$move'") >$move.toml &&
+        graft sample $move.toml --resume)")),
                  0, "Resumed in stage 2");
-    const Result result = read_result(scratch.path(move + ".nc"));
-    const graft::Progress then = from_numbers(Checkpoint(scratch.path("kept")).numbers).progress;
+    const StoredResult result = read_result(scratch.path(move + ".nc"));
+    const Checkpoint kept(scratch.path("kept"));
+    const graft::Progress then = from_numbers(kept.move, kept.numbers).progress;
+    ck_assert(then.move == move && result.move == move);
     ASSERT_NEAR(result.log_evidences[0], first_evidence, 1e-12);
     ck_assert(result.stages[1][0][GRAFT_STAGE_SECONDS] == then.stages[0].seconds);
     ck_assert(then.open && result.stages[1][1][GRAFT_STAGE_BETA] == then.open->record.beta);
@@ -88,7 +98,7 @@ END_TEST
 
 const Registration group({"fixtures",
                           on_both,
-                          {results_of_every_version_open_whole, version_1_checkpoints_resume},
+                          {results_of_every_version_open_whole, stored_checkpoints_resume},
                           needs_source});
 
 } // namespace

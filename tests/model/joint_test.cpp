@@ -48,7 +48,7 @@ struct TwoSets {
 
 START_TEST(data_sets_need_no_padding) {
   const TwoSets sets;
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run = sets.run();
     run.use(move);
     run.assert_gives(closed_form(sets.padded()));
@@ -170,7 +170,7 @@ START_TEST(a_cascade_gives_the_joint_posterior) {
   const TwoSets sets;
   Run earlier(sets.first, 3000);
   earlier.finish(3);
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run = sets.run();
     run.use(move);
     run.cascade = earlier.hand_on(nullptr, 1);

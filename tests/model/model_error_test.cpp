@@ -25,7 +25,7 @@ struct Uncertain {
 
 START_TEST(a_model_error_follows_the_mean) {
   const Uncertain uncertain;
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run(uncertain.problem, samples);
     run.model = uncertain.model();
     run.use(move);

@@ -99,7 +99,7 @@ START_TEST(the_ranks_share_the_predictions) {
   const WithLinePlugin project;
   project.write("p.toml", varied_problem);
   ASSERT_CONTAINS(project.run(mpirun(3) + sample).output, "Wrote");
-  const graft::io::Result result = graft::io::read_result(project.path("p.nc"));
+  const graft::io::StoredResult result = graft::io::read_result(project.path("p.nc"));
   const Posterior found = describe(result);
   ASSERT_NEAR((result.fits[0].mean[1] + result.fits[0].mean[4]) / 2, found.mean[0] + found.mean[1],
               1e-12);

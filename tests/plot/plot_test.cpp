@@ -1,6 +1,6 @@
 // Results in Python: ArviZ, graft-plot and the examples' plots. Importing ArviZ is slow, so each
 // helper checks much in one process.
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 #include "io/result/varied_problem.hpp"
 
 #include "support/harness.hpp"
@@ -23,7 +23,7 @@ std::string python(const std::string &helper) {
 // Writes p.nc, and failed.nc with a warning that is not even UTF-8.
 void sample_varied(const WithLinePlugin &project) {
   ASSERT_CONTAINS(project.sample(varied_problem).output, "Wrote p.nc");
-  Result result = read_result(project.path("p.nc"));
+  StoredResult result = read_result(project.path("p.nc"));
   result.warning = "it costs $5^ or $\\ \"\xE9\x01\"\n";
   const std::vector<char> image = image_of(result);
   project.write("failed.nc", {image.begin(), image.end()});

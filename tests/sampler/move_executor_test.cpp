@@ -1,7 +1,7 @@
 // Every move, on a correlated target that bounds cut, against rejection sampling.
 #include "dense/assert_correct.hpp"
 #include "model/linear_model.hpp"
-#include "sampler/moves/make_move.hpp"
+#include "sampler/moves/table.hpp"
 
 #include <array>
 #include <numeric>
@@ -83,14 +83,14 @@ void assert_has_target(const std::vector<double> &samples) {
 // More steps than HMC takes before jumps join it would hide its own faults.
 START_TEST(every_move_keeps_the_target) {
   const SingleProcess process;
-  for (const MoveKind kind :
-       {MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc, MoveKind::gibbs}) {
+  for (const MoveTraits &traits : all_moves()) {
+    const std::string kind = traits.name;
     Start start;
     const std::vector<double> before = start.result();
-    const auto move = make_move(kind, start.exec, process, start.population);
+    const auto move = Moves::make(kind, start.exec, process, start.population);
     move->begin({beta, chains, chains, {0.3, 0.6, 0.5}, MoveStreams(1, 0, 0, 0)});
     for (int burst = 0; burst < 5; ++burst)
-      move->advance(kind == MoveKind::metropolis ? 12 : kind == MoveKind::pcn ? 4 : 2);
+      move->advance(kind == "hmc" || kind == "gibbs" ? 2 : kind == "pcn" ? 4 : 12);
     const std::vector<double> after = start.result();
     assert_has_target(after);
     for (size_t i = 0; i < n; ++i)

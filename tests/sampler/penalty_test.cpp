@@ -225,7 +225,7 @@ END_TEST
 START_TEST(the_largest_double_is_a_bound_like_infinity) {
   const double mass = (1 + std::erf(1)) / 2;
   const double shift = std::exp(-1) / (2 * std::sqrt(M_PI) * mass);
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run({{1, 1, {1}}, {1, 1, {2}}, {1, 1, {1}}, {}, {}}, samples);
     check(graft_prior_add_truncated_normal(run.prior.get(), 1, 0, 1, 0, DBL_MAX));
     run.use(move);

@@ -22,7 +22,7 @@ void assert_right_by(const char *move, Run &run, const Posterior &exact) {
 }
 
 void assert_right(Run &run, const Posterior &exact) {
-  for (const char *move : all_moves)
+  for (const char *move : move_names())
     assert_right_by(move, run, exact);
 }
 

@@ -15,7 +15,13 @@ namespace test {
 using graft::io::allocate;
 using graft::io::Handle;
 
-[[maybe_unused]] constexpr std::array all_moves{"gibbs", "hmc", "pcn", "metropolis"};
+inline std::vector<const char *> move_names() {
+  std::vector<const char *> names;
+  while (const char *name = graft_sampler_move_name(names.size()))
+    names.push_back(name);
+  ck_assert_uint_ge(names.size(), 4);
+  return names;
+}
 
 // Noise is correlated as 0.6^distance.
 inline LinearProblem make_problem(size_t m, const std::vector<double> &prior_sd, double sigma) {

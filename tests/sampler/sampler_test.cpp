@@ -1,6 +1,6 @@
 // The sampler's settings, records and refusals, through the C API.
 #include "api/sampler/handles.hpp"
-#include "sampler/moves/move_kinds.hpp"
+#include "sampler/moves/traits.hpp"
 #include "support/heap.hpp"
 
 #include <cstdlib>
@@ -82,7 +82,7 @@ END_TEST
 
 START_TEST(the_smallest_populations_move_and_stay_in_the_prior) {
   for (const size_t samples : {2, 3, 12})
-    for (const char *move : all_moves) {
+    for (const char *move : move_names()) {
       Run run({{1, 1, {1}}, {1, 1, {5}}, {1, 1, {1}}, {}, {}}, samples);
       ASSERT_OK(graft_prior_add_uniform(run.prior.get(), 1, 5, 6));
       run.use(move);
@@ -93,7 +93,7 @@ START_TEST(the_smallest_populations_move_and_stay_in_the_prior) {
 END_TEST
 
 START_TEST(what_double_precision_cannot_resolve_is_reported) {
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run misfit({{2, 1, {1, 0}}, {2, 1, {0, 1e10}}, {2, 2, {1, 0, 0, 1}}, {0}, {100}}, 100);
     misfit.use(move);
     misfit.finish(1);
@@ -140,7 +140,7 @@ const char *needs_heap_figures() {
 START_TEST(memory_is_as_foretold_and_does_not_grow_with_stages) {
   for (const auto &[parameters, samples] :
        {std::pair<size_t, size_t>{2, 20000}, {60, 2000}, {300, 40}})
-    for (const char *move : all_moves) {
+    for (const char *move : move_names()) {
       Run run(make_problem(3, std::vector<double>(parameters, 1), 1e-3), samples);
       run.prior = graft::io::allocate(graft_prior_alloc);
       ASSERT_OK(graft_prior_add_uniform(run.prior.get(), parameters, -5, 5));
@@ -153,8 +153,8 @@ START_TEST(memory_is_as_foretold_and_does_not_grow_with_stages) {
         ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
         bytes = heap_bytes() - before;
       }
-      const double foretold =
-          graft::bytes_needed(run.sampler->sampler->progress().move, parameters, samples);
+      const double foretold = graft::bytes_needed(
+          graft::move_named(run.sampler->sampler->progress().move), parameters, samples);
       ck_assert_msg(used[2] <= foretold && used[2] < 1.01 * used[0], "%s uses %g, %g of %g", move,
                     used[0], used[2], foretold);
       ck_assert_msg(used[2] > foretold / 2 || move == std::string("metropolis"), "%s uses %g of %g",
@@ -184,8 +184,8 @@ START_TEST(a_joint_problem_needs_no_more_than_foretold) {
       run.start();
       ASSERT_OK(graft_sampler_iterate(run.sampler.get()));
       const double used = heap_bytes() - before;
-      const double foretold =
-          graft::bytes_needed(run.sampler->sampler->progress().move, n + 1, samples, 5);
+      const double foretold = graft::bytes_needed(
+          graft::move_named(run.sampler->sampler->progress().move), n + 1, samples, 5);
       ck_assert_msg(used <= foretold && used > foretold / 4, "%s uses %g of %g", move, used,
                     foretold);
     }

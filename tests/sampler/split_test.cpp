@@ -70,7 +70,7 @@ Gathered assert_gives_on(size_t ranks, const Run &run, const Posterior &exact) {
 
 START_TEST(every_move_is_right_and_repeats_on_uneven_ranks) {
   const LinearProblem problem = make_problem(8, {1, 2, 0.5}, 0.1);
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     Run run(problem, 2051);
     run.use(move);
     const Gathered first = assert_gives_on(3, run, closed_form(problem));

@@ -69,7 +69,7 @@ const LinearProblem &problem() {
 
 // Thirteen steps bring in the jumps of hmc, and have bursts of several steps.
 START_TEST(every_move_goes_on_bit_for_bit) {
-  for (const char *move : all_moves) {
+  for (const char *move : move_names()) {
     assert_restores(run_of(linear_model(problem()), move, 13), 1);
     assert_restores(run_of(linear_model(problem()), move, 0), 2);
   }

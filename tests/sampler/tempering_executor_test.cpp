@@ -7,10 +7,10 @@ using namespace test;
 namespace {
 
 constexpr size_t samples = 2049;
-constexpr std::array general_moves{MoveKind::metropolis, MoveKind::pcn, MoveKind::hmc};
+constexpr std::array general_moves{"metropolis", "pcn", "hmc"};
 const Prior square(2, Marginal::uniform(-1, 1));
 
-std::unique_ptr<Sampler> bell_sampler(Fault fault, MoveKind move) {
+std::unique_ptr<Sampler> bell_sampler(Fault fault, const std::string &move) {
   return toy_sampler(Bell{fault}, square, options_with(samples, move));
 }
 
@@ -34,13 +34,12 @@ void assert_right_and_converged(const Finished &state, const test::Posterior &ex
 }
 
 START_TEST(auto_takes_the_best_move_that_the_model_allows) {
-  const auto move = [](bool offers_gradient, std::optional<MoveKind> wanted) {
+  const auto move = [](bool offers_gradient, const std::string &wanted) {
     return toy_sampler(Bell{}, square, options_with(9, wanted), offers_gradient)->progress().move;
   };
-  ck_assert(move(false, {}) == MoveKind::pcn && move(true, {}) == MoveKind::hmc);
-  ASSERT_CONTAINS(message_from([&] { move(false, MoveKind::hmc); }),
-                  "needs a model with a gradient");
-  ASSERT_CONTAINS(message_from([&] { move(true, MoveKind::gibbs); }), "needs a linear model");
+  ck_assert(move(false, "auto") == "pcn" && move(true, "auto") == "hmc");
+  ASSERT_CONTAINS(message_from([&] { move(false, "hmc"); }), "needs a model with a gradient");
+  ASSERT_CONTAINS(message_from([&] { move(true, "gibbs"); }), "needs a linear model");
 }
 END_TEST
 
@@ -73,7 +72,7 @@ START_TEST(a_banana_is_followed) {
 END_TEST
 
 START_TEST(one_nan_is_rejected_and_counted) {
-  for (const MoveKind move : general_moves) {
+  for (const std::string move : general_moves) {
     const Finished state = finish(*bell_sampler(Fault::one_nan, move));
     assert_right_and_converged(state, exact_bell());
     ck_assert(state.progress.stages[0].non_finite == 1 && state.progress.stages[1].non_finite == 0);
@@ -82,7 +81,7 @@ START_TEST(one_nan_is_rejected_and_counted) {
 END_TEST
 
 START_TEST(all_nan_is_an_error) {
-  ASSERT_CONTAINS(message_from([] { bell_sampler(Fault::all_nan, MoveKind::pcn)->iterate(); }),
+  ASSERT_CONTAINS(message_from([] { bell_sampler(Fault::all_nan, "pcn")->iterate(); }),
                   "NaN or infinite at all 2049 samples");
 }
 END_TEST
@@ -92,7 +91,7 @@ START_TEST(half_the_prior_may_be_ruled_out) {
   exact.mean[0] = Bell::sigma * std::sqrt(2 / M_PI);
   exact.sd[0] = Bell::sigma * std::sqrt(1 - 2 / M_PI);
   exact.log_evidence -= M_LN2;
-  for (const MoveKind move : general_moves)
+  for (const std::string move : general_moves)
     assert_right_and_converged(finish(*bell_sampler(Fault::half_ruled_out, move)), exact);
 }
 END_TEST
@@ -115,7 +114,7 @@ struct Spike : Bell {
 };
 
 START_TEST(a_region_that_the_weights_missed_is_reported) {
-  SamplerOptions options = options_with(1000, MoveKind::pcn);
+  SamplerOptions options = options_with(1000, "pcn");
   options.steps = 3000;
   ASSERT_CONTAINS(verdict(finish(*toy_sampler(Spike{}, square, options))), "had missed part");
 }

@@ -13,7 +13,6 @@ namespace { // each executor's objects have their own
 
 using graft::ConstMatrix;
 using graft::Matrix;
-using graft::MoveKind;
 
 // Density gives the log likelihood of column j, and its derivative by parameter i.
 template <class Density>
@@ -128,7 +127,7 @@ toy_sampler(Density density, const graft::Prior &prior, const graft::SamplerOpti
   return std::make_unique<graft::Tempering<Exec>>(make, prior, options, communicator);
 }
 
-inline graft::SamplerOptions options_with(size_t samples, std::optional<MoveKind> move = {}) {
+inline graft::SamplerOptions options_with(size_t samples, const std::string &move = "auto") {
   graft::SamplerOptions options;
   options.samples = samples;
   options.move = move;

@@ -17,8 +17,7 @@ graft_status graft_cascade_alloc(graft_cascade **cascade, const gsl_matrix *samp
       return graft_cascade{
           {checked_indices(parameters, rows.columns, INT_MAX), finite_copy("samples", rows),
            finite_copy("log_likelihood", view_of("log_likelihood", log_likelihood, rows.rows)),
-           log_evidence},
-          {}};
+           log_evidence}};
     });
   });
 }
@@ -26,7 +25,7 @@ graft_status graft_cascade_alloc(graft_cascade **cascade, const gsl_matrix *samp
 graft_status graft_cascade_add_dataset(graft_cascade *cascade, size_t dataset,
                                        const gsl_vector *anchor) {
   return guard([&] {
-    require("cascade", cascade).anchors[dataset] =
+    require("cascade", cascade).earlier.anchors[dataset] =
         anchor != nullptr ? finite_copy("anchor", view_of("anchor", anchor))
                           : std::vector<double>();
   });

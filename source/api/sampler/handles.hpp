@@ -1,10 +1,8 @@
 // What the C API's opaque handles hold.
 #pragma once
 
-#include "api/device.hpp"
-#include "sampler/split.hpp"
-
-#include <map>
+#include "sampler/replicates/replicate.hpp"
+#include "sampler/result/result.hpp"
 
 struct graft_prior {
   struct Block {
@@ -24,20 +22,17 @@ struct graft_model {
 
 struct graft_cascade {
   graft::Cascade earlier;
-  std::map<std::size_t, std::vector<double>> anchors; // of each settled data set; most are empty
 };
 
 struct graft_sampler_options {
   graft::SamplerOptions values;
   std::shared_ptr<const graft::Communicator> ranks = std::make_shared<graft::SingleProcess>();
+  graft_progress_fn progress = nullptr;
+  void *progress_data = nullptr;
 };
 
-struct graft_sampler {
-  std::unique_ptr<graft::Sampler> sampler;
-  graft::SamplerOptions options;
-  std::size_t parameters;
-  graft::Device device;
-  std::shared_ptr<const graft::Communicator> ranks;
+struct graft_sampler : graft::Replicate {};
 
-  graft::Split split() const { return {options.samples, ranks->size()}; }
+struct graft_result {
+  graft::Result result;
 };

@@ -4,8 +4,7 @@
 #include "api/guard.hpp"
 #include "api/lease.hpp"
 #include "api/routing.hpp"
-#include "api/sampler/handles.hpp"
-#include "api/sampler/scores.hpp"
+#include "api/sampler/devices.hpp"
 #include "model/chi_squared.hpp"
 
 using namespace graft;
@@ -25,10 +24,23 @@ void set_noise(LinearData &input, const gsl_vector *sd) {
   input.sd = view_of("sd", sd, input.data.rows);
 }
 
+StatedData stated_data(const LinearData &input) {
+  Cpu cpu;
+  StatedData data{to_host(cpu, input.data), to_host(cpu, input.sd)};
+  for (size_t i = 0; i < input.covariance.rows; ++i)
+    data.noise_sd.push_back(std::sqrt(input.covariance(i, i)));
+  for (const ConstMatrix kernel : input.kernels)
+    data.kernels.push_back(to_host(cpu, kernel));
+  data.kernel_covariance = to_host(cpu, input.kernel_covariance);
+  return data;
+}
+
 graft_model linear_model(const LinearData &input) {
   const size_t n = input.green.columns;
   const Lease engine(choose_device(gpu_is_faster::to_reduce(input.green.rows, n)));
-  return {n, {{std::make_shared<LinearPart>(engine->reduce(input)), nullptr, consecutive(n)}}};
+  Part part{std::make_shared<LinearPart>(engine->reduce(input)), nullptr, consecutive(n)};
+  part.data = std::make_shared<StatedData>(stated_data(input));
+  return {n, {std::move(part)}};
 }
 
 template <class Noise>
@@ -49,14 +61,6 @@ auto &linear_dataset(AnyModel *model, size_t dataset) {
   if (!part.linear)
     throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset, " is not linear");
   return part;
-}
-
-std::vector<double> own_columns(const Part &part, ConstMatrix all) {
-  std::vector<double> own;
-  for (size_t j = 0; j < all.rows; ++j)
-    for (const size_t i : part.parameters)
-      own.push_back(all(j, i));
-  return own;
 }
 
 } // namespace
@@ -152,6 +156,23 @@ graft_status graft_model_set_anchor(graft_model *model, size_t dataset, const gs
   });
 }
 
+graft_status graft_model_set_observed(graft_model *model, size_t dataset, const gsl_vector *data,
+                                      const gsl_vector *sd) {
+  return guard([&] {
+    Part &part = item_of("data set", require("model", model).parts, dataset);
+    if (part.linear)
+      throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset, " is linear, and has its data");
+    const size_t size = part.predictions() != 0 ? part.predictions() : view_of("data", data).rows;
+    StatedData stated{finite_copy("data", view_of("data", data, size)), {}};
+    if (sd != nullptr)
+      stated.noise_sd = finite_copy("sd", view_of("sd", sd, size));
+    for (size_t i = 0; i < stated.noise_sd.size(); ++i)
+      if (stated.noise_sd[i] <= 0)
+        throw Error(GRAFT_INVALID_ARGUMENT, "sd is not positive in row ", i, ", counting from 0");
+    part.data = std::make_shared<StatedData>(std::move(stated));
+  });
+}
+
 graft_status graft_model_chi_squared(const graft_model *model, size_t dataset,
                                      const gsl_vector *parameters, const gsl_vector *anchor,
                                      double *chi_squared) {
@@ -188,29 +209,8 @@ graft_status graft_model_predict(const graft_model *model, size_t dataset,
     const size_t rows = view_of("samples", samples).rows;
     const ConstMatrix all = view_of("samples", samples, rows, model->parameters);
     const Matrix result = view_of("predictions", predictions, rows, part.predictions());
-    const std::vector<double> own = own_columns(part, all);
-    const bool prefers_gpu = part.user ? part.user->has_on_device(UserModel::Quantity::prediction)
-                                       : gpu_is_faster::to_reduce(result.columns, all.columns);
-    Lease(choose_device(prefers_gpu))
-        ->evaluate(part, UserModel::Quantity::prediction,
-                   {own.data(), rows, part.parameters.size()}, result, thread_share());
+    chosen_devices().evaluate(part, UserModel::Quantity::prediction, all, result);
   });
-}
-
-std::vector<double> graft::score_user_models(const graft_model &model, ConstMatrix values) {
-  using Quantity = UserModel::Quantity;
-  std::vector<double> scores;
-  for (const Part &part : model.parts)
-    for (const Quantity quantity : {Quantity::log_likelihood, Quantity::log_prior}) {
-      if (!part.user || (quantity == Quantity::log_prior && !part.user->has_prior()))
-        continue;
-      const std::vector<double> own = own_columns(part, values);
-      scores.resize(scores.size() + values.rows);
-      Lease(part.user->has_on_host(quantity) ? cpu_device : choose_device(true))
-          ->evaluate(part, quantity, {own.data(), values.rows, part.parameters.size()},
-                     as_column(&scores[scores.size() - values.rows], values.rows), 1);
-    }
-  return scores;
 }
 
 void graft_model_free(graft_model *model) { delete model; }

@@ -3,7 +3,7 @@
 #include "api/arguments.hpp"
 #include "api/guard.hpp"
 #include "api/sampler/handles.hpp"
-#include "sampler/moves/move_kinds.hpp"
+#include "sampler/moves/traits.hpp"
 
 using namespace graft;
 
@@ -31,8 +31,29 @@ graft_status graft_sampler_options_set_replicate(graft_sampler_options *options,
   return guard([&] { values(options).replicate = checked_count("replicate", replicate, 0); });
 }
 
+graft_status graft_sampler_options_set_replicates(graft_sampler_options *options,
+                                                  size_t replicates) {
+  return guard(
+      [&] { values(options).replicates = checked_count("replicates", replicates, 1, 1000); });
+}
+
+graft_status graft_sampler_options_set_progress(graft_sampler_options *options,
+                                                graft_progress_fn progress, void *data) {
+  return guard([&] {
+    require("options", options).progress = progress;
+    options->progress_data = data;
+  });
+}
+
 graft_status graft_sampler_options_set_move(graft_sampler_options *options, const char *move) {
-  return guard([&] { values(options).move = parse_move(&require("move", move)); });
+  return guard([&] {
+    const std::string name = &require("move", move);
+    values(options).move = name == "auto" ? name : move_named(name).name;
+  });
+}
+
+const char *graft_sampler_move_name(size_t index) {
+  return index < all_moves().size() ? all_moves()[index].name : nullptr;
 }
 
 graft_status graft_sampler_options_set_steps(graft_sampler_options *options, size_t steps) {

@@ -2,93 +2,21 @@
 #include <graft/sampler.h>
 
 #include "api/guard.hpp"
-#include "api/lease.hpp"
-#include "api/routing.hpp"
-#include "api/sampler/handles.hpp"
+#include "api/sampler/devices.hpp"
 #include "api/together.hpp"
-#include "core/blas_threads.hpp"
 #include "sampler/convergence.hpp"
-#include "sampler/moves/move_kinds.hpp"
+#include "sampler/moves/traits.hpp"
+#include "sampler/result/record.hpp"
 
 using namespace graft;
 
 namespace {
 
-void settle(Inversion &inversion, const graft_cascade &cascade) {
-  const std::vector<size_t> &parameters = cascade.earlier.parameters;
-  checked_indices(parameters.data(), parameters.size(), inversion.prior.size());
-  inversion.cascade = cascade.earlier;
-  for (const auto &[dataset, anchor] : cascade.anchors) {
-    Part &part = item_of("data set", inversion.parts, dataset);
-    part.role = Part::Role::settled;
-    if (part.is_held && !anchor.empty() && anchor != part.anchor)
-      throw Error(GRAFT_INVALID_ARGUMENT, "the model error of data set ", dataset,
-                  ", counting from 0, is held at another anchor than the earlier run's");
-    if (!part.is_held && (part.has_model_error() || !anchor.empty()))
-      part.set_anchor(anchor, true);
-  }
-}
-
-Inversion describe(const graft_model &model, const graft_prior &prior,
-                   const graft_cascade *cascade) {
-  if (prior.parameters != model.parameters)
-    throw Error(GRAFT_SHAPE_MISMATCH, "the prior has ", prior.parameters,
-                " parameters, but the model has ", model.parameters);
-  const auto n = static_cast<double>(model.parameters);
-  require_memory<Cpu>(3 * sizeof(double) * n * n, model.parameters, " parameters"); // to set up
-  Inversion inversion(Prior{});
-  std::vector<size_t> from_model;
-  for (const auto &[count, marginal, is_from_model] : prior.blocks)
-    for (size_t k = 0; k < count; ++k) {
-      if (is_from_model)
-        from_model.push_back(inversion.prior.size());
-      inversion.prior.push_back(marginal);
-    }
-  inversion.parts = model.parts;
-  if (cascade != nullptr)
-    settle(inversion, *cascade);
-  inversion.parts.insert(inversion.parts.end(), prior.parts.begin(), prior.parts.end());
-  inversion.delegate_priors(from_model); // last, since their draws may depend on the others
-  inversion.require_consistent();
-  return inversion;
-}
-
-bool has_device_code(const Part &part) {
-  return part.user && part.user->has_on_device(UserModel::Quantity::log_likelihood);
-}
-
-// Ranks that differed in these would not call the same collectives.
-void require_same_settings(const Communicator &ranks, const SamplerOptions &options,
-                           const Inversion &inversion) {
-  require_same(ranks, "samples", options.samples);
-  require_same(ranks, "seed", options.seed);
-  require_same(ranks, "replicate", options.replicate);
-  require_same(ranks, "move", options.move ? 1 + static_cast<size_t>(*options.move) : 0);
-  require_same(ranks, "steps", options.steps);
-  require_same(ranks, "max_steps", options.max_steps.value_or(0));
-  require_same(ranks, "max_stages", options.max_stages);
-  require_same(ranks, "split", options.is_split_dynamic);
-  require_same(ranks, "prior_only", options.is_prior_only);
-  require_same(ranks, "the number of parameters", inversion.prior.size());
-  require_same(ranks, "the number of data sets and coupled priors", inversion.parts.size());
-  require_same(ranks, "the cascade", inversion.cascade ? inversion.cascade->values.size() : 0);
-  if (options.samples < 2 * ranks.size())
-    throw Error(GRAFT_INVALID_ARGUMENT, options.samples, " samples are too few for ", ranks.size(),
-                " ranks, expected 2 or more for each");
-}
-
-graft_sampler start_sampler(const Inversion &inversion, const graft_sampler_options &options) {
-  const size_t n = inversion.prior.size();
-  SamplerOptions values = options.values;
-  require_same_settings(*options.ranks, values, inversion);
-  values.threads = thread_share();
-  if (options.ranks->size() > 1)
-    limit_blas_threads(values.threads);
-  const Device device =
-      choose_device(gpu_is_faster::to_sample(n, values.samples / options.ranks->size()) ||
-                    std::any_of(inversion.parts.begin(), inversion.parts.end(), has_device_code));
-  return {Lease(device)->make_sampler(inversion, values, options.ranks), values, n, device,
-          options.ranks};
+const Cascade &checked(const Cascade &cascade, const graft_model &model) {
+  checked_indices(cascade.parameters.data(), cascade.parameters.size(), model.parameters);
+  for (const auto &settled : cascade.anchors)
+    checked_index("data set", settled.first, model.parts.size());
+  return cascade;
 }
 
 // find_cascade is called only once the ranks are ready to share its failure.
@@ -99,8 +27,10 @@ graft_status alloc_sampler(graft_sampler **sampler, const graft_model *model,
   return guard([&] {
     const graft_sampler_options options = or_defaults(given);
     hand_over_together(Ranks(options.ranks), "sampler", sampler, [&] {
-      return start_sampler(
-          describe(require("model", model), require("prior", prior), find_cascade()), options);
+      Inversion inversion = describe(require("model", model), require("prior", prior));
+      if (const graft_cascade *cascade = find_cascade())
+        inversion.start_from(checked(cascade->earlier, *model));
+      return graft_sampler{chosen_devices().start(inversion, options.values, options.ranks)};
     });
   });
 }
@@ -150,6 +80,33 @@ graft_status graft_sampler_log_evidence(const graft_sampler *sampler, double *lo
   });
 }
 
+graft_status graft_sampler_samples(const graft_sampler *sampler, gsl_matrix *samples,
+                                   gsl_vector *log_likelihood) {
+  return guard([&] {
+    require("sampler", sampler).ranks->together([&] {
+      const SampleViews to(samples, log_likelihood, sampler->options.samples, sampler->parameters);
+      sampler->gather_samples(to.samples, to.log_likelihood);
+    });
+  });
+}
+
+size_t graft_sampler_local_size(const graft_sampler *sampler) {
+  return sampler != nullptr ? sampler->local_size() : 0;
+}
+
+graft_status graft_sampler_local_samples(const graft_sampler *sampler, gsl_matrix *samples,
+                                         gsl_vector *log_likelihood) {
+  return guard([&] {
+    require("sampler", sampler).ranks->together([&] {
+      const size_t size = sampler->local_size();
+      const SampleViews to(samples, log_likelihood, size, sampler->parameters);
+      Buffer<Cpu> unwanted;
+      sampler->sampler->copy_samples(
+          to.samples, log_likelihood != nullptr ? to.log_likelihood : unwanted.matrix(size, 1));
+    });
+  });
+}
+
 graft_status graft_sampler_anchor(const graft_sampler *sampler, size_t dataset,
                                   gsl_vector *anchor) {
   return guard([&] {
@@ -169,36 +126,15 @@ size_t graft_sampler_stages(const graft_sampler *sampler) {
 }
 
 const char *graft_sampler_device(const graft_sampler *sampler) {
-  return sampler == nullptr ? "" : sampler->device == cpu_device ? "cpu" : "gpu";
+  return sampler != nullptr ? sampler->device() : "";
 }
 
 const char *graft_sampler_move(const graft_sampler *sampler) {
-  return sampler != nullptr ? traits_of(progress_of(sampler).move).name : "";
+  return sampler != nullptr ? move_named(progress_of(sampler).move).name : "";
 }
 
 double graft_sampler_stage(const graft_sampler *sampler, size_t stage, graft_stage_field field) {
   if (stage >= graft_sampler_stages(sampler))
     return not_a_number;
-  const Stage &record = progress_of(sampler).stages[stage];
-  switch (field) {
-  case GRAFT_STAGE_BETA:
-    return record.beta;
-  case GRAFT_STAGE_EFFECTIVE_SAMPLES:
-    return record.effective_samples;
-  case GRAFT_STAGE_STEPS:
-    return static_cast<double>(record.steps);
-  case GRAFT_STAGE_ACCEPTANCE:
-    return record.acceptance;
-  case GRAFT_STAGE_CORRELATION:
-    return record.correlation;
-  case GRAFT_STAGE_NON_FINITE:
-    return static_cast<double>(record.non_finite);
-  case GRAFT_STAGE_SECONDS:
-    return record.seconds;
-  case GRAFT_STAGE_DRIFT:
-    return record.drift;
-  case GRAFT_STAGE_EVALUATIONS:
-    return record.evaluations;
-  }
-  return not_a_number;
+  return field_of(record_of(progress_of(sampler).stages[stage]), field);
 }

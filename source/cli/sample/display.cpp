@@ -48,18 +48,18 @@ void print_totals(const Progress &progress) {
 } // namespace
 
 // mpirun gives its ranks a terminal even when its own output goes to a file.
-Display::Display(size_t replicates)
-    : replicates_(replicates), is_terminal_(isatty(STDOUT_FILENO) != 0 && !is_launched()) {}
+Display::Display() : is_terminal_(isatty(STDOUT_FILENO) != 0 && !is_launched()) {}
 
-void Display::started(const graft_sampler &sampler, size_t replicate, bool is_resumed) {
-  const Progress &progress = sampler.sampler->progress();
-  const size_t ranks = sampler.ranks->size();
+void Display::started(const Replicate &replicate, bool is_resumed) {
+  const Progress &progress = replicate.progress();
+  const size_t ranks = replicate.ranks->size();
   const std::string shared =
-      detail::join(" of rank 0, in a ", sampler.options.is_split_dynamic ? "dynamic" : "static",
+      detail::join(" of rank 0, in a ", replicate.options.is_split_dynamic ? "dynamic" : "static",
                    " split over ", ranks, " ranks");
-  std::printf("Replicate %zu of %zu: %zu samples on the %s%s, moved by %s\n", replicate + 1,
-              replicates_, graft_sampler_size(&sampler), graft_sampler_device(&sampler),
-              ranks > 1 ? shared.c_str() : "", graft_sampler_move(&sampler));
+  std::printf("Replicate %zu of %zu: %zu samples on the %s%s, moved by %s\n",
+              replicate.options.replicate + size_t{1}, replicate.options.replicates,
+              replicate.options.samples, replicate.device(), ranks > 1 ? shared.c_str() : "",
+              progress.move.c_str());
   if (is_resumed)
     std::printf("Resumed in stage %zu, after %zu of its steps\n", progress.stages.size() + 1,
                 progress.open ? progress.open->record.steps + progress.open->taken : 0);
@@ -79,8 +79,8 @@ void Display::announce_search(const Progress &progress) {
   std::fflush(stdout);
 }
 
-void Display::advanced(const graft_sampler &sampler) {
-  const Progress &progress = sampler.sampler->progress();
+void Display::advanced(const Replicate &replicate) {
+  const Progress &progress = replicate.progress();
   const double seconds = progress.open ? progress.open->record.seconds : progress.floor.seconds;
   announce_search(progress);
   if (progress.is_between_stages()) {

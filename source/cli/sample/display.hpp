@@ -2,7 +2,6 @@
 // terminal that news is one line that changes; in a log it is plain lines, now and then.
 #pragma once
 
-#include "api/sampler/handles.hpp"
 #include "cli/sample/signals.hpp"
 #include "core/stopwatch.hpp"
 #include "io/observer.hpp"
@@ -18,13 +17,13 @@ public:
 
 class Display final : public Quiet {
 public:
-  explicit Display(size_t replicates);
+  Display();
   ~Display() override { clear_news(); }
   Display(const Display &) = delete;
   Display &operator=(const Display &) = delete;
 
-  void started(const graft_sampler &sampler, size_t replicate, bool is_resumed) override;
-  void advanced(const graft_sampler &sampler) override;
+  void started(const Replicate &replicate, bool is_resumed) override;
+  void advanced(const Replicate &replicate) override;
   void checkpointed(double seconds, bool is_written, const std::string &failure) override;
   // What the checkpoints cost, if there were any.
   void finish();
@@ -34,7 +33,6 @@ private:
   void print_news(const Progress &progress);
   void clear_news();
 
-  size_t replicates_;
   bool is_terminal_, is_news_showing_ = false, is_searching_ = false;
   Stopwatch run_, since_output_;
   size_t checkpoints_ = 0;

@@ -24,11 +24,11 @@ Problem read_with_flags(const SampleArguments &arguments) {
   return problem;
 }
 
-void report(const Outcome &outcome, const Request &request) {
+void report(const RunEnd &outcome, const Request &request) {
   if (outcome.result) {
     print_evidence(*outcome.result);
     std::printf(". Wrote %s\n", request.output.c_str());
-  } else if (outcome.kind == Outcome::Kind::stopped) {
+  } else if (outcome.kind == RunEnd::Kind::stopped) {
     std::printf("Stopped by a signal. Wrote %s; go on with --resume\n",
                 request.checkpoint().c_str());
   } else {
@@ -59,9 +59,9 @@ ExitStatus sample(const SampleArguments &arguments, const Ranks &ranks) {
           : arguments.output,
       arguments.force, arguments.resume};
 
-  Display display(problem.replicates);
+  Display display;
   Quiet quiet;
-  const Outcome outcome = run(problem, request, stop_requested(), is_root ? display : quiet);
+  const RunEnd outcome = run(problem, request, stop_requested(), is_root ? display : quiet);
   if (is_root) {
     display.finish();
     report(outcome, request);
@@ -69,9 +69,9 @@ ExitStatus sample(const SampleArguments &arguments, const Ranks &ranks) {
   }
   if (!outcome.prediction_failure.empty())
     throw Error(GRAFT_MODEL_FAILURE, outcome.prediction_failure);
-  return outcome.kind == Outcome::Kind::stopped ? stopped
-         : outcome.warning.empty()              ? success
-                                                : not_converged;
+  return outcome.kind == RunEnd::Kind::stopped ? stopped
+         : outcome.warning.empty()             ? success
+                                               : not_converged;
 }
 
 } // namespace graft::cli

@@ -39,30 +39,32 @@ size_t bytes_in(ConstMatrix rows) { return bytes_of<double>(rows.rows, rows.colu
 
 } // namespace
 
-CheckpointBytes checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
+CheckpointBytes checkpoint_bytes(const Replicate &replicate, bool in_open_stage,
                                  size_t finished_replicates) {
-  const size_t state = sampler.sampler->state_size(in_open_stage);
-  const size_t finished = finished_replicates * sampler.options.samples * (sampler.parameters + 1);
+  const size_t state = replicate.sampler->state_size(in_open_stage);
+  const size_t finished =
+      finished_replicates * replicate.options.samples * (replicate.parameters + 1);
   return {sizeof(double) * static_cast<double>(state),
           sizeof(double) * static_cast<double>(state + finished)};
 }
 
 std::unique_ptr<WordWriter> begin_checkpoint(const std::string &path, const RunRecord &record,
-                                             const graft_sampler &sampler,
+                                             const Replicate &replicate,
                                              const std::vector<char> &outline,
-                                             const Result &finished) {
-  const Communicator &ranks = *sampler.ranks;
-  SamplerState state = sampler.sampler->export_state();
+                                             const StoredResult &finished) {
+  const Communicator &ranks = *replicate.ranks;
+  SamplerState state = replicate.sampler->export_state();
   auto writer = ranks.is_root() ? std::make_unique<WordWriter>(path) : nullptr;
   if (writer) {
     writer->add(magic);
     writer->add(checkpoint_format_version);
     writer->add(record.may_replace ? 1 : 0);
     writer->add_section(writer->keep(record.identity));
+    writer->add_section(writer->keep(state.progress.move));
     writer->add_section(writer->keep(to_numbers(state)));
-    writer->add(bytes_of<double>(sampler.options.samples, state.width));
+    writer->add(bytes_of<double>(replicate.options.samples, state.width));
   }
-  for_each_piece(ranks, sampler.split(), state,
+  for_each_piece(ranks, replicate.split(), state,
                  [&](Matrix own, Matrix at_root, const auto &owners, const auto &roots) {
                    ranks.deal(own, owners, at_root, roots);
                    if (writer)
@@ -93,7 +95,12 @@ Checkpoint::Checkpoint(const std::string &path)
   file_.seekg(sizeof head);
   record.may_replace = head[2] != 0;
   read_section(record.identity);
+  const bool has_move_name = head[1] >= 3;
+  if (has_move_name)
+    read_section(move);
   read_section(numbers);
+  if (!has_move_name)
+    move = take_move_code(numbers);
 
   Word row_bytes = 0;
   read(&row_bytes, sizeof row_bytes);
@@ -118,8 +125,10 @@ void Checkpoint::read_finished() {
 SamplerState Checkpoint::read_state(Checkpoint *checkpoint, const Communicator &ranks,
                                     size_t samples) {
   std::vector<double> numbers = checkpoint != nullptr ? checkpoint->numbers : std::vector<double>();
+  std::string move = checkpoint != nullptr ? checkpoint->move : "";
   ranks.share(numbers);
-  SamplerState state = from_numbers(numbers);
+  ranks.share(move);
+  SamplerState state = from_numbers(move, numbers);
   const Split split{samples, ranks.size()};
   state.rows.resize(bytes_of<double>(split.size(ranks.rank()), state.width) / sizeof(double));
   for_each_piece(ranks, split, state,

@@ -5,13 +5,13 @@
 #include "api/sampler/handles.hpp"
 #include "io/checkpoint/schedule.hpp"
 #include "io/checkpoint/word_writer.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
 #include <fstream>
 
 namespace graft::io {
 
-constexpr std::int64_t checkpoint_format_version = 2;
+constexpr std::int64_t checkpoint_format_version = 3;
 
 struct RunRecord {
   std::string identity;
@@ -19,15 +19,15 @@ struct RunRecord {
 };
 
 // Those of the samples and the adaptation, which are nearly all.
-CheckpointBytes checkpoint_bytes(const graft_sampler &sampler, bool in_open_stage,
+CheckpointBytes checkpoint_bytes(const Replicate &replicate, bool in_open_stage,
                                  size_t finished_replicates);
 
 // All ranks call it. The root gets a writer to finish, which needs the sampler no more, but still
 // reads the finished replicates' outline and samples.
 std::unique_ptr<WordWriter> begin_checkpoint(const std::string &path, const RunRecord &record,
-                                             const graft_sampler &sampler,
+                                             const Replicate &replicate,
                                              const std::vector<char> &outline,
-                                             const Result &finished);
+                                             const StoredResult &finished);
 
 class Checkpoint {
 public:
@@ -38,8 +38,9 @@ public:
   static SamplerState read_state(Checkpoint *checkpoint, const Communicator &ranks, size_t samples);
 
   RunRecord record;
+  std::string move;
   std::vector<double> numbers; // of the state
-  Result finished;             // the replicates that had ended
+  StoredResult finished;       // the replicates that had ended
 
 private:
   void read(void *data, size_t bytes);

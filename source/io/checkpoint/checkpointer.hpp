@@ -13,16 +13,15 @@ namespace graft::io {
 class Checkpointer {
 public:
   // finished has the replicates that have ended. Their samples must not move until stop_writing.
-  Checkpointer(const Problem &problem, const Request &request, const Result &finished,
-               Observer &observer)
-      : problem_(problem), request_(request), finished_(finished), observer_(observer) {}
+  Checkpointer(const Request &request, const StoredResult &finished, Observer &observer)
+      : request_(request), finished_(finished), observer_(observer) {}
 
   // Returns false if some rank wants to stop, once the run is saved.
-  bool pause(const graft_sampler &sampler, bool wants_to_stop);
+  bool pause(const Replicate &replicate, bool wants_to_stop);
   // For a run that has gone back to its limit checkpoint, which then is the ordinary one.
-  void leave_limit_behind(const graft_sampler &sampler);
+  void leave_limit_behind(const Replicate &replicate);
   // For a run that a failure in its predictions or its writing would otherwise lose.
-  void save_finished(const graft_sampler &sampler);
+  void save_finished(const Replicate &replicate);
   // Abandons a checkpoint that is on its way.
   void stop_writing();
 
@@ -38,17 +37,16 @@ private:
     CheckpointSeconds seconds;
   };
 
-  bool is_due(const graft_sampler &sampler);
-  void try_machine(const graft_sampler &sampler);
-  void save_in_background(const graft_sampler &sampler);
-  WordWriter::Status save_now(const std::string &path, const graft_sampler &sampler);
-  void require_saved(const graft_sampler &sampler);
-  std::unique_ptr<WordWriter> begin(const std::string &path, const graft_sampler &sampler);
-  CheckpointBytes bytes_now(const graft_sampler &sampler) const;
+  bool is_due(const Replicate &replicate);
+  void try_machine(const Replicate &replicate);
+  void save_in_background(const Replicate &replicate);
+  WordWriter::Status save_now(const std::string &path, const Replicate &replicate);
+  void require_saved(const Replicate &replicate);
+  std::unique_ptr<WordWriter> begin(const std::string &path, const Replicate &replicate);
+  CheckpointBytes bytes_now(const Replicate &replicate) const;
 
-  const Problem &problem_;
   const Request &request_;
-  const Result &finished_;
+  const StoredResult &finished_;
   std::vector<char> outline_;
   size_t outlined_replicates_ = 0;
   Observer &observer_;

@@ -3,7 +3,7 @@
 
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/checkpoint/identity.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
 namespace graft::io {
 

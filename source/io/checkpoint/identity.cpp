@@ -3,7 +3,6 @@
 #include "api/sampler/handles.hpp"
 #include "io/arrays/text_number.hpp"
 #include "io/problem/toml_table.hpp"
-#include "sampler/moves/move_kinds.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -89,8 +88,8 @@ Identity::Identity(const Problem &problem) {
   add_facts(document, "", problem, facts);
   facts["samples"] = std::to_string(options.samples);
   facts["seed"] = std::to_string(options.seed);
-  facts["replicates"] = std::to_string(problem.replicates);
-  facts["move"] = options.move ? traits_of(*options.move).name : "auto";
+  facts["replicates"] = std::to_string(options.replicates);
+  facts["move"] = options.move;
   facts["steps"] = options.steps != 0 ? std::to_string(options.steps) : "adaptive";
   if (options.is_prior_only)
     facts["prior_only"] = "true";
@@ -147,7 +146,7 @@ std::string Identity::change_since(const Identity &earlier, const Problem &probl
     text += (k > 0 ? "; " : "") + changes[k];
   if (changes.size() > most_named)
     text += detail::join("; and ", changes.size() - most_named, " more");
-  return text.empty() ? earlier.probe.change_in(*problem.model) : text;
+  return text.empty() ? change_in_model(*problem.model, earlier.probe) : text;
 }
 
 std::string Identity::difference_from(const Identity &other, const Problem &problem) const {

@@ -2,7 +2,7 @@
 // a probe of users' models. Results and checkpoints store it as TOML.
 #pragma once
 
-#include "io/checkpoint/probe.hpp"
+#include "io/problem/problem.hpp"
 
 #include <map>
 

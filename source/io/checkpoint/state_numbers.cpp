@@ -2,6 +2,8 @@
 
 #include <graft/error.hpp>
 
+#include <array>
+
 namespace graft::io {
 namespace {
 
@@ -21,8 +23,7 @@ void transfer(Archive &archive, State &state) {
     return list;
   };
   auto &progress = state.progress;
-  archive(progress.move, progress.log_evidence, progress.is_anchor_adrift, state.non_finite,
-          state.width);
+  archive(progress.log_evidence, progress.is_anchor_adrift, state.non_finite, state.width);
   for (auto &stage : sized(progress.stages))
     transfer_stage(archive, stage);
   if (auto &open = sized(progress.open)) {
@@ -42,7 +43,7 @@ void transfer(Archive &archive, State &state) {
           floor.evaluations, floor.seconds);
 }
 
-struct Writer {
+struct StateWriter {
   template <class... Values>
   void operator()(const Values &...values) {
     (numbers.push_back(static_cast<double>(values)), ...);
@@ -63,7 +64,7 @@ struct Writer {
   std::vector<double> numbers;
 };
 
-struct Reader {
+struct StateReader {
   template <class... Values>
   void operator()(Values &...values) {
     (read(values), ...);
@@ -86,9 +87,6 @@ struct Reader {
   }
   void read(size_t &value) { value = whole(size_t{1} << 53); }
   void read(bool &value) { value = whole(1) == 1; }
-  void read(MoveKind &move) {
-    move = static_cast<MoveKind>(whole(static_cast<size_t>(MoveKind::gibbs)));
-  }
   void read(Floor::Phase &phase) {
     phase = static_cast<Floor::Phase>(whole(static_cast<size_t>(Floor::Phase::probing)));
   }
@@ -114,16 +112,23 @@ struct Reader {
 } // namespace
 
 std::vector<double> to_numbers(const SamplerState &state) {
-  Writer writer;
+  StateWriter writer;
   transfer(writer, state);
   return std::move(writer.numbers);
 }
 
-SamplerState from_numbers(const std::vector<double> &numbers) {
-  Reader reader{numbers};
-  SamplerState state{};
+SamplerState from_numbers(const std::string &move, const std::vector<double> &numbers) {
+  StateReader reader{numbers};
+  SamplerState state{{move, {}}};
   transfer(reader, state);
   return state;
+}
+
+std::string take_move_code(std::vector<double> &numbers) {
+  constexpr std::array names{"metropolis", "pcn", "hmc", "gibbs"};
+  const char *name = names.at(StateReader{numbers}.whole(names.size() - 1));
+  numbers.erase(numbers.begin());
+  return name;
 }
 
 } // namespace graft::io

@@ -74,11 +74,11 @@ std::vector<ParameterBlock> covered_blocks(const TomlTable &table,
 
 std::string name_of(const TomlTable &table, const Problem &problem) {
   if (table.has("name"))
-    return read_new_name(table, names_of(problem.datasets));
+    return read_new_name(table, problem.datasets);
   std::string name = table.name() == "[model]"
                          ? "model"
                          : "dataset_" + std::to_string(problem.datasets.size() + 1);
-  if (find_named(problem.datasets, name) != nullptr)
+  if (std::count(problem.datasets.begin(), problem.datasets.end(), name) != 0)
     throw table.wrong("name", "one, since \"" + name + "\" is taken");
   return name;
 }
@@ -100,19 +100,18 @@ void read_datasets(const TomlTable &root, const graft_model_interface *linked, P
   std::multiset<std::string> with_prior;
   problem.model = allocate(graft_model_alloc_joint, count_parameters(problem.blocks));
   for (const TomlTable &table : tables) {
-    Dataset dataset{name_of(table, problem)};
+    std::string name = name_of(table, problem);
     const std::vector<ParameterBlock> blocks = covered_blocks(table, scales, problem);
     const std::vector<size_t> parameters = indices_of(blocks);
     const Handle<graft_model> part =
-        is_linear(table) ? read_linear_dataset(table, parameters.size(), problem, dataset)
-                         : read_user_dataset(table, blocks, linked, problem, dataset, with_prior);
+        is_linear(table) ? read_linear_dataset(table, parameters.size(), problem)
+                         : read_user_dataset(table, blocks, linked, problem, with_prior);
     check(graft_model_add(problem.model.get(), part.get(), parameters.data()));
     if (is_linear(table) && table.has("noise_scale")) {
       const ParameterBlock &scale = noise_scale_of(table, problem);
       check(graft_model_set_noise_scale(problem.model.get(), problem.datasets.size(), scale.first));
-      dataset.noise_scale = scale.name;
     }
-    problem.datasets.push_back(std::move(dataset));
+    problem.datasets.push_back(std::move(name));
     for (const ParameterBlock &block : blocks)
       used.insert(block.name);
   }

@@ -12,14 +12,13 @@ namespace graft::io {
 // whose type is "linked", and may be null.
 void read_datasets(const TomlTable &root, const graft_model_interface *linked, Problem &problem);
 
-// Each gives a model of the blocks that the table covers, one after another, and fills in what the
-// result needs to know of the data set.
-Handle<graft_model> read_linear_dataset(const TomlTable &table, size_t parameters, Problem &problem,
-                                        Dataset &dataset);
+// Each gives a model of the blocks that the table covers, one after another.
+Handle<graft_model> read_linear_dataset(const TomlTable &table, size_t parameters,
+                                        Problem &problem);
 // Adds the blocks whose prior it supplies to with_prior.
 Handle<graft_model> read_user_dataset(const TomlTable &table,
                                       const std::vector<ParameterBlock> &blocks,
                                       const graft_model_interface *linked, Problem &problem,
-                                      Dataset &dataset, std::multiset<std::string> &with_prior);
+                                      std::multiset<std::string> &with_prior);
 
 } // namespace graft::io

@@ -1,7 +1,5 @@
 #include "io/problem/datasets.hpp"
 
-#include <cmath>
-
 namespace graft::io {
 namespace {
 
@@ -53,8 +51,8 @@ graft_status alloc_linear(graft_model **model, const gsl_matrix &green, const gs
 
 } // namespace
 
-Handle<graft_model> read_linear_dataset(const TomlTable &table, size_t parameters, Problem &problem,
-                                        Dataset &dataset) {
+Handle<graft_model> read_linear_dataset(const TomlTable &table, size_t parameters,
+                                        Problem &problem) {
   const bool is_full = table.has("covariance");
   if (is_full == table.has("sigma"))
     throw input_error(table.place("sigma"),
@@ -89,17 +87,6 @@ Handle<graft_model> read_linear_dataset(const TomlTable &table, size_t parameter
   if (error && error->anchor) {
     const gsl_vector anchor = error->anchor->vector();
     check(graft_model_set_anchor(made, 0, &anchor, static_cast<int>(error->is_held)));
-  }
-
-  dataset.is_linear = true;
-  dataset.observed = data.array.values;
-  for (size_t i = 0; i < green.array.rows; ++i)
-    dataset.noise_sd.push_back(is_full ? std::sqrt(gsl_matrix_get(&covariance, i, i))
-                                       : gsl_vector_get(&sd, i));
-  if (error) {
-    for (ArraySource &kernel : error->kernels)
-      dataset.kernels.push_back(std::move(kernel.array));
-    dataset.kernel_covariance = error->covariance.array;
   }
   return model;
 }

@@ -1,8 +1,8 @@
 // The prior of a [[parameters]] block.
 #pragma once
 
-#include "io/problem/blocks.hpp"
 #include "io/problem/source.hpp"
+#include "sampler/result/blocks.hpp"
 
 #include <graft/prior.h>
 

@@ -4,7 +4,7 @@
 #include "io/problem/cascade_table.hpp"
 #include "io/problem/datasets.hpp"
 #include "io/problem/prior_table.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -46,6 +46,13 @@ void read_block(const TomlTable &table, Problem &problem) {
        add_prior(table.table("prior", "the prior"), count, reader, problem.prior.get())});
 }
 
+TomlTable::Keys move_names() {
+  TomlTable::Keys names{"auto"};
+  for (size_t k = 0; graft_sampler_move_name(k) != nullptr; ++k)
+    names.emplace_back(graft_sampler_move_name(k));
+  return names;
+}
+
 void read_sampler(const TomlTable &table, Problem &problem) {
   table.allow({"samples", "seed", "move", "replicates", "steps", "max_steps", "max_stages", "split",
                "prior_only"});
@@ -61,11 +68,11 @@ void read_sampler(const TomlTable &table, Problem &problem) {
     check(
         graft_sampler_options_set_seed(problem.options.get(), table.integer("seed", 0, INT64_MAX)));
   if (table.has("replicates"))
-    problem.replicates = table.integer("replicates", 1, 1000);
+    check(graft_sampler_options_set_replicates(problem.options.get(),
+                                               table.integer("replicates", 1, 1000)));
   if (table.has("move"))
-    check(graft_sampler_options_set_move(
-        problem.options.get(),
-        table.choice("move", {"auto", "gibbs", "hmc", "pcn", "metropolis"}).c_str()));
+    check(graft_sampler_options_set_move(problem.options.get(),
+                                         table.choice("move", move_names()).c_str()));
   if (table.has("split"))
     check(graft_sampler_options_set_split(problem.options.get(),
                                           table.choice("split", {"static", "dynamic"}).c_str()));

@@ -1,27 +1,15 @@
 // A problem file, read, checked and turned into the C API's objects.
 #pragma once
 
-#include "io/arrays/array.hpp"
+#include "api/sampler/run.hpp"
 #include "io/handle.hpp"
 #include "io/input_error.hpp"
 #include "io/other_directory.hpp"
-#include "io/problem/blocks.hpp"
 #include "io/problem/input.hpp"
 
 namespace graft::io {
 
 class TomlTable;
-
-struct Dataset {
-  std::string name;
-  bool is_linear = false;
-  std::vector<double> observed{}, noise_sd{}; // a user's model may give neither, or only the first
-  std::string noise_scale{};                  // the name of its block, or empty
-  std::vector<Array> kernels{};               // of the model error, if there is one
-  Array kernel_covariance{};
-
-  std::size_t anchor_size() const { return kernels.empty() ? 0 : kernels[0].columns; }
-};
 
 struct Problem {
   Problem() = default;
@@ -36,15 +24,13 @@ struct Problem {
       place; // for faults that show when sampling starts: the cascade's line, or the whole file
   std::vector<Input> inputs;
   std::vector<ParameterBlock> blocks;
-  std::vector<Dataset> datasets;
+  std::vector<std::string> datasets;       // their names
   std::vector<std::shared_ptr<void>> lent; // to users' models, which it must outlive
   Handle<graft_prior> prior;
   Handle<graft_model> model;
-  std::vector<Handle<graft_cascade>> cascades; // of each replicate, or none
-  std::vector<double> inherited_errors;        // of the log evidence that each cascade starts from
-  std::string warning;                         // why no run of it can count as converged
+  std::unique_ptr<const Result> earlier_result; // of a cascade
+  EarlierRun earlier{};
   Handle<graft_sampler_options> options;
-  std::size_t replicates = 1;
   mutable std::filesystem::path model_directory; // if a user's model has called chdir
 };
 

@@ -1,4 +1,5 @@
 #include <graft/problem.h>
+#include <graft/ranks.hpp>
 
 #include "api/arguments.hpp"
 #include "api/guard.hpp"
@@ -13,22 +14,24 @@ struct graft_problem {
 
 namespace {
 
+// A request to stop ends with its run, even one that fails.
+struct ClearFlag {
+  void operator()(std::atomic<bool> *flag) const { *flag = false; }
+};
+
 graft_status sample(graft_problem *handle, const char *output, bool resume) {
   return guard([&] {
     const io::Problem &problem = require("problem", handle).problem;
     io::Request request{"", false, resume};
-    problem.options->ranks->together([&] {
+    Ranks(problem.options->ranks).together([&] {
       request = {&require("output", output), false, resume};
     });
     io::Observer nobody;
-    const io::Outcome outcome = io::run(problem, request, *handle->stop, nobody);
-    *handle->stop = false;
-    if (outcome.kind == io::Outcome::Kind::stopped)
+    const std::unique_ptr<std::atomic<bool>, ClearFlag> used_up(handle->stop.get());
+    const io::RunEnd outcome = io::run(problem, request, *handle->stop, nobody);
+    if (outcome.kind == io::RunEnd::Kind::stopped)
       throw Error(GRAFT_INCOMPLETE, "the run was stopped, and ", request.checkpoint(), " holds it");
-    if (!outcome.prediction_failure.empty())
-      throw Error(GRAFT_MODEL_FAILURE, outcome.prediction_failure);
-    if (!outcome.warning.empty())
-      throw Error(GRAFT_NOT_CONVERGED, outcome.warning);
+    require_sound(outcome.warning, outcome.prediction_failure);
   });
 }
 
@@ -57,6 +60,13 @@ graft_status graft_problem_resume(graft_problem *problem, const char *output) {
 void graft_problem_stop(graft_problem *problem) {
   if (problem != nullptr)
     *problem->stop = true;
+}
+
+graft_status graft_result_read(const char *path, graft_result **result) {
+  return guard([&] {
+    hand_over("result", result,
+              [&] { return graft_result{io::read_finished_run(&require("path", path))}; });
+  });
 }
 
 void graft_problem_free(graft_problem *problem) { delete problem; }

@@ -33,10 +33,9 @@ const graft_model_interface *load_plugin(const TomlTable &table, Problem &proble
   return functions;
 }
 
-class Setup : public graft_setup {
+class PluginSetup : public graft_setup {
 public:
-  Setup(const TomlTable &table, const std::vector<ParameterBlock> &blocks, Problem &problem,
-        Dataset &dataset)
+  PluginSetup(const TomlTable &table, const std::vector<ParameterBlock> &blocks, Problem &problem)
       : graft_setup{count_parameters(blocks),
                     0,
                     has_key,
@@ -50,8 +49,7 @@ public:
                     get_block,
                     refuse_key,
                     take_observed},
-        table_(table), blocks_(blocks), problem_(problem), dataset_(dataset),
-        reader_(problem.inputs) {}
+        table_(table), blocks_(blocks), problem_(problem), reader_(problem.inputs) {}
 
   // Throws the first cause that was noted, or at a key that nothing asked for.
   void finish(int status) const {
@@ -60,18 +58,27 @@ public:
     if (status != 0)
       throw input_error(table_.place(), "the model's set-up returned ", status,
                         " and gave no cause");
-    if (const size_t given = dataset_.observed.size();
+    if (const size_t given = data_.observed.size();
         given != 0 && predictions != 0 && given != predictions)
       throw input_error(table_.place(), "the model's set-up gave ", given,
                         " observed data, expected ", predictions, ", one for each prediction");
     table_.allow({asked_.begin(), asked_.end()});
   }
 
+  void give_data(graft_model *model) const {
+    if (data_.observed.empty())
+      return;
+    const size_t size = data_.observed.size();
+    const gsl_vector data = gsl_vector_const_view_array(data_.observed.data(), size).vector;
+    const gsl_vector sd = gsl_vector_const_view_array(data_.noise_sd.data(), size).vector;
+    check(graft_model_set_observed(model, 0, &data, data_.noise_sd.empty() ? nullptr : &sd));
+  }
+
 private:
   // No exception may pass through the model's C frames.
   template <class Action>
   static int attempt(graft_setup *setup, Action action) noexcept {
-    auto &self = static_cast<Setup &>(*setup);
+    auto &self = static_cast<PluginSetup &>(*setup);
     try {
       std::filesystem::path callers = self.callers_directory_;
       const InOtherDirectory reading(callers);
@@ -85,7 +92,7 @@ private:
 
   template <class Action>
   static int attempt(graft_setup *setup, const char *key, Action action) noexcept {
-    return attempt(setup, [&](Setup &self) {
+    return attempt(setup, [&](PluginSetup &self) {
       self.asked_.insert(key);
       action(self);
     });
@@ -100,37 +107,38 @@ private:
 
   static int has_key(graft_setup *setup, const char *key) {
     bool found = false;
-    attempt(setup, key, [&](Setup &self) { found = self.table_.has(key); });
+    attempt(setup, key, [&](PluginSetup &self) { found = self.table_.has(key); });
     return static_cast<int>(found);
   }
 
   static int get_number(graft_setup *setup, const char *key, double *value) {
-    return attempt(setup, key, [&](Setup &self) { *value = self.table_.number(key); });
+    return attempt(setup, key, [&](PluginSetup &self) { *value = self.table_.number(key); });
   }
 
   static int get_integer(graft_setup *setup, const char *key, long least, long most, long *value) {
     return attempt(setup, key,
-                   [&](Setup &self) { *value = self.table_.integer(key, least, most); });
+                   [&](PluginSetup &self) { *value = self.table_.integer(key, least, most); });
   }
 
   static int get_boolean(graft_setup *setup, const char *key, int *value) {
-    return attempt(setup, key, [&](Setup &self) { *value = self.table_.boolean(key) ? 1 : 0; });
+    return attempt(setup, key,
+                   [&](PluginSetup &self) { *value = self.table_.boolean(key) ? 1 : 0; });
   }
 
   static int get_text(graft_setup *setup, const char *key, const char **value) {
     return attempt(setup, key,
-                   [&](Setup &self) { *value = self.keep(self.table_.text(key)).c_str(); });
+                   [&](PluginSetup &self) { *value = self.keep(self.table_.text(key)).c_str(); });
   }
 
   static int get_path(graft_setup *setup, const char *key, const char **value) {
-    return attempt(setup, key, [&](Setup &self) {
+    return attempt(setup, key, [&](PluginSetup &self) {
       *value = self.keep(self.start_.fixed(self.reader_.path(self.table_, key))).c_str();
     });
   }
 
   static int get_matrix(graft_setup *setup, const char *key, size_t rows, size_t columns,
                         const gsl_matrix **value) {
-    return attempt(setup, key, [&](Setup &self) {
+    return attempt(setup, key, [&](PluginSetup &self) {
       const ArraySource &source =
           self.keep(self.reader_.matrix(self.table_, key, rows, columns, ""));
       *value = &self.keep(source.matrix());
@@ -139,13 +147,13 @@ private:
 
   static int get_vector(graft_setup *setup, const char *key, size_t size,
                         const gsl_vector **value) {
-    return attempt(setup, key, [&](Setup &self) {
+    return attempt(setup, key, [&](PluginSetup &self) {
       *value = &self.keep(self.keep(self.reader_.vector(self.table_, key, size, "")).vector());
     });
   }
 
   static int get_block(graft_setup *setup, const char *name, size_t *first, size_t *count) {
-    return attempt(setup, [&](Setup &self) {
+    return attempt(setup, [&](PluginSetup &self) {
       const ParameterBlock *block = find_named(self.blocks_, name);
       if (block == nullptr)
         throw input_error(self.table_.place("parameters"), "the model needs a block named \"", name,
@@ -156,14 +164,14 @@ private:
   }
 
   static int refuse_key(graft_setup *setup, const char *key, const char *cause) {
-    return attempt(setup, [&](Setup &self) {
+    return attempt(setup, [&](PluginSetup &self) {
       throw input_error(self.table_.place(key != nullptr ? key : ""),
                         self.start_.as_given(cause != nullptr ? cause : ""));
     });
   }
 
   static int take_observed(graft_setup *setup, const gsl_vector *data, const gsl_vector *sd) {
-    return attempt(setup, [&](Setup &self) {
+    return attempt(setup, [&](PluginSetup &self) {
       const auto refusal = [&](const auto &...cause) {
         return input_error(self.table_.place(), "the model's set-up gave ", cause...);
       };
@@ -180,15 +188,15 @@ private:
         throw refusal("NULL as its observed data");
       if (sd != nullptr && sd->size != data->size)
         throw refusal(sd->size, " sds, expected ", data->size, ", one for each observed datum");
-      self.dataset_.observed = copy(data, -HUGE_VAL, "the datum ", "a finite number");
-      self.dataset_.noise_sd = copy(sd, 0, "the sd ", "a finite number above 0");
+      self.data_.observed = copy(data, -HUGE_VAL, "the datum ", "a finite number");
+      self.data_.noise_sd = copy(sd, 0, "the sd ", "a finite number above 0");
     });
   }
 
   const TomlTable &table_;
   const std::vector<ParameterBlock> &blocks_;
   Problem &problem_;
-  Dataset &dataset_;
+  StatedData data_;
   SourceReader reader_;
   std::filesystem::path callers_directory_ = working_directory();
   StartingPoint start_;
@@ -201,7 +209,7 @@ private:
 Handle<graft_model> read_user_dataset(const TomlTable &table,
                                       const std::vector<ParameterBlock> &blocks,
                                       const graft_model_interface *linked, Problem &problem,
-                                      Dataset &dataset, std::multiset<std::string> &with_prior) {
+                                      std::multiset<std::string> &with_prior) {
   const bool is_plugin = table.text("type") == "plugin";
   const graft_model_interface *functions = is_plugin ? load_plugin(table, problem) : linked;
   const FileLocation place = table.place(is_plugin ? "library" : "type");
@@ -216,7 +224,7 @@ Handle<graft_model> read_user_dataset(const TomlTable &table,
     for (const ParameterBlock &block : blocks)
       with_prior.insert(block.name);
 
-  Setup setup(table, blocks, problem, dataset);
+  PluginSetup setup(table, blocks, problem);
   void *self = nullptr;
   int status = 0;
   if (functions->setup != nullptr) {
@@ -231,7 +239,9 @@ Handle<graft_model> read_user_dataset(const TomlTable &table,
       GRAFT_SUCCESS)
     throw input_error(place, graft_last_error());
   static_cast<void>(owner.release());
-  return Handle<graft_model>(model);
+  Handle<graft_model> made(model);
+  setup.give_data(model);
+  return made;
 }
 
 } // namespace graft::io

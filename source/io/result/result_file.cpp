@@ -1,12 +1,17 @@
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
+#include "io/checkpoint/identity.hpp"
 #include "io/hdf5.hpp"
 #include "io/input_error.hpp"
 #include "io/input_file.hpp"
 #include "io/result/result_seal.hpp"
 #include "io/result/stored_prior.hpp"
+#include "sampler/result/diagnostics.hpp"
+
+#include <graft/device.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <sstream>
 
@@ -38,7 +43,7 @@ constexpr std::array<FitGroup, 7> fit_groups{{
     {"model_error_sd", &Fit::model_error_sd, true, FitGroup::observations},
 }};
 
-void write_samples(const Object &file, const Result &result) {
+void write_samples(const Object &file, const StoredResult &result) {
   const Axis chain{"chain", result.replicates()};
   const Axis draw{"draw", result.samples};
   for (const auto &[block, values] : result.posterior)
@@ -46,10 +51,13 @@ void write_samples(const Object &file, const Result &result) {
                   values);
   write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
                 result.log_likelihood);
-  write_attribute(file, "r_hat", result.worst_r_hat().first);
+  write_attribute(file, "log_evidence", result.diagnostics.log_evidence);
+  write_attribute(file, "log_evidence_error", result.diagnostics.log_evidence_error);
+  write_attribute(file, "r_hat", result.diagnostics.largest_r_hat);
 }
 
-void write_fit(const Object &file, const Fit &fit, size_t replicates) {
+void write_fit(const Object &file, const Fit &fit, const Result &result) {
+  const size_t replicates = result.replicates();
   for (const FitGroup &kind : fit_groups) {
     const std::vector<double> &values = fit.*kind.values;
     if (values.empty())
@@ -62,20 +70,21 @@ void write_fit(const Object &file, const Fit &fit, size_t replicates) {
     write_dataset(group_for(file, kind.name), fit.name, axes, values);
   }
   if (!fit.noise_sd.empty())
-    write_attribute(open(open(file, "noise_sd"), fit.name), "noise_scale", fit.noise_scale);
+    write_attribute(open(open(file, "noise_sd"), fit.name), "noise_scale",
+                    fit.noise_scale ? result.draws_of(*fit.noise_scale).block.name : "");
 }
 
-void write_fits(const Object &file, const Result &result) {
+void write_fits(const Object &file, const StoredResult &result) {
   std::string names;
   for (const Fit &fit : result.fits) {
     names += (names.empty() ? "" : "\n") + fit.name;
-    write_fit(file, fit, result.replicates());
+    write_fit(file, fit, result);
   }
   write_attribute(file, "datasets", names);
 }
 
 // Replicates with fewer stages than the longest are padded with NaN.
-void write_stages(const Object &group, const Result &result) {
+void write_stages(const Object &group, const StoredResult &result) {
   size_t longest = 0;
   for (const auto &records : result.stages)
     longest = std::max(longest, records.size());
@@ -91,7 +100,7 @@ void write_stages(const Object &group, const Result &result) {
   write_dataset(group, "log_evidence_error", {chain}, result.log_evidence_errors);
 }
 
-void read_stages(const Object &group, Result &result) {
+void read_stages(const Object &group, StoredResult &result) {
   result.log_evidences = read_shaped(group, "log_evidence", {0}).values;
   result.log_evidence_errors =
       read_shaped(group, "log_evidence_error", {result.replicates()}).values;
@@ -107,7 +116,7 @@ void read_stages(const Object &group, Result &result) {
       records.pop_back();
 }
 
-void read_samples(const Object &file, Result &result) {
+void read_samples(const Object &file, StoredResult &result) {
   hdf5::Dataset likelihoods =
       read_shaped(open(file, "sample_stats"), "data_log_likelihood", {result.replicates(), 0});
   result.samples = likelihoods.shape[1];
@@ -118,12 +127,13 @@ void read_samples(const Object &file, Result &result) {
                  .values;
 }
 
-void read_priors(const Object &file, Result &result) {
+void read_priors(const Object &file, StoredResult &result) {
   for (ParameterBlock &block : read_blocks(file))
     result.posterior.push_back({std::move(block), {}});
 }
 
-Fit read_fit(const Object &file, const std::string &name, size_t replicates) {
+Fit read_fit(const Object &file, const std::string &name, const Result &result) {
+  const size_t replicates = result.replicates();
   Fit fit{name};
   hsize_t observations = 0;
   for (const FitGroup &kind : fit_groups) {
@@ -139,15 +149,19 @@ Fit read_fit(const Object &file, const std::string &name, size_t replicates) {
       observations = dataset.shape.back();
     fit.*kind.values = std::move(dataset.values);
   }
-  if (!fit.noise_sd.empty())
-    fit.noise_scale = read_text(open(open(file, "noise_sd"), name), "noise_scale");
+  if (fit.noise_sd.empty())
+    return fit;
+  const std::string scale = read_text(open(open(file, "noise_sd"), name), "noise_scale");
+  for (const Draws &draws : result.posterior)
+    if (draws.block.name == scale)
+      fit.noise_scale = draws.block.first;
   return fit;
 }
 
-void read_fits(const Object &file, Result &result) {
+void read_fits(const Object &file, StoredResult &result) {
   std::istringstream names(read_text(file, "datasets"));
   for (std::string name; std::getline(names, name);)
-    result.fits.push_back(read_fit(file, name, result.replicates()));
+    result.fits.push_back(read_fit(file, name, result));
 }
 
 Verdict verdict_of(const Object &file) {
@@ -171,9 +185,9 @@ auto read_file(const std::string &path, Read read) {
   }
 }
 
-Result read_all_but_samples(const Object &file) {
+StoredResult read_all_but_samples(const Object &file) {
   const Verdict verdict = verdict_of(file);
-  Result result;
+  StoredResult result;
   result.identity = verdict.identity;
   result.warning = verdict.warning;
   result.prediction_failure = verdict.prediction_failure;
@@ -184,15 +198,13 @@ Result read_all_but_samples(const Object &file) {
   result.seed = read_integer(file, "seed");
   result.ranks = read_integer(file, "ranks");
   read_stages(open(file, "stages"), result);
-  read_fits(file, result);
   read_priors(file, result);
+  read_fits(file, result);
   return result;
 }
 
-void write_all_but_samples(const Object &file, const Result &result) {
+void write_all_but_samples(const Object &file, const StoredResult &result) {
   write_attribute(file, "format_version", format_version);
-  write_attribute(file, "log_evidence", result.log_evidence());
-  write_attribute(file, "log_evidence_error", result.log_evidence_error());
   write_attribute(file, "converged", std::int64_t{result.warning.empty() ? 1 : 0});
   write_attribute(file, "warning", result.warning);
   write_attribute(file, "prediction_failure", result.prediction_failure);
@@ -212,29 +224,55 @@ void write_all_but_samples(const Object &file, const Result &result) {
 
 } // namespace
 
-std::vector<char> image_of(const Result &result) {
+StoredResult::StoredResult(const Problem &problem)
+    : problem(problem.text), build(graft_build_info()) {
+  for (const ParameterBlock &block : problem.blocks)
+    posterior.push_back({block, {}});
+  for (const std::string &name : problem.datasets)
+    fits.push_back({name});
+}
+
+// netCDF's rules, less the names that the axes take. Bytes past ASCII are UTF-8 letters.
+bool is_valid_name(const std::string &name) {
+  const auto is_forbidden = [](unsigned char c) { return c == '/' || c < ' ' || c == '\x7F'; };
+  const auto first = static_cast<unsigned char>(name[0]);
+  return (std::isalpha(first) != 0 || first == '_' || first > 0x7F) &&
+         std::none_of(name.begin(), name.end(), is_forbidden) && name != "chain" &&
+         name != "draw" && name.find("_dim_") == std::string::npos;
+}
+
+std::vector<char> image_of(const StoredResult &result) {
   const Object file = hdf5::create_in_memory();
   write_samples(file, result);
   write_all_but_samples(file, result);
   return sealed_image_of(file);
 }
 
-std::vector<char> outline_of(const Result &result) {
+std::vector<char> outline_of(const StoredResult &result) {
   const Object file = hdf5::create_in_memory();
   write_all_but_samples(file, result);
   return image_of(file);
 }
 
-Result read_outline(std::vector<char> &image) {
+StoredResult read_outline(std::vector<char> &image) {
   return read_all_but_samples(hdf5::open_image(image));
 }
 
-Result read_result(const std::string &path) {
+StoredResult read_result(const std::string &path) {
   return read_file(path, [](const Object &file) {
-    Result result = read_all_but_samples(file);
+    StoredResult result = read_all_but_samples(file);
     read_samples(file, result);
+    diagnose(result);
     return result;
   });
+}
+
+Result read_finished_run(const std::string &path) {
+  StoredResult result = read_result(path);
+  if (std::any_of(result.posterior.begin(), result.posterior.end(),
+                  [](const Draws &draws) { return draws.block.prior.is_from_model(); }))
+    result.probe = Identity(result.identity).probe;
+  return std::move(result);
 }
 
 Verdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }

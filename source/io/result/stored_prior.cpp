@@ -1,6 +1,6 @@
 #include "io/result/stored_prior.hpp"
 
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
 namespace graft::io {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/hdf5.hpp"
-#include "io/problem/blocks.hpp"
+#include "sampler/result/blocks.hpp"
 
 namespace graft::io {
 

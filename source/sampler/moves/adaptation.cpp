@@ -34,7 +34,7 @@ double adapt_scale(double scale, double acceptance, std::size_t parameters) {
 
 // The two proposals are tried in proportion to how far they have carried the samples, and always
 // often enough to notice when that changes.
-double PcnTuning::adapt(const Tally &steps, const Tally &hops, std::size_t parameters) {
+double PcnTuning::adapt(const BurstTotals &steps, const BurstTotals &hops, std::size_t parameters) {
   if (steps.tries > 0)
     scale = std::clamp(adapt_scale(scale, steps.successes / steps.tries, parameters), shortest_step,
                        1.0);
@@ -56,7 +56,7 @@ std::size_t HmcTuning::leapfrogs() const {
 // bend. On a Gaussian it is near 2 - length^2 / 6, and is pi / 2 at the quarter turn that leaves a
 // sample independent of its start. A wall in the likelihood calls for shorter trajectories, and not
 // for smaller steps.
-double HmcTuning::adapt(const Tally &tally) {
+double HmcTuning::adapt(const BurstTotals &tally) {
   constexpr double wanted_acceptance = 0.8;
   constexpr double wanted_power = 1.5;
   const double acceptance = tally.successes / std::max(tally.tries - tally.ruled_out, 1.0);

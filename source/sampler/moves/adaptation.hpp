@@ -12,7 +12,7 @@ double initial_scale(std::size_t parameters);
 double adapt_scale(double scale, double acceptance, std::size_t parameters);
 
 struct PcnTuning {
-  struct Tally {
+  struct BurstTotals {
     double tries, successes;
     double travel; // squared distance, times the chance of acceptance
   };
@@ -21,11 +21,11 @@ struct PcnTuning {
   double hop_share = 0.05;
 
   // Returns the acceptance rate.
-  double adapt(const Tally &steps, const Tally &hops, std::size_t parameters);
+  double adapt(const BurstTotals &steps, const BurstTotals &hops, std::size_t parameters);
 };
 
 struct HmcTuning {
-  struct Tally {
+  struct BurstTotals {
     double tries, ruled_out, successes;
     double travel, growth; // squared distance, and its derivative by log length
   };
@@ -37,7 +37,7 @@ struct HmcTuning {
   std::size_t leapfrogs() const;
   double leapfrog_size() const { return length / static_cast<double>(leapfrogs()); }
   // Returns the acceptance rate.
-  double adapt(const Tally &tally);
+  double adapt(const BurstTotals &tally);
 };
 
 } // namespace graft

@@ -8,7 +8,7 @@
 
 #include "sampler/moves/gaussian_fit.hpp"
 #include "sampler/moves/line_sweep.hpp"
-#include "sampler/moves/move.hpp"
+#include "sampler/moves/scaled_gibbs.hpp"
 
 namespace graft {
 
@@ -120,6 +120,24 @@ private:
   Matrix lines_;
   MoveStreams streams_;
   size_t all_samples_ = 0, step_ = 0;
+};
+
+struct GibbsRow {
+  static const char *unmet_need(const MoveTarget &target) {
+    return is_gaussian_in_a_box(gaussian_terms(target.tempered, target.background), target.prior)
+               ? nullptr
+               : "a linear model, with normal or uniform priors on all but noise scales";
+  }
+
+  static constexpr MoveTraits traits{"gibbs", 1, 8, 2000, 5, 15, 13, unmet_need};
+
+  template <class Exec>
+  static std::unique_ptr<Move> make(Exec &exec, const Communicator & /*ranks*/,
+                                    Population<Exec> &population) {
+    if (scaled_groups(gaussian_terms(population.model(), population.background())).empty())
+      return std::make_unique<Gibbs<Exec>>(exec, population);
+    return std::make_unique<ScaledGibbs<Exec>>(exec, population);
+  }
 };
 
 } // namespace graft

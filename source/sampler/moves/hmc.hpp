@@ -56,7 +56,7 @@ public:
 
   // Leapfrog steps in the order drift, kick, drift, which needs no gradient at either end. Each
   // sample has a step size of its own, so that no length resonates.
-  HmcTuning::Tally follow_trajectory() {
+  HmcTuning::BurstTotals follow_trajectory() {
     const ConstMatrix start = chains_.current();
     const Matrix w = chains_.proposal();
     const Matrix p = p_;
@@ -87,7 +87,7 @@ public:
     return decide();
   }
 
-  HmcTuning::Tally decide() {
+  HmcTuning::BurstTotals decide() {
     const ConstMatrix start = chains_.current();
     const ConstMatrix w = chains_.proposal();
     const ConstMatrix p = p_;
@@ -127,6 +127,24 @@ private:
   Matrix p_, gradient_;
   size_t trajectories_ = 0;
   Pair burst_{}; // the sum of its acceptance rates, and their number
+};
+
+struct HmcRow {
+  static const char *unmet_need(const MoveTarget &target) {
+    if (!target.tempered.has_gradient())
+      return "a model with a gradient";
+    if (target.background != nullptr && !target.background->has_gradient())
+      return "a model with a gradient, for its prior and earlier data too";
+    return nullptr;
+  }
+
+  static constexpr MoveTraits traits{"hmc", 1, 200, 500, 10, 10, 47, unmet_need};
+
+  template <class Exec>
+  static std::unique_ptr<Move> make(Exec &exec, const Communicator &ranks,
+                                    Population<Exec> &population) {
+    return std::make_unique<Hmc<Exec>>(exec, ranks, population);
+  }
 };
 
 } // namespace graft

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "sampler/chains/noise.hpp"
+#include "sampler/moves/traits.hpp"
+
+#include <memory>
 
 namespace graft {
 

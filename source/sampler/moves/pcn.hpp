@@ -159,4 +159,14 @@ private:
   Matrix tally_; // of this burst
 };
 
+struct PcnRow {
+  static constexpr MoveTraits traits{"pcn", 1, 200, 20000, 8, 10, 33};
+
+  template <class Exec>
+  static std::unique_ptr<Move> make(Exec &exec, const Communicator &ranks,
+                                    Population<Exec> &population) {
+    return std::make_unique<Pcn<Exec>>(exec, ranks, population);
+  }
+};
+
 } // namespace graft

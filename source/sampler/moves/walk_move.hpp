@@ -1,11 +1,13 @@
 // The move "metropolis": CATMIP's random walk, shaped by the population's covariance.
 #pragma once
 
+#include "model/gaussian_terms.hpp"
 #include "sampler/chains/metropolis.hpp"
 #include "sampler/moves/adaptation.hpp"
+#include "sampler/moves/gaussian_walk.hpp"
 #include "sampler/moves/moments.hpp"
 #include "sampler/moves/move.hpp"
-#include "sampler/population.hpp"
+#include "sampler/moves/random_walk.hpp"
 
 namespace graft {
 
@@ -64,6 +66,21 @@ private:
   double scale_;
   Pair tally_{}; // this burst's successes and tries
   size_t step_ = 0;
+};
+
+struct MetropolisRow {
+  static constexpr MoveTraits traits{"metropolis", 10, 200, 20000, 6, 26, 88};
+
+  template <class Exec>
+  static std::unique_ptr<Move> make(Exec &exec, const Communicator &ranks,
+                                    Population<Exec> &population) {
+    const std::vector<GaussianTerm> terms =
+        gaussian_terms(population.model(), population.background());
+    if (terms.size() == 1 && scaled_groups(terms).empty() &&
+        is_gaussian_in_a_box(terms, population.host_prior()))
+      return std::make_unique<WalkMove<Exec, GaussianWalk<Exec>>>(exec, ranks, population);
+    return std::make_unique<WalkMove<Exec, RandomWalk<Exec>>>(exec, ranks, population);
+  }
 };
 
 } // namespace graft

@@ -23,19 +23,19 @@ public:
 
   bool has(const std::string &name) const { return std::filesystem::exists(path(name)); }
 
-  graft::io::Result result(const std::string &name = "p.nc") const {
+  graft::io::StoredResult result(const std::string &name = "p.nc") const {
     return graft::io::read_result(path(name));
   }
 
   void assert_right(const std::string &name = "p.nc") const {
-    const graft::io::Result found = result(name);
+    const graft::io::StoredResult found = result(name);
     assert_correct(describe(found), bell_posterior(parameters), found.replicates() * samples);
-    ASSERT_NEAR(found.log_evidence(), bell_posterior(parameters).log_evidence, 0.35);
+    ASSERT_NEAR(found.diagnostics.log_evidence, bell_posterior(parameters).log_evidence, 0.35);
   }
 
   void assert_same(const std::string &name, const std::string &other) const {
-    const graft::io::Result a = result(name);
-    const graft::io::Result b = result(other);
+    const graft::io::StoredResult a = result(name);
+    const graft::io::StoredResult b = result(other);
     ck_assert(a.log_likelihood == b.log_likelihood && a.log_evidences == b.log_evidences);
     for (size_t replicate = 0; replicate < a.replicates(); ++replicate)
       ck_assert(a.population(replicate) == b.population(replicate));

@@ -221,7 +221,7 @@ START_TEST(a_cascade_recovers_the_rupture) {
   ASSERT_EXITS(project.run("graft sample static.toml --samples 400 && "
                            "graft sample kinematic.toml --samples 400"),
                0, "moved by hmc");
-  const graft::io::Result result = graft::io::read_result(project.path("kinematic.nc"));
+  const graft::io::StoredResult result = graft::io::read_result(project.path("kinematic.nc"));
   const Posterior found = describe(result);
   const Earthquake quake = make_earthquake(patches);
   for (size_t i = 0; i < quake.truth.size(); ++i)
@@ -242,7 +242,7 @@ START_TEST(a_cascade_recovers_the_rupture) {
       mean[k] += one[k] / static_cast<double>(result.samples);
   }
   for (size_t k = 0; k < size; ++k)
-    ASSERT_NEAR(graft::io::find_named(result.fits, "waveforms")->mean.at(k), mean[k], 1e-8);
+    ASSERT_NEAR(graft::find_named(result.fits, "waveforms")->mean.at(k), mean[k], 1e-8);
 }
 END_TEST
 

@@ -95,7 +95,7 @@ START_TEST(both_plugins_agree_with_quadrature) {
   assert_correct(describe(graft::io::read_result(project.path("simple.nc"))), exact, 4096);
 
   ASSERT_EXITS(project.run("graft sample problem.toml --samples 2048"), 0, "moved by hmc");
-  const graft::io::Result result = graft::io::read_result(project.path("problem.nc"));
+  const graft::io::StoredResult result = graft::io::read_result(project.path("problem.nc"));
   assert_correct(describe(result), exact, 4096);
   for (size_t k = 0; k < list.size(); ++k)
     ASSERT_NEAR(result.fits.at(0).mean.at(k), list[k].time, 3 * list[k].sigma);

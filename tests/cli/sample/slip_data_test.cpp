@@ -23,8 +23,8 @@ constexpr const char *text_files =
 constexpr const char *hdf5_files =
     "green = 'in/static.gf.h5'\ndata = 'in/static.data.h5'\ncovariance = 'in/static.Cd.h5'\n";
 
-graft::io::Result sample(const std::string &name, const std::string &model, size_t patches,
-                         const std::string &dip_slip_prior = normal) {
+graft::io::StoredResult sample(const std::string &name, const std::string &model, size_t patches,
+                               const std::string &dip_slip_prior = normal) {
   const Scratch scratch;
   std::filesystem::create_directory_symlink(std::filesystem::absolute(data_path("slip/" + name)),
                                             scratch.path("in"));

@@ -1,7 +1,9 @@
 // graft summary: the data fit, the evidence's error, warnings and the table's layout.
-#include "io/result/summary.hpp"
+#include "io/result/result_file.hpp"
 #include "io/result/varied_problem.hpp"
 #include "sampler/closed_form.hpp"
+#include "sampler/result/diagnostics.hpp"
+#include "sampler/result/summary.hpp"
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
@@ -63,8 +65,8 @@ Misfit misfit_of(const LinearProblem &problem, const std::vector<double> &x) {
 
 class Project : public WithLinePlugin {
 public:
-  Result result(const std::string &text, const std::string &from = "",
-                const std::string &to = "") const {
+  StoredResult result(const std::string &text, const std::string &from = "",
+                      const std::string &to = "") const {
     ASSERT_CONTAINS(sample(text, from, to).output, "Wrote p.nc");
     return read_result(path("p.nc"));
   }
@@ -81,7 +83,7 @@ public:
 START_TEST(the_fit_is_that_of_the_closed_form) {
   const Project project;
   const auto assert_fits = [&](const std::string &text, const LinearProblem &problem) {
-    const Result result = project.result(text);
+    const StoredResult result = project.result(text);
     const Misfit exact = misfit_of(problem, closed_form(problem).mean);
     ck_assert(result.fits[0].observed == problem.data.values());
     ASSERT_NEAR(result.fits[0].noise_sd[1], std::sqrt(problem.covariance(1, 1)), 1e-15);
@@ -90,7 +92,7 @@ START_TEST(the_fit_is_that_of_the_closed_form) {
     ASSERT_NEAR(project.json("chi_squared_per_datum"), exact.chi_squared_per_datum, 0.02);
     ASSERT_NEAR(project.json("variance_reduction"),
                 1 - 4 * std::pow(project.json("rms_residual"), 2) / 36.25, 1e-12);
-    ck_assert(Summary(result).warnings.empty());
+    ck_assert(result.diagnostics.warnings.empty());
   };
   assert_fits(linear, correlated);
   assert_fits(plugin, line_with(scaled_identity(4, 0.25)));
@@ -99,7 +101,7 @@ END_TEST
 
 START_TEST(chi_squared_has_the_model_error_and_the_noise_scale) {
   const Project project;
-  const Result result = project.result(linear + R"(noise_scale = "scale"
+  const StoredResult result = project.result(linear + R"(noise_scale = "scale"
 [datasets.model_error]
 kernels = [[[1, 0], [0, 0], [0, 1], [0, 0]], [[0, 0], [1, 1], [0, 0], [0, -1]]]
 covariance = [[0.3, 0.1], [0.1, 0.2]]
@@ -109,11 +111,11 @@ prior = { type = "uniform", low = 2, high = 3 })");
   const LinearProblem exact = with_model_error(
       correlated, {{4, 2, {1, 0, 0, 0, 0, 1, 0, 0}}, {4, 2, {0, 0, 1, 1, 0, 0, 0, -1}}},
       {2, 2, {0.3, 0.1, 0.1, 0.2}}, result.fits[0].anchor);
-  const std::vector<ParameterSummary> rows = Summary(result).parameters;
-  const double scale = rows[2].median;
+  const auto row = [&](size_t i) { return graft::summarise_parameter(result, i); };
+  const double scale = row(2).median;
   ASSERT_NEAR(project.json("noise_scale"), scale, 1e-12);
   ASSERT_NEAR(project.json("chi_squared_per_datum") * scale * scale,
-              misfit_of(exact, {rows[0].mean, rows[1].mean}).chi_squared_per_datum, 1e-10);
+              misfit_of(exact, {row(0).mean, row(1).mean}).chi_squared_per_datum, 1e-10);
   for (size_t i = 0; i < 4; ++i)
     ASSERT_NEAR(std::pow(result.fits[0].model_error_sd[i], 2),
                 exact.covariance(i, i) - correlated.covariance(i, i), 1e-12);
@@ -127,7 +129,8 @@ START_TEST(one_replicate_knows_the_error_of_its_evidence) {
   const Project project;
   const double exact = closed_form(correlated).log_evidence;
   const auto true_over_stated = [&](const std::string &move) {
-    const Result many = project.result(linear, "2000", "300\nreplicates = 150\nmove = " + move);
+    const StoredResult many =
+        project.result(linear, "2000", "300\nreplicates = 150\nmove = " + move);
     double sum = 0;
     for (size_t k = 0; k < 150; ++k)
       sum += std::pow((many.log_evidences[k] - exact) / many.log_evidence_errors[k], 2);
@@ -138,26 +141,29 @@ START_TEST(one_replicate_knows_the_error_of_its_evidence) {
   ASSERT_NEAR(of_pcn, 1, 0.25);
   ASSERT_NEAR(of_gibbs, 0.55, 0.3);
 
-  const Result one = project.result(linear, "2000", "300");
+  const StoredResult one = project.result(linear, "2000", "300");
   ASSERT_NEAR(project.json("log_evidence_error"), one.log_evidence_errors[0], 1e-12);
   ASSERT_CONTAINS(project.table(), " +- 0.");
 
   // A data set that says nothing adds no error to that of the earlier run.
   ASSERT_EXITS(project.run("mv p.nc earlier.nc"), 0, "");
-  const Result later = project.result(
+  const StoredResult later = project.result(
       linear +
       "[[datasets]]\ngreen = [[0, 0]]\ndata = 0\nsigma = 1\n[cascade]\nfrom = 'earlier.nc'");
-  ASSERT_NEAR(later.log_evidence_error(), one.log_evidence_error(), 1e-9);
+  ASSERT_NEAR(later.diagnostics.log_evidence_error, one.diagnostics.log_evidence_error, 1e-9);
 }
 END_TEST
 
 START_TEST(replicates_state_the_larger_of_two_errors) {
-  Result result;
-  result.log_evidence_errors = {0.3, 0.4};
-  result.log_evidences = {5, 5.01};
-  ASSERT_NEAR(result.log_evidence_error(), 0.25, 1e-12);
-  result.log_evidences = {5, 6};
-  ASSERT_NEAR(result.log_evidence_error(), 0.5, 1e-12);
+  const auto error_of = [](std::vector<double> log_evidences) {
+    graft::Result result;
+    result.log_evidence_errors = {0.3, 0.4};
+    result.log_evidences = std::move(log_evidences);
+    graft::diagnose(result);
+    return result.diagnostics.log_evidence_error;
+  };
+  ASSERT_NEAR(error_of({5, 5.01}), 0.25, 1e-12);
+  ASSERT_NEAR(error_of({5, 6}), 0.5, 1e-12);
 }
 END_TEST
 
@@ -166,7 +172,7 @@ START_TEST(each_warning_is_given) {
   const auto warns = [&](const std::string &warning) {
     ASSERT_CONTAINS(project.table(), "Warning: " + warning);
     ASSERT_EXITS(project.run("graft summary p.nc --json"), 0, '"' + warning);
-    ck_assert_uint_eq(Summary(read_result(project.path("p.nc"))).warnings.size(), 1);
+    ck_assert_uint_eq(read_result(project.path("p.nc")).diagnostics.warnings.size(), 1);
   };
   project.result(plugin, "sigma = 0.5", "sigma = 0.05");
   warns("line is fitted poorly: chi-squared per datum is 20");

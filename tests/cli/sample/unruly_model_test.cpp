@@ -1,5 +1,5 @@
 // Models that end the process, change the directory, or predict very much.
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 #include "support/shell.hpp"
 
 #include <graft/problem.h>
@@ -38,7 +38,7 @@ public:
 
   // The moments are those of all 512 samples.
   void assert_predicts(size_t size) const {
-    const Result result = read_result(path("p.nc"));
+    const StoredResult result = read_result(path("p.nc"));
     const std::vector<double> &x = result.posterior[0].values;
     double mean = 0;
     double variance = 0;
@@ -129,10 +129,12 @@ START_TEST(a_search_past_the_lowest_double_resumes_from_version_2) {
                               graft sample search.toml --resume && graft summary search.nc &&
                               graft sample search.toml -o unbroken.nc)"),
                0, "Resumed in stage 1");
-  const Result result = read_result(scratch.path("search.nc"));
-  ASSERT_NEAR(result.log_evidence(), -std::log(2 * 20000.0), 3 * result.log_evidence_error());
-  ASSERT_NEAR(result.log_evidence_error(), 0.2, 0.05);
-  ASSERT_NEAR(result.log_evidence(), read_result(scratch.path("unbroken.nc")).log_evidence(), 0.3);
+  const StoredResult result = read_result(scratch.path("search.nc"));
+  ASSERT_NEAR(result.diagnostics.log_evidence, -std::log(2 * 20000.0),
+              3 * result.diagnostics.log_evidence_error);
+  ASSERT_NEAR(result.diagnostics.log_evidence_error, 0.2, 0.05);
+  ASSERT_NEAR(result.diagnostics.log_evidence,
+              read_result(scratch.path("unbroken.nc")).diagnostics.log_evidence, 0.3);
 
   ASSERT_EXITS(scratch.run("sed -i s/20000/1e30/g search.toml; graft sample search.toml --force"),
                3, "the same likelihood");

@@ -146,7 +146,7 @@ START_TEST(a_checkpoint_is_never_lost_or_misread) {
 
   const auto flipped = [&](size_t at) {
     std::string copy = bytes;
-    copy[at] ^= 2;
+    copy[at] ^= 3;
     return copy;
   };
   for (const auto &[damaged, message] : std::vector<std::pair<std::string, const char *>>{

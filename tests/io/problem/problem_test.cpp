@@ -10,7 +10,7 @@
 
 using namespace test;
 using graft::io::read_result;
-using graft::io::Result;
+using graft::io::StoredResult;
 
 namespace {
 
@@ -72,8 +72,8 @@ class Project : public WithLinePlugin {
 public:
   Project() { write("sd.txt", "1 0.5\n"); }
 
-  Result result(const std::string &text, const std::string &from = "",
-                const std::string &to = "") const {
+  StoredResult result(const std::string &text, const std::string &from = "",
+                      const std::string &to = "") const {
     ASSERT_EXITS(sample(text, from, to), 0, "Wrote p.nc");
     return read_result(path("p.nc"));
   }
@@ -82,7 +82,7 @@ public:
 START_TEST(a_plugin_gives_its_posterior_and_predictions) {
   const Project project;
   const Posterior exact = exact_line();
-  const Result result = project.result(line_alone, "[[datasets]]", "[model]");
+  const StoredResult result = project.result(line_alone, "[[datasets]]", "[model]");
   assert_correct(describe(result), exact, 2000);
   ck_assert(result.fits.size() == 1 && result.fits[0].mean.size() == 6);
   ASSERT_NEAR(result.fits[0].mean[3], exact.mean[1], 0.2 * exact.sd[1]);
@@ -90,10 +90,10 @@ START_TEST(a_plugin_gives_its_posterior_and_predictions) {
 
   ASSERT_EXITS(project.run("rm p.nc; LINE_CANNOT_PREDICT=1 graft sample p.toml"), 1,
                "line has no predictions: the model failed: the future is dark");
-  const Result kept = read_result(project.path("p.nc"));
+  const StoredResult kept = read_result(project.path("p.nc"));
   ck_assert(kept.log_likelihood == result.log_likelihood && all_nan(kept.fits[0].mean));
 
-  const Result own_prior =
+  const StoredResult own_prior =
       project.result(line_alone + "slope_sd = 2\npredicts = false\nunits = 'm'",
                      R"("normal", mean = 0, sd = 2)", "'model'");
   assert_correct(describe(own_prior), exact, 2000);
@@ -225,9 +225,10 @@ END_TEST
 START_TEST(each_prior_reads_its_keys) {
   const Project project;
   const auto has_median = [&](const std::string &prior, double median) {
-    Result result = project.result("model = { type = 'linear', green = [[0, 0]], data = 0, sigma = "
-                                   "1 }\n[[parameters]]\nname = 'x'\ncount = 2\nprior = { type = " +
-                                   prior + " }");
+    StoredResult result =
+        project.result("model = { type = 'linear', green = [[0, 0]], data = 0, sigma = "
+                       "1 }\n[[parameters]]\nname = 'x'\ncount = 2\nprior = { type = " +
+                       prior + " }");
     ASSERT_NEAR(gsl_stats_median(&result.posterior[0].values[1], 2, result.samples), median,
                 0.05 * median);
   };
@@ -248,7 +249,7 @@ START_TEST(a_cascade_keeps_the_earlier_model_error) {
       "0.5\nmodel_error = { kernels = [[[1, 0], [0, 0], [0, 1]]], covariance = 0.3 }\n";
   const std::vector<double> anchors = project.result(earlier).fits[0].anchor;
   ASSERT_EXITS(project.run("mv p.nc earlier.nc"), 0, "");
-  const Result later = project.result(
+  const StoredResult later = project.result(
       earlier +
       "[[datasets]]\ngreen = [[1, 0]]\ndata = 3\nsigma = 0.3\n[cascade]\nfrom = 'earlier.nc'");
   ck_assert(anchors.size() == 4 && later.fits[0].anchor == anchors);

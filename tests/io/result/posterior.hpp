@@ -1,13 +1,13 @@
 #pragma once
 
 #include "dense/assert_correct.hpp"
-#include "io/result/result.hpp"
+#include "io/result/result_file.hpp"
 
 namespace test {
 
 // Over all blocks and replicates.
-inline Posterior describe(const graft::io::Result &result) {
-  Posterior all{{}, {}, result.log_evidence()};
+inline Posterior describe(const graft::io::StoredResult &result) {
+  Posterior all{{}, {}, result.diagnostics.log_evidence};
   for (const auto &[block, values] : result.posterior) {
     const Posterior part = describe(values, block.count, 0);
     all.mean.insert(all.mean.end(), part.mean.begin(), part.mean.end());

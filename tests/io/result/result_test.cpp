@@ -1,6 +1,10 @@
 // The result file: what it keeps, and how large it gets.
-#include "io/result/result.hpp"
+#include "api/sampler/devices.hpp"
+#include "io/result/result_file.hpp"
 #include "io/result/varied_problem.hpp"
+#include "sampler/result/record.hpp"
+
+#include <graft/problem.h>
 
 #include <gsl/gsl_statistics_double.h>
 
@@ -10,6 +14,8 @@
 
 using namespace test;
 using namespace graft::io;
+using graft::Draws;
+using graft::Fit;
 
 namespace {
 
@@ -42,11 +48,14 @@ void assert_same(const Fit &a, const Fit &b) {
   ck_assert(same_bits(anchor, b.anchor) && same_bits(error_sd, b.model_error_sd));
 }
 
-void assert_same(const Result &a, const Result &b) {
-  const auto &[problem, build, device, move, identity, seed, ranks, samples, warning, failure,
-               posterior, fits, log_likelihood, evidences, errors, stages] = a;
-  ck_assert(problem == b.problem && build == b.build && device == b.device && move == b.move);
-  ck_assert(identity == b.identity && seed == b.seed && ranks == b.ranks && samples == b.samples);
+void assert_same(const StoredResult &a, const StoredResult &b) {
+  // The identity stands for the probe and the fingerprint, and the diagnostics follow from the
+  // rest.
+  const auto &[device, move, seed, ranks, samples, warning, failure, posterior, fits,
+               log_likelihood, evidences, errors, stages, probe, fingerprint, diagnostics] =
+      static_cast<const graft::Result &>(a);
+  ck_assert(a.problem == b.problem && a.build == b.build && device == b.device && move == b.move);
+  ck_assert(a.identity == b.identity && seed == b.seed && ranks == b.ranks && samples == b.samples);
   ck_assert(warning == b.warning && failure == b.prediction_failure);
   ck_assert(same_bits(log_likelihood, b.log_likelihood) && same_bits(evidences, b.log_evidences));
   ck_assert(same_bits(errors, b.log_evidence_errors) && stages == b.stages);
@@ -57,23 +66,23 @@ void assert_same(const Result &a, const Result &b) {
     assert_same(fits[k], b.fits[k]);
 }
 
-Result through_a_file(const Result &result) {
+StoredResult through_a_file(const StoredResult &result) {
   const Scratch scratch;
   const std::vector<char> image = image_of(result);
   scratch.write("result.nc", {image.begin(), image.end()});
   return read_result(scratch.path("result.nc"));
 }
 
-Handle<graft_sampler> finish(const Problem &problem, size_t replicate) {
-  const Handle<graft_sampler_options> options = allocate(graft_sampler_options_alloc);
-  ASSERT_OK(graft_sampler_options_set_samples(options.get(), 100));
-  ASSERT_OK(graft_sampler_options_set_steps(options.get(), 2));
-  ASSERT_OK(graft_sampler_options_set_replicate(options.get(), replicate));
-  Handle<graft_sampler> sampler =
-      allocate(graft_sampler_alloc, problem.model.get(), problem.prior.get(), options.get());
-  while (graft_sampler_done(sampler.get()) == 0)
-    ASSERT_OK(graft_sampler_iterate(sampler.get()));
-  return sampler;
+// Goes on until the result has that many replicates.
+void extend(StoredResult &result, const Problem &problem, size_t replicates, size_t samples = 100) {
+  graft_sampler_options options;
+  options.values.samples = samples;
+  options.values.steps = 2;
+  options.values.replicates = replicates;
+  graft::RunObserver nobody;
+  options.ranks->together([&] {
+    graft::sample_replicates(*problem.model, *problem.prior, options, nullptr, result, nobody);
+  });
 }
 
 Problem read_varied(const WithLinePlugin &project) {
@@ -84,17 +93,18 @@ Problem read_varied(const WithLinePlugin &project) {
 START_TEST(a_stored_result_goes_on_as_if_it_had_not_been) {
   const WithLinePlugin project;
   const Problem problem = read_varied(project);
-  Result direct(problem);
-  direct.add_replicate(problem, finish(problem, 0).get());
+  StoredResult direct(problem);
+  extend(direct, problem, 1);
   direct.identity = "first line\nsecond line";
   direct.ranks = 3;
   direct.prediction_failure = "it is dark";
-  Result stored = through_a_file(direct);
+  StoredResult stored = through_a_file(direct);
   assert_same(stored, direct);
 
-  const Handle<graft_sampler> second = finish(problem, 1);
-  direct.add_replicate(problem, second.get());
-  stored.add_replicate(problem, second.get());
+  extend(direct, problem, 2);
+  extend(stored, problem, 2);
+  for (size_t k = 0; k < direct.stages[1].size(); ++k)
+    stored.stages[1].at(k)[GRAFT_STAGE_SECONDS] = direct.stages[1][k][GRAFT_STAGE_SECONDS];
   direct.stages[0].pop_back();
   stored.stages[0].pop_back();
   assert_same(through_a_file(stored), direct);
@@ -106,8 +116,9 @@ END_TEST
 START_TEST(priors_without_a_closed_form_are_drawn) {
   const WithLinePlugin project;
   const Problem problem = read_varied(project);
-  std::vector<Draws> blocks = Result(problem).posterior;
-  draw_priors(problem, 8192, blocks);
+  StoredResult result(problem);
+  extend(result, problem, 1, 2100);
+  const std::vector<Draws> &blocks = result.posterior;
   const std::vector<double> &slope = blocks.front().block.prior.draws;
   const std::vector<double> &positive = blocks.back().block.prior.draws;
   ck_assert(slope.size() == 2048 && positive.size() == 4096);
@@ -120,13 +131,44 @@ END_TEST
 
 START_TEST(a_prior_that_cannot_be_drawn_costs_no_samples) {
   const WithLinePlugin project;
-  Problem problem = read_varied(project);
-  const Handle<graft_sampler> sampler = finish(problem, 0);
-  problem.prior = allocate(graft_prior_alloc);
-  Result result(problem);
-  result.add_replicate(problem, sampler.get());
+  const Problem problem = read_varied(project);
+  StoredResult result(problem);
+  graft::RunPlan plan{graft::chosen_devices(), graft::describe(*problem.model, *problem.prior),
+                      problem.options->values, problem.options->ranks};
+  plan.options.samples = 100;
+  plan.options.steps = 2;
+  const graft::Replicate replicate = plan.devices.start(plan.inversion, plan.options, plan.ranks);
+  while (!replicate.progress().is_done())
+    replicate.sampler->iterate();
+  for (graft::Part &part : plan.inversion.parts) // so that no other sampler can start
+    if (part.role == graft::Part::Role::tempered)
+      part.role = graft::Part::Role::settled;
+  graft::record_replicate(plan, replicate, result);
   const Draws slope = through_a_file(result).posterior[0];
   ck_assert(slope.values.size() == 100 && slope.block.prior.draws.empty());
+}
+END_TEST
+
+START_TEST(the_program_and_the_library_give_the_same_result) {
+  const WithLinePlugin project;
+  const Problem problem = read_varied(project);
+  const CommandResult program = project.run("graft sample p.toml");
+  graft_result *made = nullptr;
+  const graft_status status =
+      graft_sample(&made, problem.model.get(), problem.prior.get(), problem.options.get());
+  const Handle<graft_result> called(made);
+  ck_assert(program.status == (status == GRAFT_SUCCESS ? 0 : 3));
+  ASSERT_OK(graft_result_read(project.path("p.nc").c_str(), &made));
+  const Handle<graft_result> read(made);
+  ck_assert_int_eq(graft_result_test(read.get()), status);
+  const graft::Result &a = called->result;
+  const graft::Result &b = read->result;
+  ck_assert(a.replicates() == 2 && a.population(1) == b.population(1));
+  ck_assert(a.diagnostics.log_evidence_error == b.diagnostics.log_evidence_error);
+  ck_assert(a.diagnostics.r_hats == b.diagnostics.r_hats);
+  ck_assert(same_bits(a.diagnostics.fits, b.diagnostics.fits) && a.probe.scores == b.probe.scores);
+  ASSERT_REFUSED(graft_result_read(project.path("p.toml").c_str(), &made), GRAFT_INVALID_ARGUMENT,
+                 "expected a result");
 }
 END_TEST
 
@@ -186,10 +228,11 @@ START_TEST(no_result_is_larger_than_its_bound) {
 }
 END_TEST
 
-const Registration
-    both({"results",
-          on_both,
-          {a_stored_result_goes_on_as_if_it_had_not_been, priors_without_a_closed_form_are_drawn}});
+const Registration both({"results",
+                         on_both,
+                         {a_stored_result_goes_on_as_if_it_had_not_been,
+                          priors_without_a_closed_form_are_drawn,
+                          the_program_and_the_library_give_the_same_result}});
 const Registration files({"result-files",
                           on_cpu,
                           {a_prior_that_cannot_be_drawn_costs_no_samples, the_verdict_is_read_alone,

@@ -1,13 +1,14 @@
-#include "io/result/predictions.hpp"
+#include "sampler/result/predictions.hpp"
 
-#include "api/sampler/handles.hpp"
+#include "core/failure.hpp"
 
+#include <graft/buffer.hpp>
 #include <graft/cpu.hpp>
 
 #include <algorithm>
 #include <cstdio>
 
-namespace graft::io {
+namespace graft {
 namespace {
 
 // Of each prediction: its mean, and the sum of its squared distances from that.
@@ -34,24 +35,25 @@ private:
   double count_ = 0;
 };
 
-struct Report {
+struct PredictionStatus {
   graft_status status;
   std::array<char, 1024> message;
 };
 
-Report predict(const graft_model *model, size_t dataset, ConstMatrix samples,
-               RunningMoments &moments) {
+PredictionStatus predict(const Devices &devices, const Part &dataset, ConstMatrix samples,
+                         RunningMoments &moments) {
   const size_t size = moments.rows().columns;
   const size_t batch = Predictions::batch(size);
   std::vector<double> values(std::min(batch, samples.rows) * size);
   for (size_t first = 0; first < samples.rows; first += batch) {
     const size_t rows = std::min(batch, samples.rows - first);
-    const gsl_matrix x =
-        gsl_matrix_const_view_array(samples.row(first), rows, samples.columns).matrix;
-    gsl_matrix predicted = gsl_matrix_view_array(values.data(), rows, size).matrix;
-    if (Report report{graft_model_predict(model, dataset, &x, &predicted), {}};
-        report.status != GRAFT_SUCCESS) {
-      std::snprintf(report.message.data(), report.message.size(), "%s", graft_last_error());
+    try {
+      devices.evaluate(dataset, UserModel::Quantity::prediction,
+                       samples.block(first, 0, rows, samples.columns), {values.data(), rows, size});
+    } catch (...) {
+      const auto [status, cause] = current_failure();
+      PredictionStatus report{status, {}};
+      std::snprintf(report.message.data(), report.message.size(), "%s", cause);
       return report;
     }
     for (size_t j = 0; j < rows; ++j)
@@ -85,9 +87,9 @@ size_t Predictions::batch(size_t size) {
 }
 
 // From evenly spaced samples, since a prediction may be long.
-Predictions::Predictions(const graft_model *model, size_t dataset, const graft_sampler &finished,
-                         const gsl_matrix &samples) {
-  const size_t size = graft_model_predictions(model, dataset);
+Predictions::Predictions(const Devices &devices, const Part &dataset, const Replicate &finished,
+                         ConstMatrix samples) {
+  const size_t size = dataset.predictions();
   if (size == 0)
     return;
   const Communicator &ranks = *finished.ranks;
@@ -103,10 +105,11 @@ Predictions::Predictions(const graft_model *model, size_t dataset, const graft_s
   std::array<Buffer<Cpu>, 2> buffers;
   const Matrix chosen = buffers[0].matrix(at_root[ranks.rank()], finished.parameters);
   const Matrix own = buffers[1].matrix(shares[ranks.rank()], finished.parameters);
-  Cpu().copy(ConstMatrix(samples.data, chosen.rows, chosen.columns, samples.tda * spacing), chosen);
+  Cpu().copy(ConstMatrix(samples.data, chosen.rows, chosen.columns, samples.stride * spacing),
+             chosen);
   ranks.deal(chosen, at_root, own, shares);
   RunningMoments moments(size);
-  for (const Report &report : ranks.gather(predict(model, dataset, own, moments))) {
+  for (const PredictionStatus &report : ranks.gather(predict(devices, dataset, own, moments))) {
     if (report.status == GRAFT_SUCCESS)
       continue;
     if (report.status != GRAFT_INVALID_ARGUMENT) { // which says that it needs a GPU
@@ -125,4 +128,4 @@ Predictions::Predictions(const graft_model *model, size_t dataset, const graft_s
     sd[i] = std::sqrt(found(1, i) / static_cast<double>(count - 1));
 }
 
-} // namespace graft::io
+} // namespace graft

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace graft::io {
+namespace graft {
 
 constexpr std::size_t most_prior_draws = 2048;
 
@@ -61,4 +61,4 @@ struct PriorFacts {
   bool may_be_negative() const;
 };
 
-} // namespace graft::io
+} // namespace graft

@@ -1,14 +1,14 @@
 // What the posterior predicts for a data set. The ranks share the work, which may be costly.
 #pragma once
 
-#include "io/problem/problem.hpp"
+#include "sampler/replicates/replicate.hpp"
 
-namespace graft::io {
+namespace graft {
 
 struct Predictions {
   // All ranks call it. Only the root gives the samples, and only its members are set.
-  Predictions(const graft_model *model, std::size_t dataset, const graft_sampler &finished,
-              const gsl_matrix &samples);
+  Predictions(const Devices &devices, const Part &dataset, const Replicate &finished,
+              ConstMatrix samples);
 
   // How many samples are predicted at once, if each gives size values.
   static std::size_t batch(std::size_t size);
@@ -19,4 +19,4 @@ struct Predictions {
   std::string failure;
 };
 
-} // namespace graft::io
+} // namespace graft

@@ -1,12 +1,12 @@
 // Named blocks of parameters, and other named things.
 #pragma once
 
-#include "io/problem/prior_facts.hpp"
+#include "sampler/result/prior_facts.hpp"
 
 #include <string>
 #include <vector>
 
-namespace graft::io {
+namespace graft {
 
 struct ParameterBlock {
   std::string name;
@@ -48,4 +48,4 @@ const Named *find_named(const std::vector<Named> &all, const std::string &name) 
   return nullptr;
 }
 
-} // namespace graft::io
+} // namespace graft
