@@ -62,7 +62,8 @@ private:
 template <class Exec>
 class BlockSolve final : public Factored {
 public:
-  BlockSolve(Exec &exec, SolveStaging<Exec> &ferry, const BlockMatrix<Exec> &matrix, Method method)
+  BlockSolve(Exec &exec, SolveStaging<Exec> &ferry, const BlockMatrix<Exec> &matrix,
+             Factorisation method)
       : exec_(exec), ferry_(ferry), matrix_(matrix), method_(method) {}
 
   void divide(const Matrix &spent, const Matrix &result) const override {
@@ -83,7 +84,7 @@ public:
       for (size_t k = 0; k < spent.rows; k += together) {
         const ConstMatrix factors = matrix_.block_of(matrix_.factors(), block);
         const Matrix sides = part(0, block).block(k, 0, together, factors.rows);
-        if (method_ == Method::cholesky)
+        if (method_ == Factorisation::cholesky)
           solve_cholesky(exec_, factors, sides);
         else
           solve_lu(exec_, {factors, is_transposed}, nullptr, sides);
@@ -149,7 +150,7 @@ private:
   Exec &exec_;
   SolveStaging<Exec> &ferry_;
   const BlockMatrix<Exec> &matrix_;
-  Method method_;
+  Factorisation method_;
 };
 
 } // namespace graft

@@ -11,7 +11,7 @@
 
 namespace graft {
 
-enum class Method { lu, cholesky };
+enum class Factorisation { lu, cholesky };
 
 // What a call may take of the machine.
 struct ResourceLimits {
@@ -24,7 +24,7 @@ struct KeptFactors {
   virtual ~KeptFactors() = default;
 
   size_t size = 0;
-  Method method = Method::lu;
+  Factorisation method = Factorisation::lu;
   Determinant determinant; // as the pivots give it
 };
 
@@ -48,15 +48,15 @@ class DenseSolver {
 public:
   virtual ~DenseSolver() = default;
 
-  virtual void allow(const ResourceLimits &allowance) = 0;
+  virtual void allow(const ResourceLimits &limits) = 0;
 
   // The zeros of a matrix in the executor's own memory. Valid until the next look.
   virtual Pattern look(ConstMatrix a) = 0;
 
   virtual void solve(const System &system, const Blocks &blocks, MemorySpace place) = 0;
 
-  virtual std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
-                                              MemorySpace place) = 0;
+  virtual std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks,
+                                              Factorisation method, MemorySpace place) = 0;
   virtual void solve(const KeptFactors &factors, ConstMatrix b, Matrix x, MemorySpace place) = 0;
   virtual Determinant find_determinant(const KeptFactors &factors) = 0;
   virtual double estimate_condition(const KeptFactors &factors) = 0;

@@ -18,7 +18,7 @@ struct KeptFactorsOn final : KeptFactors {
     Determinant product{0, matrix.sign(),
                         soundness.solves_trial ? determinant_error(size, rate) : infinity};
     for (const double pivot : diagonal_of(exec, matrix.factors())) {
-      product.logarithm += (method == Method::cholesky ? 2 : 1) * std::log(std::abs(pivot));
+      product.logarithm += (method == Factorisation::cholesky ? 2 : 1) * std::log(std::abs(pivot));
       product.sign *= pivot < 0 ? -1 : 1;
     }
     for (const std::vector<double> *scales : {&matrix.row_scales(), &matrix.column_scales()})
@@ -66,7 +66,7 @@ public:
 
   explicit DenseSolverOn(Exec &exec) : exec_(exec) {}
 
-  void allow(const ResourceLimits &allowance) override { allowance_ = allowance; }
+  void allow(const ResourceLimits &limits) override { limits_ = limits; }
 
   void solve(const System &system, const Blocks &blocks, MemorySpace place) override {
     const size_t n = system.size();
@@ -80,20 +80,20 @@ public:
     deliver(system.x, place);
   }
 
-  std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Method method,
+  std::unique_ptr<KeptFactors> factor(ConstMatrix a, const Blocks &blocks, Factorisation method,
                                       MemorySpace place) override {
     const WorkspaceGuard tidy(*this, bytes_of<double>(a.rows, a.rows));
     auto kept = std::make_unique<KeptFactorsOn<Exec>>();
     kept->size = a.rows;
     kept->method = method;
-    if (method == Method::cholesky)
+    if (method == Factorisation::cholesky)
       kept->matrix.assign_and_factor_symmetric(exec_, fetch(a, place, Stored::lower));
     else
       kept->matrix.assign(exec_, fetch(a, place), worth_splitting(blocks), true);
     kept->soundness = work_.careful.factor(exec_, kept->matrix, method);
     kept->determinant = kept->multiply_pivots(exec_);
     // Not every library takes a NaN, which overflow can leave, for a bad pivot.
-    if (method == Method::cholesky && std::isnan(kept->determinant.logarithm))
+    if (method == Factorisation::cholesky && std::isnan(kept->determinant.logarithm))
       throw Error(GRAFT_NOT_POSITIVE_DEFINITE, "a is not positive definite");
     return kept;
   }
@@ -128,7 +128,7 @@ public:
     };
     Buffer<Cpu> storage;
     return confirm(kept.determinant, kept.matrix.original(exec_, storage),
-                   kept.method == Method::cholesky, factor_again);
+                   kept.method == Factorisation::cholesky, factor_again);
   }
 
   // Hager's method, as Higham refined it. LAPACK asks for products with A^-1 and its transpose.
@@ -188,7 +188,7 @@ protected:
   }
 
   Exec &exec() const { return exec_; }
-  const ResourceLimits &allowance() const { return allowance_; }
+  const ResourceLimits &limits() const { return limits_; }
   Refiner &refiner() { return work_.careful.refiner(); }
 
 private:
@@ -206,7 +206,7 @@ private:
     WorkspaceGuard(const WorkspaceGuard &) = delete;
     WorkspaceGuard &operator=(const WorkspaceGuard &) = delete;
     ~WorkspaceGuard() {
-      if (bytes_ > solver_.allowance_.kept_bytes)
+      if (bytes_ > solver_.limits_.kept_bytes)
         solver_.work_ = {};
     }
 
@@ -257,7 +257,7 @@ private:
   }
 
   Exec &exec_;
-  ResourceLimits allowance_;
+  ResourceLimits limits_;
   Workspace work_;
   CellIteration<Exec> cells_;
 };

@@ -24,7 +24,7 @@ public:
 
   // The call has passed is_servable. Returns false, with nothing written, if its values are such
   // that GSL might report an error, choose other pivots, or put NaN in other places.
-  virtual bool serve(const gsl::Call &call, const ResourceLimits &allowance) = 0;
+  virtual bool serve(const gsl::Call &call, const ResourceLimits &limits) = 0;
 };
 
 class Cpu;

@@ -15,9 +15,9 @@ class ServerOn final : public GslServer {
 public:
   explicit ServerOn(Exec &exec) : exec_(exec) {}
 
-  bool serve(const Call &call, const ResourceLimits &allowance) override {
+  bool serve(const Call &call, const ResourceLimits &limits) override {
     try {
-      const CallScope visit(*this, allowance);
+      const CallScope scope(*this, limits);
       return run(call);
     } catch (...) {
       if (transfer_.has_written())
@@ -30,10 +30,10 @@ private:
   // Lends the executor its threads, and frees a workspace that is larger than may be kept.
   class CallScope {
   public:
-    CallScope(ServerOn &server, const ResourceLimits &allowance)
-        : server_(server), kept_bytes_(allowance.kept_bytes), threads_(server.exec_.threads()) {
-      server.exec_.use_threads(allowance.threads);
-      server.transfer_.begin_call(allowance.threads);
+    CallScope(ServerOn &server, const ResourceLimits &limits)
+        : server_(server), kept_bytes_(limits.kept_bytes), threads_(server.exec_.threads()) {
+      server.exec_.use_threads(limits.threads);
+      server.transfer_.begin_call(limits.threads);
     }
     CallScope(const CallScope &) = delete;
     CallScope &operator=(const CallScope &) = delete;

@@ -104,7 +104,7 @@ private:
 
   RunEnd repeat_verdict() const {
     remove_files({request_.checkpoint()});
-    const Verdict verdict = earlier_->finished.value_or(Verdict{});
+    const StoredVerdict verdict = earlier_->finished.value_or(StoredVerdict{});
     return {RunEnd::Kind::found_finished, verdict.warning, verdict.prediction_failure,
             earlier_->is_limit_raised};
   }

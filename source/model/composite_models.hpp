@@ -11,9 +11,9 @@ namespace graft {
 using Factors = std::vector<std::shared_ptr<Model>>;
 
 template <class Exec>
-class Product final : public Model {
+class ModelProduct final : public Model {
 public:
-  Product(Exec &exec, Factors factors) : exec_(exec), factors_(std::move(factors)) {}
+  ModelProduct(Exec &exec, Factors factors) : exec_(exec), factors_(std::move(factors)) {}
 
   void log_likelihood(ConstMatrix x, double *result) override {
     sum(as_row(result, x.columns),
@@ -61,7 +61,7 @@ template <class Exec>
 std::shared_ptr<Model> product_of(Exec &exec, Factors factors) {
   if (factors.size() <= 1)
     return factors.empty() ? nullptr : factors.front();
-  return std::make_shared<Product<Exec>>(exec, std::move(factors));
+  return std::make_shared<ModelProduct<Exec>>(exec, std::move(factors));
 }
 
 // Takes coordinates, for a model that takes values.

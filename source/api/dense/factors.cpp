@@ -18,11 +18,11 @@ struct graft_factors {
 
 namespace {
 
-graft_factors factor_from_host(ConstMatrix a, Method method) {
+graft_factors factor_from_host(ConstMatrix a, Factorisation method) {
   const size_t n = a.rows;
   const bool may_use_cpu = choose_device(false) == cpu_device;
   const DenseLease cpu(cpu_device, n * n);
-  const Pattern pattern = method == Method::lu ? cpu->look(a) : Pattern();
+  const Pattern pattern = method == Factorisation::lu ? cpu->look(a) : Pattern();
   const Blocks blocks(n, pattern);
   graft_factors factors;
   if (may_use_cpu && pattern.rows != 0 && !factors.sparse.emplace().factor(a, pattern, false))
@@ -38,9 +38,9 @@ graft_factors factor_from_host(ConstMatrix a, Method method) {
   return factors;
 }
 
-graft_factors factor_on_device(ConstMatrix a, Method method, void *stream) {
+graft_factors factor_on_device(ConstMatrix a, Factorisation method, void *stream) {
   const DenseLease gpu(current_gpu(), a.rows * a.rows, stream);
-  const Blocks blocks(a.rows, method == Method::lu ? gpu->look(a) : Pattern());
+  const Blocks blocks(a.rows, method == Factorisation::lu ? gpu->look(a) : Pattern());
   return {gpu.device(),
           MemorySpace::device,
           gpu->factor(a, blocks, method, MemorySpace::device),
@@ -78,20 +78,20 @@ graft_status solve_host_sides(const graft_factors *factors, const Side *b, const
 } // namespace
 
 graft_status graft_factor_lu(const gsl_matrix *a, graft_factors **factors) {
-  return make_factors(a, factors, factor_from_host, Method::lu);
+  return make_factors(a, factors, factor_from_host, Factorisation::lu);
 }
 
 graft_status graft_factor_cholesky(const gsl_matrix *a, graft_factors **factors) {
-  return make_factors(a, factors, factor_from_host, Method::cholesky);
+  return make_factors(a, factors, factor_from_host, Factorisation::cholesky);
 }
 
 graft_status graft_factor_lu_device(const gsl_matrix *a, graft_factors **factors, void *stream) {
-  return make_factors(a, factors, factor_on_device, Method::lu, stream);
+  return make_factors(a, factors, factor_on_device, Factorisation::lu, stream);
 }
 
 graft_status graft_factor_cholesky_device(const gsl_matrix *a, graft_factors **factors,
                                           void *stream) {
-  return make_factors(a, factors, factor_on_device, Method::cholesky, stream);
+  return make_factors(a, factors, factor_on_device, Factorisation::cholesky, stream);
 }
 
 void graft_factors_free(graft_factors *factors) { delete factors; }
@@ -140,7 +140,7 @@ graft_status graft_factors_condition(const graft_factors *factors, double *condi
 graft_status graft_factors_lower(const graft_factors *factors, gsl_matrix *lower) {
   return guard([&] {
     const KeptFactors &kept = *require("factors", factors).kept;
-    if (kept.method != Method::cholesky)
+    if (kept.method != Factorisation::cholesky)
       throw Error(GRAFT_INVALID_ARGUMENT, "the factors are LU's, not Cholesky's");
     solver_of(*factors)->copy_lower(kept, view_of("lower", lower, kept.size, kept.size));
   });

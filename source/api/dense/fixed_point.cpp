@@ -58,7 +58,7 @@ void iterate_on_host(CellRequest request, int threads) {
 
 void iterate_on_device(CellRequest request, void *stream) {
   const DenseLease gpu(current_gpu(), 0, stream);
-  request.piece_bytes = std::min(gpu.allowance().kept_bytes / 4, resident_bytes);
+  request.piece_bytes = std::min(gpu.limits().kept_bytes / 4, resident_bytes);
   gpu->iterate(request, {});
 }
 

@@ -60,10 +60,10 @@ double crossover_for(const Crossover &rows, int threads) {
 } // namespace
 
 DenseLease::DenseLease(Device device, size_t entries, void *stream)
-    : lease_(device, stream), device_(device), allowance_{1, kept_bytes(device)} {
+    : lease_(device, stream), device_(device), limits_{1, kept_bytes(device)} {
   if (entries >= least_threaded_entries)
-    allowance_.threads = thread_share();
-  lease_->dense().allow(allowance_);
+    limits_.threads = thread_share();
+  lease_->dense().allow(limits_);
 }
 
 HostSolver &DenseLease::host() const { return static_cast<HostSolver &>(**this); }

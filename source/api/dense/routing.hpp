@@ -21,12 +21,12 @@ public:
   // Only on the CPU.
   HostSolver &host() const;
   Device device() const { return device_; }
-  const ResourceLimits &allowance() const { return allowance_; }
+  const ResourceLimits &limits() const { return limits_; }
 
 private:
   Lease lease_;
   Device device_;
-  ResourceLimits allowance_;
+  ResourceLimits limits_;
 };
 
 // Whether auto expects the GPU to win on full matrices of this size in host memory.

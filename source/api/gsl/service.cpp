@@ -41,17 +41,16 @@ bool prefers_gpu(const Call &call) {
 bool route(const Call &call) {
   const size_t entries = call.entries();
   bool is_served = false;
-  if (try_on_gpu(prefers_gpu(call), entries, [&](const DenseLease &gpu) {
-        is_served = gpu.gsl().serve(call, gpu.allowance());
-      }))
+  if (try_on_gpu(prefers_gpu(call), entries,
+                 [&](const DenseLease &gpu) { is_served = gpu.gsl().serve(call, gpu.limits()); }))
     return is_served;
   const DenseLease cpu(choose_device(false), entries);
   std::optional<SerialBlas> serial; // OpenBLAS threads work that is too small to gain by it
   if (entries < size_t{1} << (is_product(call.operation()) ? 16 : 18))
     serial.emplace();
-  ResourceLimits allowance = cpu.allowance();
-  allowance.threads = std::min(allowance.threads, blas_threads());
-  return cpu.gsl().serve(call, allowance);
+  ResourceLimits limits = cpu.limits();
+  limits.threads = std::min(limits.threads, blas_threads());
+  return cpu.gsl().serve(call, limits);
 }
 
 // Unlike guard, this leaves graft_last_error to the program's own calls of Graft.

@@ -26,7 +26,7 @@ Result unnamed_result(const graft_model &model, const graft_prior &prior) {
     if (result.posterior.empty() ||
         result.posterior.back().block.prior.is_from_model() != block.is_from_model)
       result.posterior.push_back(
-          {{"", 0, result.parameters(), {block.is_from_model ? "model" : ""}}, {}});
+          {{"", 0, result.parameters(), {block.is_from_model ? model_type : ""}}, {}});
     result.posterior.back().block.count += block.count;
   }
   for (size_t k = 0; k < model.parts.size(); ++k)

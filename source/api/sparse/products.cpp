@@ -47,8 +47,8 @@ bool multiply_whole(const MatrixProduct &product, Device gpu) {
                        product.c};
   try {
     const DenseLease engine(gpu, call.entries());
-    return call.entries() * sizeof(double) <= engine.allowance().kept_bytes / 2 &&
-           engine.gsl().serve(call, engine.allowance());
+    return call.entries() * sizeof(double) <= engine.limits().kept_bytes / 2 &&
+           engine.gsl().serve(call, engine.limits());
   } catch (const Error &error) {
     if (error.status() != GRAFT_NO_MEMORY)
       throw;

@@ -26,7 +26,7 @@ public:
   Refiner &refiner() { return refiner_; }
 
   void solve(Exec &exec, BlockMatrix<Exec> &matrix, ConstMatrix b) {
-    start(exec, matrix, Method::lu, b);
+    start(exec, matrix, Factorisation::lu, b);
     const bool has_pivots = matrix.factor(exec, {});
     const std::optional<Error> lost = matrix.failure();
     SolveVerdict verdict = has_pivots ? refine() : SolveVerdict();
@@ -38,17 +38,17 @@ public:
 
   // Chooses the factors once, on a trial b. A regular matrix may be left without any, since it can
   // still have a steady state.
-  ProbeFindings factor(Exec &exec, BlockMatrix<Exec> &matrix, Method method) {
+  ProbeFindings factor(Exec &exec, BlockMatrix<Exec> &matrix, Factorisation method) {
     start(exec, matrix, method);
     const std::vector<double> trial = trial_side();
     b_ = as_column(trial.data(), trial.size());
     const auto vouch = [&] { return refiner_.prober().vouch(factored(), trial.size()); };
-    const bool has_pivots = method == Method::cholesky || matrix.factor(exec, {});
+    const bool has_pivots = method == Factorisation::cholesky || matrix.factor(exec, {});
     const FactorQuality voucher = has_pivots ? vouch() : FactorQuality();
-    if (voucher.is_valid() && method == Method::cholesky)
+    if (voucher.is_valid() && method == Factorisation::cholesky)
       return {voucher, true};
     SolveVerdict verdict = has_pivots ? refine(&voucher) : SolveVerdict();
-    if (verdict.is_final() || method == Method::cholesky)
+    if (verdict.is_final() || method == Factorisation::cholesky)
       return {voucher, verdict.is_accurate()};
     if (try_weights(matrix, verdict).is_accurate())
       return {vouch(), true};
@@ -57,14 +57,14 @@ public:
   }
 
   // Returns false if factors that are chosen for this b would do better.
-  bool solve_kept(Exec &exec, const BlockMatrix<Exec> &matrix, Method method,
+  bool solve_kept(Exec &exec, const BlockMatrix<Exec> &matrix, Factorisation method,
                   const ProbeFindings &soundness, ConstMatrix b) {
     start(exec, matrix, method, b);
     const SolveVerdict verdict = matrix.failure() ? SolveVerdict() : refine(&soundness.voucher);
     if (!verdict.is_accurate() && soundness.solves_trial)
       return false;
     conclude(b, verdict, verdict.is_final() ? std::nullopt : steady_state(b), matrix.failure(),
-             method == Method::lu);
+             method == Factorisation::lu);
     return true;
   }
 
@@ -91,7 +91,7 @@ public:
       return deliver(inverse);
 
     const Matrix x = lost ? storage.matrix(n, n) : load(exec, storage, inverse);
-    const ProbeFindings soundness = factor(exec, matrix, Method::lu);
+    const ProbeFindings soundness = factor(exec, matrix, Factorisation::lu);
     if (lost && !soundness.solves_trial)
       throw Error(*lost);
     const double error =
@@ -105,7 +105,8 @@ public:
   }
 
 private:
-  void start(Exec &exec, const BlockMatrix<Exec> &matrix, Method method, ConstMatrix b = {}) {
+  void start(Exec &exec, const BlockMatrix<Exec> &matrix, Factorisation method,
+             ConstMatrix b = {}) {
     exec_ = &exec;
     matrix_ = &matrix;
     method_ = method;
@@ -215,7 +216,7 @@ private:
     const bool is_short = may_be_exact && has_short_entries(a);
     const bool is_met = may_be_exact && !lost && are_met_exactly(a, b, refiner_.solutions());
     // A lost pivot ends the call anyway, and Cholesky's factors were accepted as they are.
-    if (!is_known_regular && (is_short || is_met || (!lost && method_ == Method::lu)))
+    if (!is_known_regular && (is_short || is_met || (!lost && method_ == Factorisation::lu)))
       matrix_->require_regular(*exec_);
     if (is_met)
       return adopt(b, to_host(cpu, refiner_.solutions()));
@@ -228,7 +229,7 @@ private:
 
   // Refined solutions for some right-hand sides, in their place. Returns their error.
   double solve_in_place(Matrix sides, const FactorQuality &voucher) {
-    start(*exec_, *matrix_, Method::lu, sides);
+    start(*exec_, *matrix_, Factorisation::lu, sides);
     finish(refine(&voucher));
     refiner_.write(sides);
     return error_;
@@ -266,7 +267,7 @@ private:
   // Of the system in hand.
   Exec *exec_ = nullptr;
   const BlockMatrix<Exec> *matrix_ = nullptr;
-  Method method_ = Method::lu;
+  Factorisation method_ = Factorisation::lu;
   ConstMatrix b_;
   std::vector<int> sides_; // the exponents by which b_ is scaled
   bool is_rounded_steady_state_ = false;

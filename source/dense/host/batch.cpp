@@ -34,7 +34,7 @@ void HostSolver::solve(const Batch &batch, MemorySpace /*place*/, graft_status *
 
   const size_t count = order.size();
   const int threads = static_cast<int>(
-      std::min({entries / entries_per_thread, count, static_cast<size_t>(allowance().threads)}));
+      std::min({entries / entries_per_thread, count, static_cast<size_t>(limits().threads)}));
   if (threads <= 1)
     return solve_members(batch, order.data(), order.data() + count, status);
 
@@ -51,7 +51,7 @@ void HostSolver::solve(const Batch &batch, MemorySpace /*place*/, graft_status *
   const SerialBlas serial;
   Cpu::run_in_parts(threads, threads, [&](size_t thread, size_t /*end*/) {
     HostSolver &solver = helpers_[thread]->solver;
-    solver.allow({1, allowance().kept_bytes / threads});
+    solver.allow({1, limits().kept_bytes / threads});
     for (size_t piece = next_piece++; start_of(piece) != start_of(piece + 1); piece = next_piece++)
       solver.solve_members(batch, start_of(piece), start_of(piece + 1), status);
   });

@@ -15,9 +15,9 @@ bool looks_sparse(ConstMatrix a) {
                                       }) >= 2;
 }
 
-void HostSolver::allow(const ResourceLimits &allowance) {
-  DenseSolverOn::allow(allowance);
-  exec().use_threads(allowance.threads);
+void HostSolver::allow(const ResourceLimits &limits) {
+  DenseSolverOn::allow(limits);
+  exec().use_threads(limits.threads);
 }
 
 Pattern HostSolver::look(ConstMatrix a) {
@@ -28,7 +28,7 @@ Pattern HostSolver::look(ConstMatrix a) {
       }))
     return {};
   const MatrixView<std::uint64_t> pattern = pattern_.matrix(n, pattern_words(n));
-  const size_t parts = std::clamp<size_t>(n * n >> 19, 1, allowance().threads);
+  const size_t parts = std::clamp<size_t>(n * n >> 19, 1, limits().threads);
   Cpu::run_in_parts(n, static_cast<int>(parts), [&](size_t first, size_t last) {
     kernels_.scan(a.block(first, 0, last - first, n),
                   pattern.block(first, 0, last - first, pattern.columns));
@@ -62,7 +62,7 @@ bool HostSolver::try_envelope(const System &system) {
 void HostSolver::solve(const System &system, const Blocks &blocks, MemorySpace place) {
   const size_t n = system.size();
   // Envelope LU does not gather blocks, but is about three times as fast as LAPACK on small ones.
-  const bool is_small = !system.is_inverse() && n <= most_small_rows(allowance().threads) &&
+  const bool is_small = !system.is_inverse() && n <= most_small_rows(limits().threads) &&
                         n <= 48 + blocks.equivalent_size() * 4 / 3;
   if (is_small)
     envelope_.measure(n, {});

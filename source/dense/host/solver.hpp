@@ -14,7 +14,7 @@ public:
   explicit HostSolver(Cpu &exec, const VectorKernels &kernels = *supported_kernels().front())
       : DenseSolverOn(exec), kernels_(kernels), envelope_(kernels) {}
 
-  void allow(const ResourceLimits &allowance) override;
+  void allow(const ResourceLimits &limits) override;
   Pattern look(ConstMatrix a) override;
   void solve(const System &system, const Blocks &blocks, MemorySpace place) override;
   void solve(const Batch &batch, MemorySpace place, graft_status *status) override;

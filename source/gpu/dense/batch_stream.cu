@@ -42,26 +42,25 @@ std::vector<TeamGroup> group_for_teams(const Batch &batch, const graft_status *s
   return groups;
 }
 
-void BatchStream::solve(const Batch &batch, graft_status *status, const ResourceLimits &allowance) {
+void BatchStream::solve(const Batch &batch, graft_status *status, const ResourceLimits &limits) {
   const std::vector<TeamGroup> groups = group_for_teams(batch, status);
   size_t turn = 0;
   try {
     for (const auto &[size, members] : groups) {
       // Enough to hide a piece's overheads, and for three pieces to fill the card with teams.
       const size_t each = bytes_of<double>(size + 4, batch[0].is_inverse() ? 2 * size : size);
-      const size_t bytes =
-          std::min(std::max<size_t>(24 << 20, 64 * each), allowance.kept_bytes / 16);
+      const size_t bytes = std::min(std::max<size_t>(24 << 20, 64 * each), limits.kept_bytes / 16);
       const size_t most = std::max<size_t>(bytes / each, 1);
       for (size_t first = 0; first < members.size(); first += most) {
         Slot &slot = slots_[turn++ % slots_.size()];
-        receive(slot, batch, status, allowance.threads);
+        receive(slot, batch, status, limits.threads);
         slot.members = &members[first];
         slot.count = std::min(most, members.size() - first);
-        send(slot, batch, allowance);
+        send(slot, batch, limits);
       }
     }
     for (size_t left = slots_.size(); left > 0; --left)
-      receive(slots_[turn++ % slots_.size()], batch, status, allowance.threads);
+      receive(slots_[turn++ % slots_.size()], batch, status, limits.threads);
   } catch (...) {
     for (Slot &slot : slots_) {
       cudaStreamSynchronize(slot.stream.get());
@@ -71,7 +70,7 @@ void BatchStream::solve(const Batch &batch, graft_status *status, const Resource
   }
 }
 
-void BatchStream::send(Slot &slot, const Batch &batch, const ResourceLimits &allowance) {
+void BatchStream::send(Slot &slot, const Batch &batch, const ResourceLimits &limits) {
   const size_t count = slot.count;
   size_t inputs = 0;
   size_t results = 0;
@@ -96,7 +95,7 @@ void BatchStream::send(Slot &slot, const Batch &batch, const ResourceLimits &all
     input += input_entries(member);
     result += result_entries(member);
   }
-  Cpu::run_in_parts(count, copying_threads(sent, allowance.threads), [&](size_t k, size_t last) {
+  Cpu::run_in_parts(count, copying_threads(sent, limits.threads), [&](size_t k, size_t last) {
     for (; k < last; ++k) {
       const System member = batch[slot.members[k]];
       copy_on_host(member.a, twin(table[k].a, device, host));
@@ -109,7 +108,7 @@ void BatchStream::send(Slot &slot, const Batch &batch, const ResourceLimits &all
   launch_batch({{count, table[0], reinterpret_cast<System *>(device)},
                 reinterpret_cast<graft_status *>(result),
                 nullptr},
-               slot.workspace, allowance.kept_bytes / 16, slot.stream.get());
+               slot.workspace, limits.kept_bytes / 16, slot.stream.get());
   queue_copy(device + sent, host + sent, slot.bytes - sent, slot.stream.get());
 }
 

@@ -22,7 +22,7 @@ std::vector<TeamGroup> group_for_teams(const Batch &batch, const graft_status *s
 
 class BatchStream {
 public:
-  void solve(const Batch &batch, graft_status *status, const ResourceLimits &allowance);
+  void solve(const Batch &batch, graft_status *status, const ResourceLimits &limits);
 
 private:
   // A piece has a table, matrices with right-hand sides, results and statuses, in this order. The
@@ -37,7 +37,7 @@ private:
     size_t bytes = 0;
   };
 
-  static void send(Slot &slot, const Batch &batch, const ResourceLimits &allowance);
+  static void send(Slot &slot, const Batch &batch, const ResourceLimits &limits);
   static void receive(Slot &slot, const Batch &batch, graft_status *status, int threads);
 
   std::array<Slot, 3> slots_;

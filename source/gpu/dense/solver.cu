@@ -50,7 +50,7 @@ public:
     if (place == MemorySpace::host) {
       if (!stream_)
         stream_.emplace();
-      return stream_->solve(batch, status, allowance());
+      return stream_->solve(batch, status, limits());
     }
     const size_t n = batch.first.size();
     if (batch.table != nullptr)
@@ -83,13 +83,13 @@ private:
 
   using DenseSolverOn::transfer;
   void transfer(ConstMatrix from, Matrix to, Stored stored) override {
-    staging_.copy(exec(), from, to, allowance().threads, stored);
+    staging_.copy(exec(), from, to, limits().threads, stored);
   }
 
   // Returns whether all members have succeeded. batch.first tells their kind and team size.
   bool run_teams(const Batch &batch, graft_status *device_status) {
     int &is_troubled = *is_troubled_.reserve(1) = 0;
-    launch_batch({batch, device_status, &is_troubled}, workspace_, allowance().kept_bytes / 2,
+    launch_batch({batch, device_status, &is_troubled}, workspace_, limits().kept_bytes / 2,
                  exec().stream());
     exec().synchronize();
     return is_troubled == 0;
@@ -145,7 +145,7 @@ private:
       exec().copy(system.b, b);
     exec().synchronize();
     if (!host_)
-      (host_ = make_dense_solver(cpu_))->allow({1, allowance().kept_bytes});
+      (host_ = make_dense_solver(cpu_))->allow({1, limits().kept_bytes});
     const auto send = [&] { transfer(x, system.x); };
     try {
       host_->solve({a, b, x}, Blocks(n), MemorySpace::host);

@@ -31,7 +31,7 @@ void SymvOn<Gpu, T>::multiply(Gpu &gpu, MatrixView<const T> a, bool is_lower,
   const unsigned blocks = divide_up(rows, run);
 
   T *sums = sums_.reserve(gpu, (blocks + strips.count) * size_t{strip_width} + rows);
-  const symv::Product<T> arguments{
+  const symv::SymvProduct<T> arguments{
       a.data, a.stride, strips, run, sums + (blocks + strips.count) * size_t{strip_width},
       sums,   product};
   launch(multiply_strips<T>,

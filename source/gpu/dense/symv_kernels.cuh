@@ -42,7 +42,7 @@ struct Strips {
 };
 
 template <class T>
-struct Product {
+struct SymvProduct {
   const T *a;
   std::size_t stride;
   Strips strips;
@@ -72,7 +72,7 @@ __device__ T sum_over_warp(T (&values)[R]) {
 // Rows [top, bottom) of a strip. A warp takes R at a time. It loads single entries, so that any
 // alignment will do. Both kinds of sums go to shared memory, the column sums by warps.
 template <int R, class T>
-__device__ void multiply_rows(const Product<T> &p, int strip, int top, int bottom, T *row_sums,
+__device__ void multiply_rows(const SymvProduct<T> &p, int strip, int top, int bottom, T *row_sums,
                               T *column_sums) {
   constexpr int C = columns_per_lane;
   const int lane = threadIdx.x, warp = threadIdx.y, n = p.strips.n, left = p.strips.left(strip);
@@ -119,7 +119,7 @@ __device__ void multiply_rows(const Product<T> &p, int strip, int top, int botto
 // This keeps the memory busy until the kernel before has ended. Only those rows that cross the
 // whole strip inside the triangle.
 template <class T>
-__device__ void prefetch_rows(const Product<T> &p, int strip, int top, int count) {
+__device__ void prefetch_rows(const SymvProduct<T> &p, int strip, int top, int count) {
   constexpr int line = 128 / sizeof(T), lines = strip_width / line;
   const int left = p.strips.left(strip), right = left + strip_width, n = p.strips.n;
   for (int k = threadIdx.y * lanes + threadIdx.x; k < min(count, p.run) * lines;
@@ -131,7 +131,7 @@ __device__ void prefetch_rows(const Product<T> &p, int strip, int top, int count
 
 // Writes come only at the end of a strip, since a trickle of them slows the reads by a twentieth.
 template <class T, int R = rows_at_once<T>>
-__global__ __launch_bounds__(most_warps *lanes, 2) void multiply_strips(const Product<T> p) {
+__global__ __launch_bounds__(most_warps *lanes, 2) void multiply_strips(const SymvProduct<T> p) {
   let_next_kernel_start();
   T *column_sums = dynamic_shared<T>(), *row_sums = column_sums + blockDim.y * strip_width;
   const Strips &strips = p.strips;
@@ -160,7 +160,7 @@ __global__ __launch_bounds__(most_warps *lanes, 2) void multiply_strips(const Pr
 
 // A block takes 32 entries of y, and its warps share their terms.
 template <class T>
-__global__ __launch_bounds__(adding_warps *lanes) void add_strips(const Product<T> p) {
+__global__ __launch_bounds__(adding_warps *lanes) void add_strips(const SymvProduct<T> p) {
   let_next_kernel_start();
   const Strips &strips = p.strips;
   const int lane = threadIdx.x, warp = threadIdx.y, i = blockIdx.x * lanes + lane;

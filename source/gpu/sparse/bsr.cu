@@ -8,7 +8,7 @@ namespace {
 using namespace bsr;
 
 template <class T>
-using Kernel = void (*)(bsr::Product<T>);
+using Kernel = void (*)(bsr::BsrProduct<T>);
 
 template <class T>
 constexpr int largest_small = sizeof(T) == 4 ? 7 : 4;
@@ -162,15 +162,15 @@ void BsrOn<Gpu, T>::plan(Gpu &gpu, const Bsr<T> &matrix, Launch launch) {
 
 template <class T>
 void BsrOn<Gpu, T>::multiply(Gpu &gpu, const VectorProduct<T> &product) {
-  const bsr::Product<T> arguments{tiles_.data(),
-                                  row_ends_.data(),
-                                  indices_.data(),
-                                  values_.data(),
-                                  blocks_,
-                                  static_cast<unsigned>(block_),
-                                  piece_sums_.reserve(gpu, size_t{1} * slots_ * block_),
-                                  arrivals_.reserve(gpu, slots_),
-                                  product};
+  const bsr::BsrProduct<T> arguments{tiles_.data(),
+                                     row_ends_.data(),
+                                     indices_.data(),
+                                     values_.data(),
+                                     blocks_,
+                                     static_cast<unsigned>(block_),
+                                     piece_sums_.reserve(gpu, size_t{1} * slots_ * block_),
+                                     arrivals_.reserve(gpu, slots_),
+                                     product};
   launch(kernel_, grid_, gpu.stream(), arguments);
 }
 

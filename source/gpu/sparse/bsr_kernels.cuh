@@ -19,7 +19,7 @@ constexpr unsigned group_size = 32;
 
 // A thread holds U whole blocks in its registers.
 template <class T, int B, int U>
-__global__ __launch_bounds__(most_threads) void small_blocks(const Product<T> product) {
+__global__ __launch_bounds__(most_threads) void small_blocks(const BsrProduct<T> product) {
   constexpr int V = pack_width<T>(B), packs = B / V;
   using Rows = Pack<T, V>;
   const TileWork<T> work{product, B};
@@ -95,7 +95,7 @@ constexpr unsigned line_bytes = 128;
 // The tile goes to shared memory in whole cache lines, whatever the block size, which is B unless
 // that is 0. Groups of threads then take a row's columns in turn, V rows to a thread.
 template <class T, int B, int V>
-__global__ __launch_bounds__(most_threads) void medium_blocks(const Product<T> product) {
+__global__ __launch_bounds__(most_threads) void medium_blocks(const BsrProduct<T> product) {
   using Rows = Pack<T, V>;
   const unsigned block = B != 0 ? B : product.block, packs = block / V;
   const TileWork<T> work{product, block};
@@ -129,7 +129,7 @@ __global__ __launch_bounds__(most_threads) void medium_blocks(const Product<T> p
 // The tile is one row, which is a dense panel. Groups of threads take its columns in turn, V rows
 // to a thread, and load the next U while they multiply the last.
 template <class T, int V, int U>
-__global__ __launch_bounds__(most_threads) void large_blocks(const Product<T> product) {
+__global__ __launch_bounds__(most_threads) void large_blocks(const BsrProduct<T> product) {
   using Rows = Pack<T, V>;
   const TileWork<T> work{product, product.block};
   const unsigned packs = work.block / V, groups = blockDim.x / packs;

@@ -9,7 +9,7 @@
 namespace graft::bsr {
 
 template <class T>
-struct Product {
+struct BsrProduct {
   const Tile *tiles;
   const std::uint16_t *row_ends;
   const int *indices;
@@ -55,7 +55,7 @@ __device__ T sum_over(unsigned lanes, T sum) {
 
 template <class T>
 struct TileWork {
-  const Product<T> &product;
+  const BsrProduct<T> &product;
   const unsigned block;
   const Tile tile = product.tiles[blockIdx.x];
   const int *const indices = product.indices + tile.first_block;

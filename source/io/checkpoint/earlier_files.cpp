@@ -47,7 +47,7 @@ void require_nothing_to_lose(const Request &request) {
 }
 
 // Whatever cannot be read may be a finished result, so not even force replaces it.
-Verdict verdict_to_resume(const std::string &path) {
+StoredVerdict verdict_to_resume(const std::string &path) {
   require_replaceable(path);
   try {
     return read_verdict(path);
@@ -84,7 +84,7 @@ EarlierFiles::EarlierFiles(const Request &request, const Identity &identity, con
   std::error_code ignored;
   const bool is_empty = std::filesystem::file_size(request.output, ignored) == 0;
   if (exists(request.output) && !(may_replace && (checkpoint || is_empty))) {
-    const Verdict verdict = verdict_to_resume(request.output);
+    const StoredVerdict verdict = verdict_to_resume(request.output);
     const Identity then = identity_in(request.output, verdict.identity);
     const std::string change = identity.change_since(then, problem);
     if (!change.empty() && !request.force)

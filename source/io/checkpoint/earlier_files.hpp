@@ -25,7 +25,7 @@ struct EarlierFiles {
   // changed or a result that cannot be read. It writes nothing.
   EarlierFiles(const Request &request, const Identity &identity, const Problem &problem);
 
-  std::optional<Verdict> finished;
+  std::optional<StoredVerdict> finished;
   std::optional<Checkpoint> checkpoint;
   bool may_replace;
   bool is_limit_raised = false; // so that the run can go back to where that limit stopped it

@@ -1,5 +1,7 @@
 #include "io/problem/datasets.hpp"
 
+#include "io/problem/prior_curves.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -43,7 +45,7 @@ const ParameterBlock &noise_scale_of(const TomlTable &table, const Problem &prob
   if (block.count != 1)
     throw input_error(table.place(key), "the block \"", block.name, "\" has ", block.count,
                       " parameters, expected 1 for a noise scale");
-  if (block.prior.may_be_negative())
+  if (may_be_negative(block.prior))
     throw input_error(table.place(key), "the prior of \"", block.name,
                       "\" allows negative values, expected low = 0 or more for a noise scale");
   return block;

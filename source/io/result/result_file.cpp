@@ -164,7 +164,7 @@ void read_fits(const Object &file, StoredResult &result) {
     result.fits.push_back(read_fit(file, name, result));
 }
 
-Verdict verdict_of(const Object &file) {
+StoredVerdict verdict_of(const Object &file) {
   if (const std::int64_t version = read_integer(file, "format_version");
       version < 1 || version > format_version)
     throw Error(GRAFT_INVALID_ARGUMENT, "its format_version is ", version,
@@ -186,7 +186,7 @@ auto read_file(const std::string &path, Read read) {
 }
 
 StoredResult read_all_but_samples(const Object &file) {
-  const Verdict verdict = verdict_of(file);
+  const StoredVerdict verdict = verdict_of(file);
   StoredResult result;
   result.identity = verdict.identity;
   result.warning = verdict.warning;
@@ -275,6 +275,6 @@ Result read_finished_run(const std::string &path) {
   return std::move(result);
 }
 
-Verdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }
+StoredVerdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }
 
 } // namespace graft::io

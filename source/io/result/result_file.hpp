@@ -56,11 +56,11 @@ std::vector<char> outline_of(const StoredResult &result);
 StoredResult read_outline(std::vector<char> &image);
 
 // How a finished run ended, as in Result.
-struct Verdict {
+struct StoredVerdict {
   std::string identity, warning, prediction_failure;
 };
 
 // Reads no samples.
-Verdict read_verdict(const std::string &path);
+StoredVerdict read_verdict(const std::string &path);
 
 } // namespace graft::io

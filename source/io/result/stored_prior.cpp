@@ -1,5 +1,6 @@
 #include "io/result/stored_prior.hpp"
 
+#include "io/problem/prior_curves.hpp"
 #include "io/result/result_file.hpp"
 
 namespace graft::io {
@@ -42,7 +43,7 @@ void write_prior(const Object &file, const ParameterBlock &block) {
   if (const std::vector<double> &draws = block.prior.draws; !draws.empty())
     write_dataset(group_for(file, "prior"), block.name,
                   {{"chain", 1}, {"draw", draws.size() / block.count}, entry}, draws);
-  write_curves(file, block.name, block.prior.curves_to_store());
+  write_curves(file, block.name, curves_to_store(block.prior));
 }
 
 std::vector<ParameterBlock> read_blocks(const Object &file) {

@@ -34,8 +34,6 @@ struct StatedMarginals {
   std::string family{};
   bool is_logarithmic = false;
   std::vector<One> all{}; // one that all parameters share, or one for each
-
-  PriorCurves tabulate(std::size_t points) const;
 };
 
 struct PriorFacts {
@@ -51,14 +49,20 @@ struct PriorFacts {
   StatedMarginals marginals{};
   PriorCurves curves{};
 
-  PriorCurves curves_to_store() const {
-    return curves.count > 0 ? curves : marginals.tabulate(PriorCurves::length);
+  template <class Test>
+  bool any(Column column, Test test) const {
+    for (std::size_t k = column; k < numbers.size(); k += columns)
+      if (test(numbers[k]))
+        return true;
+    return false;
   }
   bool is_from_model() const { return type == model_type; }
   // Whether each parameter's marginal density is known without draws.
-  bool has_closed_form() const;
-  // For the prior of a problem.
-  bool may_be_negative() const;
+  bool has_closed_form() const {
+    const auto is_finite = [](double bound) { return std::isfinite(bound); };
+    return type == multivariate_normal_type ? !any(low, is_finite) && !any(high, is_finite)
+                                            : !is_from_model();
+  }
 };
 
 } // namespace graft

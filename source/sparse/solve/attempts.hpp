@@ -25,7 +25,7 @@ public:
 };
 
 // a and b are empty on the other ranks, where b still has its number of columns.
-struct Problem {
+struct SparseSystem {
   const Csr<double> &a;
   ConstMatrix b;
   KrylovLimits limits;
@@ -41,8 +41,8 @@ struct Answer {
 };
 
 // Both throw if they have no x at all.
-Answer solve_by_dense_lu(const Problem &problem);
-Answer solve_by_iteration(const Problem &problem, const Attempt &attempt);
+Answer solve_by_dense_lu(const SparseSystem &problem);
+Answer solve_by_iteration(const SparseSystem &problem, const Attempt &attempt);
 
 // If work throws on the root, all ranks throw.
 template <class Work>

@@ -28,7 +28,7 @@ Scales equilibrate(const Csr<double> &a) {
   return scales;
 }
 
-Answer solve_scaled(const Problem &problem, const std::vector<double> &row_scales) {
+Answer solve_scaled(const SparseSystem &problem, const std::vector<double> &row_scales) {
   const size_t n = problem.a.rows, sides = problem.b.columns;
   std::vector<double> a(n * n), b(n * sides);
   problem.a.for_each_entry(
@@ -56,7 +56,7 @@ Answer solve_scaled(const Problem &problem, const std::vector<double> &row_scale
 // Scaled rows give better pivots, but they hide what the dense solver can use, such as a rate
 // matrix's columns that add up to zero. Scaled columns would give the same pivots, and an estimate
 // of the error of another x.
-Answer solve_scaled_or_plain(const Problem &problem) {
+Answer solve_scaled_or_plain(const SparseSystem &problem) {
   const size_t n = problem.a.rows;
   require_memory<Cpu>(3.0 * sizeof(double) * static_cast<double>(n * n), "the dense factors of ", n,
                       " rows");
@@ -72,7 +72,7 @@ Answer solve_scaled_or_plain(const Problem &problem) {
 
 } // namespace
 
-Answer solve_by_dense_lu(const Problem &problem) {
+Answer solve_by_dense_lu(const SparseSystem &problem) {
   Answer answer;
   on_root(problem.ranks, [&] { answer = solve_scaled_or_plain(problem); });
   return answer;

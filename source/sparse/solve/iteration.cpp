@@ -8,7 +8,7 @@ namespace {
 
 // Each round solves for what is left of the residual, until the rows that are small in |b| are met
 // too.
-void iterate_column(const Problem &problem, size_t column, Answer &answer) {
+void iterate_column(const SparseSystem &problem, size_t column, Answer &answer) {
   constexpr int most_rounds = 5;
   const Matrix x(answer.x.data(), problem.b.rows, problem.b.columns);
   const double tolerance = problem.limits.tolerance;
@@ -38,7 +38,7 @@ void iterate_column(const Problem &problem, size_t column, Answer &answer) {
 
 } // namespace
 
-Answer solve_by_iteration(const Problem &problem, const Attempt &attempt) {
+Answer solve_by_iteration(const SparseSystem &problem, const Attempt &attempt) {
   problem.backend.set_up(attempt);
   Answer answer;
   on_root(problem.ranks, [&] { answer.x.resize(problem.b.rows * problem.b.columns); });

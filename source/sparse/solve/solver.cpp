@@ -4,7 +4,7 @@
 
 namespace graft::sparse {
 
-Verdict try_in_turn(const Problem &problem, const std::vector<Attempt> &plan,
+Verdict try_in_turn(const SparseSystem &problem, const std::vector<Attempt> &plan,
                     const std::function<void(const AttemptReport &)> &observe) {
   Verdict verdict;
   for (const Attempt &attempt : plan) {

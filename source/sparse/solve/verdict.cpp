@@ -5,7 +5,7 @@
 namespace graft::sparse {
 namespace {
 
-Residuals worst_residuals(const Problem &problem, const std::vector<double> &x) {
+Residuals worst_residuals(const SparseSystem &problem, const std::vector<double> &x) {
   const ConstMatrix b = problem.b;
   Residuals worst{0, 0};
   for (size_t j = 0; j < b.columns; ++j) {
@@ -48,7 +48,7 @@ Finding shortfall_of(graft_status status) {
 
 } // namespace
 
-AttemptReport Verdict::add(const Problem &problem, const Attempt &attempt, Answer answer) {
+AttemptReport Verdict::add(const SparseSystem &problem, const Attempt &attempt, Answer answer) {
   const bool is_direct = attempt.method == Method::lu;
   if (answer.x.empty()) {
     if (is_direct && answer.status == GRAFT_SINGULAR)

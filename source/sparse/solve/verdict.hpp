@@ -18,7 +18,7 @@ struct AttemptReport {
 class Verdict {
 public:
   // On the root.
-  AttemptReport add(const Problem &problem, const Attempt &attempt, Answer answer);
+  AttemptReport add(const SparseSystem &problem, const Attempt &attempt, Answer answer);
   // Whether further attempts would be of no use.
   bool is_final(double tolerance) const { return has_direct_x_ || residuals_.meet(tolerance); }
 

@@ -3,10 +3,13 @@
 #include "io/problem/problem.hpp"
 #include "io/result/varied_problem.hpp"
 
+#include "io/problem/prior_curves.hpp"
 #include "support/harness.hpp"
 
 using namespace test;
 using namespace graft::io;
+using graft::PriorCurves;
+using graft::PriorFacts;
 using graft::detail::join;
 
 namespace {
@@ -30,20 +33,20 @@ START_TEST(every_row_is_read_by_its_name_and_keys) {
     const PriorFacts prior = read_prior(keys);
     ck_assert_msg(prior.marginals.all.size() == 1 && prior.marginals.all[0].values == values, "%s",
                   keys.c_str());
-    const PriorCurves curves = prior.curves_to_store();
+    const PriorCurves curves = curves_to_store(prior);
     const double least = curves.points[0];
     const double most = curves.points[curves.points.size() - PriorCurves::columns];
     ck_assert(least >= given["low"] && most <= given["high"]);
     ck_assert(prior.numbers[PriorFacts::low] == given["low"]);
-    ck_assert(prior.has_closed_form() && prior.may_be_negative() == (least < 0));
+    ck_assert(prior.has_closed_form() && may_be_negative(prior) == (least < 0));
   }
 }
 END_TEST
 
 START_TEST(the_support_decides_whether_a_prior_may_be_negative) {
-  ck_assert(!read_prior("type = 'lognormal', location = -1, scale = 1").may_be_negative());
-  ck_assert(!read_prior("type = 'normal', mean = -1, sd = 1, low = 0").may_be_negative());
-  ck_assert(read_prior("type = 'normal', mean = 9, sd = 1, low = [0, -1]").may_be_negative());
+  ck_assert(!may_be_negative(read_prior("type = 'lognormal', location = -1, scale = 1")));
+  ck_assert(!may_be_negative(read_prior("type = 'normal', mean = -1, sd = 1, low = 0")));
+  ck_assert(may_be_negative(read_prior("type = 'normal', mean = 9, sd = 1, low = [0, -1]")));
 }
 END_TEST
 

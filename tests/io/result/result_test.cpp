@@ -10,6 +10,7 @@
 
 #include <cstring>
 
+#include "io/problem/prior_curves.hpp"
 #include "support/harness.hpp"
 
 using namespace test;
@@ -33,9 +34,8 @@ void assert_same(const Draws &a, const Draws &b) {
   ck_assert(name == b.block.name && count == b.block.count && first == b.block.first);
   ck_assert(type == b.block.prior.type && digest == b.block.prior.digest);
   ck_assert(same_bits(numbers, b.block.prior.numbers) && same_bits(draws, b.block.prior.draws));
-  ck_assert(same_bits(prior.curves_to_store().points, b.block.prior.curves_to_store().points));
-  ck_assert(prior.curves_to_store().is_logarithmic ==
-            b.block.prior.curves_to_store().is_logarithmic);
+  ck_assert(same_bits(curves_to_store(prior).points, curves_to_store(b.block.prior).points));
+  ck_assert(curves_to_store(prior).is_logarithmic == curves_to_store(b.block.prior).is_logarithmic);
   ck_assert(same_bits(a.values, b.values));
 }
 
@@ -176,7 +176,7 @@ START_TEST(the_verdict_is_read_alone) {
   const WithLinePlugin project;
   project.write("p.toml", varied_problem);
   ASSERT_EXITS(project.run("LINE_CANNOT_PREDICT=1 graft sample p.toml --samples 20"), 1, "Wrote");
-  const Verdict verdict = read_verdict(project.path("p.nc"));
+  const StoredVerdict verdict = read_verdict(project.path("p.nc"));
   ASSERT_CONTAINS(verdict.warning, "20 samples are too few");
   ASSERT_CONTAINS(verdict.prediction_failure, "line has no predictions");
   ck_assert(verdict.identity == read_result(project.path("p.nc")).identity);
