@@ -37,7 +37,7 @@ graft_status graft_solve_sparse(const gsl_spmatrix *a, const gsl_vector *b, gsl_
 
 typedef struct graft_sparse_options graft_sparse_options;
 
-/* Makes *options, with the defaults. */
+/* Makes *options, with the defaults. Gives GRAFT_NO_MEMORY if it cannot. */
 graft_status graft_sparse_options_alloc(graft_sparse_options **options);
 
 /* Frees options, which may be NULL. */
@@ -85,16 +85,17 @@ typedef struct graft_sparse_attempt {
   /* The largest among the right-hand sides. The residuals are NaN if the attempt gave no x. */
   size_t iterations;
   double residual; /* |b - a x| / |b| */
-  double
-      scaled_residual; /* with each row divided by its largest entry, less what rounding explains */
-  const char
-      *text; /* for people: "cg with ilu0: converged, 78 iterations, relative residual 9e-09" */
+  /* The same with each row divided by its largest entry, less what rounding explains. */
+  double scaled_residual;
+  /* For people: "cg with ilu0: converged, 78 iterations, relative residual 9e-09". */
+  const char *text;
 } graft_sparse_attempt;
 
 /* attempt and its strings last until the function returns. */
 typedef void (*graft_sparse_report_fn)(const graft_sparse_attempt *attempt, void *data);
 
-/* A solve calls report with data after each attempt. NULL, the default, asks for no reports. */
+/* A solve calls report with data after each attempt. NULL, the default, asks for no reports. Any
+ * values give GRAFT_SUCCESS. */
 graft_status graft_sparse_options_set_report(graft_sparse_options *options,
                                              graft_sparse_report_fn report, void *data);
 
