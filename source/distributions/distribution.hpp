@@ -62,6 +62,8 @@ void require_resolvable(double position, double width, const char *cause = "this
 struct Family {
   static constexpr bool needs_bound = false;
   static constexpr bool is_logarithmic = false; // whether its transform is Transform::exp
+  static constexpr bool vectorises =
+      false; // whether its energy and slope are a few plain operations
 
   // A key with a default is optional, and comes after those without one.
   static constexpr graft_family_key key(const char *name, double default_value = not_a_number) {

@@ -60,7 +60,7 @@ Marginal Marginal::named(const char *noun, const std::string &family, std::vecto
   Statement given{std::string(found.title) + ' ' + noun, found.family.keys, std::move(values),
                   bounds};
   add_defaults(found.family, given);
-  return {found.make(given), static_cast<int>(index), found.has_normal_shape};
+  return {found.make(given), found.has_normal_shape ? normal_shape : static_cast<int>(index)};
 }
 
 Marginal Marginal::normal(double mean, double sd) {
@@ -83,7 +83,7 @@ TailProbabilities Marginal::probabilities(double t) const {
   if (t <= low || t >= high)
     return t <= low ? TailProbabilities{0, 1} : TailProbabilities{1, 0};
   const auto of = [&](Interval tail) {
-    return std::exp(log_height + with_family([&](auto f) { return f.log_mass(*this, tail); }));
+    return std::exp(log_height + with_family([=](auto f, auto &d) { return f.log_mass(d, tail); }));
   };
   const double below = of({low, t});
   const double above = below < 0.5 ? 1 - below : of({t, high});
@@ -91,7 +91,7 @@ TailProbabilities Marginal::probabilities(double t) const {
 }
 
 double Marginal::quantile(TailProbabilities p) const {
-  return with_family([&](auto f) { return quantile_of<decltype(f)>(*this, p); });
+  return with_family([=](auto f, auto &d) { return quantile_of<decltype(f)>(d, p); });
 }
 
 // A transform's range stops at the last finite or positive double.
@@ -106,8 +106,8 @@ Interval Marginal::support() const {
 
 bool Marginal::operator==(const Marginal &other) const {
   const auto numbers = [](const Marginal &m) {
-    return std::tie(m.row, m.mean, m.inverse_width, m.low, m.high, m.shape, m.transform.location,
-                    m.transform.scale);
+    return std::tie(m.row, m.mean, m.inverse_width, m.low, m.high, m.shape, m.transform.kind,
+                    m.transform.location, m.transform.scale);
   };
   return numbers(*this) == numbers(other);
 }

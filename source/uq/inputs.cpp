@@ -19,7 +19,7 @@ StandardVariable variable_for(const Marginal &marginal) {
 
 RandomInput::RandomInput(const Marginal &marginal)
     : marginal_(marginal), variable_(variable_for(marginal)),
-      has_linear_coordinate_(marginal.has_normal_shape &&
+      has_linear_coordinate_(marginal.has_normal_shape() &&
                              (marginal.inverse_width == 0 || !marginal.is_bounded())) {
   const bool is_uniform = variable_ == StandardVariable::uniform;
   centre_ = is_uniform ? marginal.low / 2 + marginal.high / 2 : marginal.mean;

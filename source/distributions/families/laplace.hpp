@@ -8,6 +8,7 @@ namespace graft {
 struct LaplaceFamily : Family {
   static constexpr const char *name = "laplace", *title = "a Laplace";
   static constexpr std::array keys{key("location"), key("scale")};
+  static constexpr bool vectorises = true;
 
   static Distribution make(const Statement &given) {
     const double location = given.values[0];
