@@ -28,9 +28,10 @@ struct ExampleDistribution {
 inline std::vector<double> example_values(const graft_family &family, double other) {
   const std::map<std::string, double> known{{"location", 0.3}, {"mean", 0.3}, {"scale", 1.7},
                                             {"sd", 1.7},       {"low", 0.4},  {"high", 4}};
-  std::vector<double> values;
+  std::vector<double> values(family.key_count, other);
   for (size_t k = 0; k < family.key_count; ++k)
-    values.push_back(known.count(family.keys[k].name) != 0 ? known.at(family.keys[k].name) : other);
+    if (const auto found = known.find(family.keys[k].name); found != known.end())
+      values[k] = found->second;
   return values;
 }
 
