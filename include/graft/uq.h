@@ -28,7 +28,8 @@ graft_status graft_uq_inputs_alloc(graft_uq_inputs **inputs);
 /* Adds count inputs to inputs, each with the distribution that family, values, value_count, low and
  * high state, as <graft/distribution.h> describes. Chaos expands an input in the polynomials of the
  * standard normal or uniform variable that has the same quantile. Gives GRAFT_INVALID_ARGUMENT if
- * the statement is wrong, if count is 0, or if there would be over a million inputs. */
+ * the statement is wrong or leaves no finite variance, if count is 0, or if there would be over a
+ * million inputs. */
 graft_status graft_uq_inputs_add(graft_uq_inputs *inputs, size_t count, const char *family,
                                  const double *values, size_t value_count, double low, double high);
 

@@ -26,6 +26,24 @@ RandomInput::RandomInput(const Marginal &marginal)
   scale_ = is_uniform ? marginal.high / 2 - marginal.low / 2 : marginal.sd;
 }
 
+// The variance is finite only if x^2 P(beyond x) falls along each open tail. A t distribution with
+// two degrees of freedom, for which it is constant, is the first to fail.
+bool has_variance(const Marginal &marginal) {
+  const auto log_weight = [&](double p, bool is_upper) {
+    const double t = marginal.quantile({is_upper ? 1 : p, is_upper ? p : 1});
+    const double x = marginal.transform.value(t);
+    if (std::abs(x) == -lowest_finite) // it has overflowed
+      return infinity;
+    return 2 * std::log(std::abs(x - marginal.transform.value(marginal.mode))) + std::log(p);
+  };
+  const auto falls = [&](bool is_upper) {
+    return log_weight(1e-100, is_upper) < log_weight(1e-50, is_upper) - 0.1;
+  };
+  const auto [low, high] = marginal.support();
+  return marginal.is_gaussian() ||
+         ((low > -infinity || falls(false)) && (high < infinity || falls(true)));
+}
+
 double RandomInput::coordinate(double xi) const {
   if (has_linear_coordinate_)
     return centre_ + scale_ * xi;

@@ -41,6 +41,8 @@ private:
   double centre_ = 0, scale_ = 1; // t = centre + scale xi, if it is linear or nearly so
 };
 
+bool has_variance(const Marginal &marginal);
+
 using RandomInputs = std::vector<RandomInput>;
 
 // Writes the standard coordinates of a numbered point.

@@ -65,7 +65,7 @@ std::vector<ClosedForm> closed_forms() {
       {"laplace", {0, 2}, 0, open, identity, 2, 8, 1e-5},
       {"laplace", {1, 2}, -open, open, identity, 1, 9, 1e-2},
       {"cauchy", {0, 1}, 0, 2, identity, std::log(5) / (2 * angle), 2 / angle - 1, 1e-7},
-      {"cauchy", {0, 1}, -open, open, arctangent, 0, M_PI * M_PI / 12, 1e-3},
+      {"cauchy", {0, 1}, -1e9, 1e9, arctangent, 0, M_PI * M_PI / 12, 1e-3},
   };
 }
 
@@ -121,6 +121,8 @@ START_TEST(every_row_has_its_mean_in_every_method) {
   for (const auto &example : example_distributions()) {
     const Marginal marginal =
         Marginal::named("input", example.family->name, example.values, {example.low, example.high});
+    if (!graft::uq::has_variance(marginal))
+      continue;
     double mean = 0;
     for (int k = 0; k < points; ++k) {
       const double p = (k + 0.5) / points;
@@ -135,6 +137,19 @@ START_TEST(every_row_has_its_mean_in_every_method) {
                     example.label().c_str(), method.c_str(), error);
     }
   }
+}
+END_TEST
+
+START_TEST(an_input_without_a_variance_is_refused) {
+  Study study("", "sobol", 1);
+  const std::array standard{0.0, 1.0};
+  for (const auto &[low, high] : {std::pair{-open, open}, {0.0, open}, {-open, 5.0}})
+    ASSERT_REFUSED(graft_uq_inputs_add(study.inputs, 1, "cauchy", standard.data(), 2, low, high),
+                   GRAFT_INVALID_ARGUMENT, "too heavy for it to have a variance");
+  add(study, "cauchy", {0, 1}, -1e3, 1e3);
+  add(study, "lognormal", {300, 5});
+  add(study, "laplace", {1e10, 1e-1});
+  add(study, "laplace", {0, 1}, 1e3);
 }
 END_TEST
 
@@ -170,11 +185,11 @@ START_TEST(both_tails_keep_their_digits) {
 }
 END_TEST
 
-const Registration group({"uq-inputs",
-                          on_cpu,
-                          {every_method_gives_the_closed_forms,
-                           mixed_families_give_sobol_indices_and_a_surrogate,
-                           every_row_has_its_mean_in_every_method,
-                           every_row_has_its_slope_and_its_inverse, both_tails_keep_their_digits}});
+const Registration
+    group({"uq-inputs",
+           on_cpu,
+           {every_method_gives_the_closed_forms, mixed_families_give_sobol_indices_and_a_surrogate,
+            every_row_has_its_mean_in_every_method, an_input_without_a_variance_is_refused,
+            every_row_has_its_slope_and_its_inverse, both_tails_keep_their_digits}});
 
 } // namespace

@@ -53,7 +53,13 @@ graft_status graft_uq_inputs_add(graft_uq_inputs *inputs, size_t count, const ch
                                  const double *values, size_t value_count, double low,
                                  double high) {
   return guard([&] {
-    const RandomInput input(stated_marginal("input", family, values, value_count, {low, high}));
+    const Marginal marginal = stated_marginal("input", family, values, value_count, {low, high});
+    // No number of runs could show whether an output's moments exist.
+    if (!has_variance(marginal))
+      throw Error(GRAFT_INVALID_ARGUMENT, "the tails of this ", family,
+                  " input are too heavy for it to have a variance, so the outputs may have none; "
+                  "give it bounds");
+    const RandomInput input(marginal);
     RandomInputs &list = require("inputs", inputs).list;
     require_input_count(list.size() + checked_count("count", count, 1));
     list.insert(list.end(), count, input);
