@@ -91,7 +91,7 @@ graft_status graft_model_set_anchor(graft_model *model, size_t dataset, const gs
  * own.
  *
  *   GRAFT_INVALID_ARGUMENT  there is no such data set, it is linear, or an sd is not above 0
- *   GRAFT_SHAPE_MISMATCH    data or sd does not have an entry for each prediction
+ *   GRAFT_SHAPE_MISMATCH    data or sd does not fit the other, or the model's predictions
  *   GRAFT_NOT_FINITE        data or sd has NaN or infinity */
 graft_status graft_model_set_observed(graft_model *model, size_t dataset, const gsl_vector *data,
                                       const gsl_vector *sd);

@@ -45,8 +45,7 @@ graft_status graft_problem_resume(graft_problem *problem, const char *output);
 void graft_problem_stop(graft_problem *problem);
 
 /* Makes *result from the result file at path. A file that is unreadable or damaged gives
- * GRAFT_INVALID_ARGUMENT. graft_sample_cascade can start from it, and then relies on you to give
- * the same priors, besides those that a model supplies. */
+ * GRAFT_INVALID_ARGUMENT. graft_sample_cascade can start from it, from format version 2 on. */
 graft_status graft_result_read(const char *path, graft_result **result);
 
 /* Frees problem, which may be NULL, and its options. */

@@ -42,14 +42,15 @@ graft_status graft_sampler_options_set_progress(graft_sampler_options *options,
  *
  *   GRAFT_SUCCESS        every replicate passed its checks, and they agree
  *   GRAFT_NOT_CONVERGED  they did not, and graft_last_error() says what to change
- *   GRAFT_MODEL_FAILURE  if only the model's predictions failed
+ *   GRAFT_MODEL_FAILURE  if the model's predictions failed; graft_last_error() begins "the run has
+ *                        not converged" if that is so too
  *   GRAFT_INCOMPLETE     progress stopped the run; the result has the replicates that had finished,
  *                        or is NULL if none had */
 graft_status graft_sample(graft_result **result, const graft_model *model, const graft_prior *prior,
                           const graft_sampler_options *options);
 
-/* As graft_sample, with result, model, prior and options, but each replicate starts from one of
- * earlier's, and tempers only the data that are new. Parameter k of earlier is the model's
+/* As graft_sample, with result, model, prior and options, but each replicate starts from earlier's
+ * of the same number, and tempers only the data that are new. Parameter k of earlier is the model's
  * parameters[k], and its data set k is datasets[k]; NULL stands for k. A start that had not
  * converged gives GRAFT_NOT_CONVERGED. GRAFT_INVALID_ARGUMENT says that an index is out of range or
  * repeated, that earlier has too few replicates, or that its priors or likelihoods were others. */

@@ -82,7 +82,7 @@ typedef struct graft_sampler graft_sampler;
  *                            none is in use; a noise scale may be negative, or is a parameter of a
  *                            linear data set or multivariate normal; a prior that is left to the
  *                            model is not drawn by exactly one data set; or ranks differ in their
- *                            settings, or have fewer than 2 samples each
+ *                            settings, priors or linear data, or have fewer than 2 samples each
  *   GRAFT_NO_MEMORY          the population cannot fit, and graft_last_error() has its size
  *   GRAFT_MODEL_FAILURE      a function of your model ended the run, or its log_prior is not finite
  *                            at one of its draws

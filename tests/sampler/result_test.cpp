@@ -162,11 +162,14 @@ START_TEST(a_model_of_ones_own_gets_its_fit) {
   ASSERT_NEAR(mean(1), 10 / 3.0, 0.08);
   ASSERT_NEAR(sd(1), std::sqrt(1 / 3.0), 0.06);
 
-  const Sampled dark = sample(measured_twice([](void *, const graft_batch *batch, double *) {
+  const Run unlit = measured_twice([](void *, const graft_batch *batch, double *) {
     return graft_fatal(batch->message, "dark");
-  }));
+  });
+  const Sampled dark = sample(unlit);
   ASSERT_ENDS(dark, GRAFT_MODEL_FAILURE, "data set 0 has no predictions");
   ASSERT_NEAR(dark.posterior().mean[0], 10 / 3.0, 0.06);
+  ASSERT_OK(graft_sampler_options_set_max_stages(unlit.options.get(), 1));
+  ASSERT_ENDS(sample(unlit), GRAFT_MODEL_FAILURE, "the run has not converged: replicate 1");
 }
 END_TEST
 
@@ -278,6 +281,16 @@ START_TEST(a_cascade_inherits_the_evidence_and_the_doubts) {
               "no data set 2 among 2");
   ASSERT_ENDS(sample(runs.joint, runs.from(sample(replicated(line(), 1)))), GRAFT_INVALID_ARGUMENT,
               "the earlier result has 1 replicates");
+  const Run later = replicated(line(), 1);
+  graft_sampler_options second = *later.options;
+  second.values.replicate = 1;
+  const std::vector<double> all = both.values();
+  ck_assert(sample(runs.joint, second, runs.from(earlier)).values() ==
+            std::vector(all.begin() + 3 * samples, all.end()));
+  ASSERT_ENDS(sample(runs.joint, second, runs.from(sample(later))), GRAFT_INVALID_ARGUMENT,
+              "expected 2 or more");
+  ASSERT_ENDS(sample(runs.joint, runs.from(sample(later, second))), GRAFT_INVALID_ARGUMENT,
+              "numbered from 1");
   ASSERT_OK(graft_sampler_options_set_max_stages(runs.first.options.get(), 1));
   ASSERT_ENDS(sample(runs.joint, runs.from(sample(runs.first))), GRAFT_NOT_CONVERGED,
               "it starts from the earlier result, which had not converged");
@@ -335,6 +348,24 @@ START_TEST(every_rank_gets_the_result_and_any_can_stop) {
 }
 END_TEST
 
+START_TEST(ranks_must_have_the_same_problem) {
+  LinearProblem wider = line();
+  wider.prior_sd[1] *= 1.01;
+  LinearProblem shifted = line();
+  shifted.data(4) += 0.01;
+  for (const auto &[problem, message] : {std::pair{&wider, "another prior of parameter 1"},
+                                         {&shifted, "a linear data set is not the same"}}) {
+    const std::array runs{replicated(line(), 1), replicated(*problem, 1)};
+    for (const Sampled &found : on_ranks(2, [&](const auto &rank) {
+           graft_sampler_options options = *runs[0].options;
+           options.ranks = rank;
+           return sample(runs.at(rank->rank()), options);
+         }))
+      ASSERT_ENDS(found, GRAFT_INVALID_ARGUMENT, message);
+  }
+}
+END_TEST
+
 START_TEST(bad_arguments_are_named) {
   const Run run = replicated(line(), 1);
   const Sampled found = sample(run);
@@ -378,6 +409,7 @@ const Registration
            a_model_of_ones_own_gets_its_fit, replicates_that_disagree_have_not_converged,
            progress_sees_every_stage_and_can_stop_the_run,
            a_cascade_inherits_the_evidence_and_the_doubts, a_cascade_refuses_another_prior,
-           every_rank_gets_the_result_and_any_can_stop, bad_arguments_are_named}});
+           every_rank_gets_the_result_and_any_can_stop, ranks_must_have_the_same_problem,
+           bad_arguments_are_named}});
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "api/routing.hpp"
 #include "api/together.hpp"
 #include "core/blas_threads.hpp"
+#include "model/prior_fingerprint.hpp"
 #include "sampler/moves/traits.hpp"
 
 namespace graft {
@@ -11,6 +12,35 @@ namespace {
 
 bool has_device_code(const Part &part) {
   return part.user && part.user->has_on_device(UserModel::Quantity::log_likelihood);
+}
+
+// By a weighted sum, since nodes may round differently as they compute the numbers.
+bool is_same_as_roots(const Communicator &ranks, const std::vector<double> &values) {
+  double sum = 0;
+  double size = 0;
+  for (size_t k = 0; k < values.size(); ++k) {
+    sum += static_cast<double>(k % 101 + 101) * values[k];
+    size += 101 * std::abs(values[k]);
+  }
+  return !(std::abs(ranks.roots(sum) - sum) > 1e-7 * size);
+}
+
+// Ranks that differed in these would pool samples of different posteriors.
+void require_same_problem(const Communicator &ranks, const Inversion &inversion) {
+  const std::vector<double> own = fingerprint_of_prior(inversion);
+  std::vector<double> roots = own;
+  ranks.share(roots);
+  for (size_t k = 0; k < own.size(); k += fingerprint_width)
+    if (!is_same_prior(&roots[k], &own[k]))
+      throw Error(GRAFT_INVALID_ARGUMENT, "rank 0 has another prior of parameter ",
+                  k / fingerprint_width, ", counting from 0");
+  for (const Part &part : inversion.datasets()) {
+    require_same(ranks, "the kind of a data set", part.linear != nullptr);
+    if (part.linear && !(is_same_as_roots(ranks, part.linear->green) &&
+                         is_same_as_roots(ranks, part.data->observed) &&
+                         is_same_as_roots(ranks, part.data->noise_sd)))
+      throw Error(GRAFT_INVALID_ARGUMENT, "a linear data set is not the same as on rank 0");
+  }
 }
 
 // Ranks that differed in these would not call the same collectives.
@@ -61,8 +91,10 @@ public:
     require_same_settings(*ranks, given, inversion);
     SamplerOptions options = given;
     options.threads = thread_share();
-    if (ranks->size() > 1)
+    if (ranks->size() > 1) {
+      require_same_problem(*ranks, inversion);
       limit_blas_threads(options.threads);
+    }
     const size_t n = inversion.prior.size();
     const Device device =
         choose_device(gpu_is_faster::to_sample(n, options.samples / ranks->size()) ||

@@ -68,7 +68,7 @@ void read_cascade(const TomlTable &table, Problem &problem) {
   const toml::source_position from = table.node("from", "").source().begin;
   problem.inputs.back() = {path, from.line, from.column, digest.value()};
   problem.earlier = {&earlier, path, indices_of(match_blocks(place, earlier, problem)),
-                     match_datasets(table, earlier, problem)};
+                     match_datasets(table, earlier, problem), true};
 }
 
 } // namespace graft::io

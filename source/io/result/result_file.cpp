@@ -6,6 +6,7 @@
 #include "io/input_file.hpp"
 #include "io/result/result_seal.hpp"
 #include "io/result/stored_prior.hpp"
+#include "model/prior_fingerprint.hpp"
 #include "sampler/result/diagnostics.hpp"
 
 #include <graft/device.h>
@@ -51,6 +52,10 @@ void write_samples(const Object &file, const StoredResult &result) {
                   values);
   write_dataset(create_group(file, "sample_stats"), "data_log_likelihood", {chain, draw},
                 result.log_likelihood);
+  if (!result.prior_fingerprint.empty())
+    write_dataset(create_group(file, "cascade"), "prior_fingerprint",
+                  {{"parameter", result.parameters()}, {"number", fingerprint_width}},
+                  result.prior_fingerprint);
   write_attribute(file, "log_evidence", result.diagnostics.log_evidence);
   write_attribute(file, "log_evidence_error", result.diagnostics.log_evidence_error);
   write_attribute(file, "r_hat", result.diagnostics.largest_r_hat);
@@ -121,6 +126,10 @@ void read_samples(const Object &file, StoredResult &result) {
       read_shaped(open(file, "sample_stats"), "data_log_likelihood", {result.replicates(), 0});
   result.samples = likelihoods.shape[1];
   result.log_likelihood = std::move(likelihoods.values);
+  if (has(file, "cascade"))
+    result.prior_fingerprint = read_shaped(open(file, "cascade"), "prior_fingerprint",
+                                           {result.parameters(), fingerprint_width})
+                                   .values;
   const Object posterior = open(file, "posterior");
   for (auto &[block, values] : result.posterior)
     values = read_shaped(posterior, block.name, {result.replicates(), result.samples, block.count})

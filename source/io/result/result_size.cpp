@@ -4,6 +4,7 @@
 #include "api/sampler/handles.hpp"
 #include "io/checkpoint/identity.hpp"
 #include "io/result/stored_prior.hpp"
+#include "model/prior_fingerprint.hpp"
 
 #include <algorithm>
 
@@ -30,7 +31,7 @@ double result_bytes(const Problem &problem) {
   size_t longest_name = 0; // which may be that of a noise scale
   for (const ParameterBlock &block : problem.blocks) {
     longest_name = std::max(longest_name, block.name.size());
-    values += (replicates * number(options.samples) + 1) * number(block.count);
+    values += (replicates * number(options.samples) + 2 + fingerprint_width) * number(block.count);
     bytes += records(block.name) + stored_prior_bytes(block);
   }
   for (size_t k = 0; k < problem.datasets.size(); ++k) {

@@ -1,6 +1,6 @@
 #include "sampler/replicates/cascade.hpp"
 
-#include "model/chi_squared.hpp"
+#include "model/prior_fingerprint.hpp"
 #include "sampler/result/prior_draws.hpp"
 
 #include <algorithm>
@@ -8,30 +8,41 @@
 namespace graft {
 namespace {
 
-constexpr size_t fingerprint_width = 8;
-
 template <class... Parts>
 Error refusal(const Parts &...parts) {
   return Error(GRAFT_INVALID_ARGUMENT, parts...);
 }
 
-// A result from a file has no fingerprint. Its reader compares the priors as they were stated.
 void require_same_fingerprint(const RunPlan &plan) {
-  const std::vector<double> &then = plan.earlier->result->prior_fingerprint;
+  const EarlierRun &earlier = *plan.earlier;
+  const std::vector<double> &then = earlier.result->prior_fingerprint;
+  if (then.empty())
+    throw refusal(earlier.name, " is from a release that did not record its prior for this call; "
+                                "name it under [cascade] in a problem file");
   const std::vector<double> now = fingerprint_of_prior(plan.inversion);
-  for (size_t k = 0; k < then.size(); ++k) {
-    const size_t parameter = plan.earlier->parameters[k / fingerprint_width];
-    const double value = now[parameter * fingerprint_width + k % fingerprint_width];
-    if (value != then[k] &&
-        !(std::abs(value - then[k]) <= 1e-8 * std::min(std::abs(value), std::abs(then[k]))))
-      throw refusal("the prior of parameter ", parameter,
-                    ", counting from 0, is not the one that the earlier result was sampled with");
-  }
+  for (size_t k = 0; k < earlier.parameters.size(); ++k)
+    if (!is_same_prior(&then[k * fingerprint_width],
+                       &now[earlier.parameters[k] * fingerprint_width]))
+      throw refusal("the earlier result was sampled with another prior of parameter ",
+                    earlier.parameters[k], ", counting from 0");
+}
+
+void require_own_starts(const RunPlan &plan) {
+  const Result &earlier = *plan.earlier->result;
+  const size_t first = plan.options.replicate;
+  if (first < earlier.first_replicate)
+    throw refusal("the option replicate is ", first, ", but the replicates of ", plan.earlier->name,
+                  " are numbered from ", earlier.first_replicate);
+  const size_t needed = earlier_replicate(plan, plan.options.replicates);
+  if (earlier.replicates() < needed)
+    throw refusal(plan.earlier->name, " has ", earlier.replicates(), " replicates, expected ",
+                  needed, " or more, since replicates that share a start are not independent");
 }
 
 // By the earlier run's probe, with its points among today's parameters.
 void require_same_density(const RunPlan &plan) {
-  const auto &[result, name, parameters, indices] = *plan.earlier;
+  const Result *result = plan.earlier->result;
+  const std::vector<size_t> &parameters = plan.earlier->parameters;
   const size_t then = parameters.size();
   const size_t now = plan.inversion.prior.size();
   const size_t points = result->probe.points.size() / then;
@@ -39,7 +50,7 @@ void require_same_density(const RunPlan &plan) {
   for (size_t k = 0; k < points * then; ++k)
     probe.points[k / then * now + parameters[k % then]] = result->probe.points[k];
   const std::string change =
-      change_since(probe, plan.devices, pick(plan.inversion.parts, indices), now);
+      change_since(probe, plan.devices, pick(plan.inversion.parts, plan.earlier->datasets), now);
   if (!change.empty())
     throw refusal("the prior or the likelihood of the earlier run has changed: ", change);
 }
@@ -92,20 +103,19 @@ std::vector<double> row_of(const std::vector<double> &rows, size_t count, size_t
 
 void require_sound_cascade(const RunPlan &plan) {
   const Result &earlier = *plan.earlier->result;
-  require_same_fingerprint(plan);
+  if (!plan.earlier->has_same_stated_priors)
+    require_same_fingerprint(plan);
   if (std::any_of(earlier.posterior.begin(), earlier.posterior.end(),
                   [](const Draws &draws) { return draws.block.prior.is_from_model(); })) {
     require_same_density(plan);
     require_same_draws(plan);
   }
-  if (earlier.replicates() < plan.options.replicates)
-    throw refusal(plan.earlier->name, " has ", earlier.replicates(), " replicates, expected ",
-                  plan.options.replicates,
-                  " or more, since replicates that share a start are not independent");
+  require_own_starts(plan);
 }
 
 Inversion with_cascade(const RunPlan &plan, size_t replicate) {
-  const auto &[earlier, name, parameters, datasets] = *plan.earlier;
+  const auto &[earlier, name, parameters, datasets, has_same_stated_priors] = *plan.earlier;
+  replicate = earlier_replicate(plan, replicate);
   Cascade cascade{parameters, earlier->population(replicate),
                   row_of(earlier->log_likelihood, earlier->replicates(), replicate),
                   earlier->log_evidences[replicate]};
@@ -122,24 +132,8 @@ Inversion with_cascade(const RunPlan &plan, size_t replicate) {
   return inversion;
 }
 
-std::vector<double> fingerprint_of_prior(const Inversion &inversion) {
-  std::vector<double> numbers;
-  std::vector<double> point;
-  for (const Marginal &marginal : inversion.prior) {
-    const double t = marginal.clamp(marginal.mode + marginal.sd);
-    point.push_back(marginal.transform.value(t));
-    numbers.insert(numbers.end(),
-                   {marginal.low, marginal.high, marginal.transform.value(marginal.mode),
-                    point.back(), marginal.log_density(marginal.mode), marginal.log_density(t),
-                    marginal.log_density(marginal.clamp(marginal.mode - 2 * marginal.sd)), 0});
-  }
-  for (const Part &part : inversion.parts) // the correlations of multivariate normals
-    if (part.role == Part::Role::prior && part.linear) {
-      const double misfit = whitened_misfit(*part.linear, pick(point, part.parameters), {});
-      for (const size_t i : part.parameters)
-        numbers[(i + 1) * fingerprint_width - 1] = 1 + misfit;
-    }
-  return numbers;
+size_t earlier_replicate(const RunPlan &plan, size_t replicate) {
+  return plan.options.replicate + replicate - plan.earlier->result->first_replicate;
 }
 
 } // namespace graft

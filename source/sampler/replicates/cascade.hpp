@@ -10,7 +10,7 @@ void require_sound_cascade(const RunPlan &plan);
 
 Inversion with_cascade(const RunPlan &plan, size_t replicate);
 
-// A few numbers for each parameter, which differ between any two priors that Graft itself gives.
-std::vector<double> fingerprint_of_prior(const Inversion &inversion);
+// Which of the earlier replicates has the same number as this one.
+size_t earlier_replicate(const RunPlan &plan, size_t replicate);
 
 } // namespace graft

@@ -11,9 +11,10 @@ namespace graft {
 // The result that a cascade starts from.
 struct EarlierRun {
   const Result *result;
-  std::string name;               // for messages
-  std::vector<size_t> parameters; // where its own lie among all
-  std::vector<size_t> datasets;   // likewise
+  std::string name;                    // for messages
+  std::vector<size_t> parameters;      // where its own lie among all
+  std::vector<size_t> datasets;        // likewise
+  bool has_same_stated_priors = false; // as a problem file's reader can tell for any release
 };
 
 struct RunPlan {

@@ -1,5 +1,6 @@
 #include "sampler/result/record.hpp"
 
+#include "model/prior_fingerprint.hpp"
 #include "sampler/convergence.hpp"
 #include "sampler/replicates/cascade.hpp"
 #include "sampler/result/diagnostics.hpp"
@@ -22,6 +23,8 @@ double fit_rows(const Part &dataset, double replicates) {
 
 void describe_run(const RunPlan &plan, const Replicate &finished, Result &result) {
   result.samples = finished.options.samples;
+  result.first_replicate = plan.options.replicate;
+  result.prior_fingerprint = fingerprint_of_prior(plan.inversion);
   result.device = finished.device();
   result.move = finished.progress().move;
   result.seed = static_cast<std::int64_t>(finished.options.seed);
@@ -49,7 +52,9 @@ void add_samples(ConstMatrix population, Result &result) {
 
 void add_evidence(const RunPlan &plan, const Progress &progress, Result &result) {
   const double inherited =
-      plan.earlier != nullptr ? plan.earlier->result->log_evidence_errors[result.replicates()] : 0;
+      plan.earlier != nullptr
+          ? plan.earlier->result->log_evidence_errors[earlier_replicate(plan, result.replicates())]
+          : 0;
   std::vector<StageRecord> &records = result.stages.emplace_back();
   for (const Stage &stage : progress.stages)
     records.push_back(record_of(stage));
@@ -60,7 +65,6 @@ void add_evidence(const RunPlan &plan, const Progress &progress, Result &result)
 
 // Posterior samples are the keenest probe, but a model that fails on them must not cost them.
 void add_probe(const RunPlan &plan, const Replicate &finished, Result &result) {
-  result.prior_fingerprint = fingerprint_of_prior(plan.inversion);
   try {
     result.probe = take_probe(plan.devices, plan.inversion.datasets(), finished);
   } catch (const Error &) {
@@ -159,6 +163,7 @@ void share_result(const Communicator &ranks, Result &result) {
         result.probe.points, result.probe.scores, result.prior_fingerprint);
   result.seed = ranks.roots(result.seed);
   result.ranks = ranks.roots(result.ranks);
+  result.first_replicate = ranks.roots(result.first_replicate);
   result.samples = ranks.roots(result.samples);
   result.stages.resize(result.replicates());
   for (std::vector<StageRecord> &records : result.stages)

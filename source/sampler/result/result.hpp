@@ -56,6 +56,7 @@ struct Result {
   std::string device, move;
   std::int64_t seed = 0, ranks = 1;
   size_t samples = 0;             // of each replicate
+  size_t first_replicate = 0;     // the number from which they count
   std::string warning;            // why the run has not converged, or empty
   std::string prediction_failure; // why a data set has no predictions, or empty
   std::vector<Draws> posterior;
@@ -88,7 +89,9 @@ struct Result {
 // Throws what every front end reports of a finished run.
 inline void require_sound(const std::string &warning, const std::string &prediction_failure) {
   if (!prediction_failure.empty())
-    throw Error(GRAFT_MODEL_FAILURE, prediction_failure);
+    throw Error(GRAFT_MODEL_FAILURE,
+                warning.empty() ? "" : "the run has not converged: " + warning + ". Also, ",
+                prediction_failure);
   if (!warning.empty())
     throw Error(GRAFT_NOT_CONVERGED, warning);
 }

@@ -49,13 +49,14 @@ void assert_same(const Fit &a, const Fit &b) {
 }
 
 void assert_same(const StoredResult &a, const StoredResult &b) {
-  // The identity stands for the probe and the fingerprint, and the diagnostics follow from the
+  // The identity stands for the probe, and the diagnostics follow from the
   // rest.
-  const auto &[device, move, seed, ranks, samples, warning, failure, posterior, fits,
-               log_likelihood, evidences, errors, stages, probe, fingerprint, diagnostics] =
+  const auto &[device, move, seed, ranks, samples, first_replicate, warning, failure, posterior,
+               fits, log_likelihood, evidences, errors, stages, probe, fingerprint, diagnostics] =
       static_cast<const graft::Result &>(a);
   ck_assert(a.problem == b.problem && a.build == b.build && device == b.device && move == b.move);
   ck_assert(a.identity == b.identity && seed == b.seed && ranks == b.ranks && samples == b.samples);
+  ck_assert(first_replicate == b.first_replicate && fingerprint == b.prior_fingerprint);
   ck_assert(warning == b.warning && failure == b.prediction_failure);
   ck_assert(same_bits(log_likelihood, b.log_likelihood) && same_bits(evidences, b.log_evidences));
   ck_assert(same_bits(errors, b.log_evidence_errors) && stages == b.stages);
@@ -172,6 +173,37 @@ START_TEST(the_program_and_the_library_give_the_same_result) {
 }
 END_TEST
 
+START_TEST(a_cascade_from_a_file_refuses_another_prior) {
+  const Scratch scratch;
+  const auto problem = [&](const std::string &sd, int datasets) {
+    scratch.write("p.toml",
+                  "sampler = { samples = 200 }\n[[parameters]]\nname = 'x'\n"
+                  "prior = { type = 'normal', mean = 0, sd = " +
+                      sd + " }\n" +
+                      (datasets > 1 ? "[[datasets]]\ngreen = 1\ndata = 2\nsigma = 1\n" : "") +
+                      "[[datasets]]\ngreen = 1\ndata = 2\nsigma = 1\n");
+    return read_problem(scratch.path("p.toml"));
+  };
+  problem("3", 1);
+  ASSERT_EXITS(scratch.run("graft sample p.toml"), 0, "Wrote");
+  graft_result *made = nullptr;
+  ASSERT_OK(graft_result_read(scratch.path("p.nc").c_str(), &made));
+  const Handle<graft_result> earlier(made);
+  const auto go_on = [&](const std::string &sd) {
+    const Problem joint = problem(sd, 2);
+    const graft_status status =
+        graft_sample_cascade(&made, joint.model.get(), joint.prior.get(), joint.options.get(),
+                             earlier.get(), nullptr, nullptr);
+    graft_result_free(made);
+    return status;
+  };
+  ASSERT_OK(go_on("3"));
+  ASSERT_REFUSED(go_on("3.01"), GRAFT_INVALID_ARGUMENT, "another prior of parameter 0");
+  earlier->result.prior_fingerprint.clear(); // as in version 1
+  ASSERT_REFUSED(go_on("3"), GRAFT_INVALID_ARGUMENT, "[cascade]");
+}
+END_TEST
+
 START_TEST(the_verdict_is_read_alone) {
   const WithLinePlugin project;
   project.write("p.toml", varied_problem);
@@ -236,6 +268,7 @@ const Registration both({"results",
 const Registration files({"result-files",
                           on_cpu,
                           {a_prior_that_cannot_be_drawn_costs_no_samples, the_verdict_is_read_alone,
+                           a_cascade_from_a_file_refuses_another_prior,
                            no_result_is_larger_than_its_bound}});
 
 } // namespace
