@@ -62,7 +62,7 @@ public:
   }
 
 private:
-  graft::LeastSquares reduce(const WalkProblem &problem) {
+  graft::TriangularSystem reduce(const WalkProblem &problem) {
     const size_t m = problem.observations;
     const std::vector<double> ones(m, 1);
     const graft::LinearData data{{problem.green.data(), m, problem.parameters},

@@ -91,7 +91,7 @@ struct PeerGmres {
   size_t n, stride;
   DeviceBuffer<> basis_storage, small_storage, constants;
   DeviceBuffer<int> columns;
-  DeviceBuffer<graft::detail::Progress<double>> progress;
+  DeviceBuffer<graft::detail::KrylovProgress<double>> progress;
   graft::Matrix basis;
   Projection small{};
   const double *zero;
