@@ -20,6 +20,13 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <filesystem>]], [[std::filesystem::cu
   [AC_MSG_RESULT([yes])],
   [AC_MSG_RESULT([no]); AC_MSG_ERROR([Graft needs C++17: GCC 9, Clang 9 or later; set CXX])])
 
+dnl Other compilers pose as GCC, but precompile headers in their own ways.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if !defined __GNUC__ || defined __clang__ || defined __INTEL_COMPILER || defined __NVCOMPILER
+#error
+#endif]])], [have_gcc=yes], [have_gcc=no])
+AC_SUBST([have_gcc])
+
 GRAFT_SHELL_FUNCTIONS
 
 GRAFT_LIBRARY([gsl], [GSL], [gsl], ["-lgsl -lgslcblas -lm"],

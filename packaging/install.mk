@@ -29,7 +29,7 @@ install_template = sed $(foreach n,$(template_names),-e 's|@$(n)@|$(call templat
 # $(call install_data,DIRECTORY,FILES)
 install_data = $(if $(2),install -D -m 644 -t '$(DESTDIR)$(1)' $(2))
 
-install: all
+install: product
 	install -d '$(DESTDIR)$(libdir)/pkgconfig' '$(DESTDIR)$(cmakedir)' '$(DESTDIR)$(modulefiledir)/graft'
 	for h in $(headers:include/%=%); do \
 	  install -D -m 644 $(srcdir)/include/$$h '$(DESTDIR)$(includedir)'/$$h || exit; done

@@ -6,6 +6,7 @@ manual_sources := $(filter-out $(manual_mpi_sources), \
   $(call sources,examples/manual/*.c examples/manual/*.cpp $(call if_cuda,examples/manual/*.cu)))
 
 support += obj/examples/manual/%
+unhurried += obj/examples/manual/%
 $(manual_mpi_sources:%=obj/%.o) $(manual_mpi_sources:%=obj/%.tidy): public_flags += $(mpi_flags)
 
 $(foreach s,$(manual_sources) $(manual_mpi_sources),$(eval $(call manual_program,$(s)): obj/$(s).o))

@@ -28,4 +28,4 @@ obj/fortran/graft.o: obj/fortran/graft.f90 Makefile
 lib/libgraft_fortran.a: obj/fortran/graft.o
 
 # The source is installed even without a compiler.
-all: obj/fortran/graft.f90 $(if $(have_fortran),lib/libgraft_fortran.a)
+product: obj/fortran/graft.f90 $(if $(have_fortran),lib/libgraft_fortran.a)

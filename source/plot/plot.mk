@@ -10,4 +10,4 @@ bin/graft-plot: $(plot_modules) $(srcdir)/source/plot/plot.mk
 	  sed -e '/^from \..*($$/,/^)/d' -e '/^from \./d' $(plot_modules); } >$@ && chmod +x $@
 
 programs += bin/graft-plot
-all: bin/graft-plot
+product: bin/graft-plot

@@ -7,6 +7,7 @@ shim_objects = $(call objects,$(patsubst %,source/shim/%.cpp,entries dispatch lo
 # It enters programs that know nothing of it, so it needs the C library alone, whatever the flags.
 obj/source/shim/%: module_flags = -fno-exceptions -fno-rtti -fvisibility=hidden -fasynchronous-unwind-tables \
   -DGRAFT_SONAME='"libgraft.so.$(SOVERSION)"'
+obj/source/shim/%: private PRECOMPILE =
 obj/source/shim/%: private optimisation = $(filter -g%,$(CXXFLAGS)) -O2
 
 lib/libgraft_gsl_wrap.a: $(call shim_objects,wrap kept)
@@ -16,9 +17,9 @@ lib/libgraft_gsl.so.$(VERSION): $(call shim_objects,preload) $(srcdir)/source/sh
 	  $(foreach r,$(served_routines),-Wl,--defsym,$(r)=__wrap_$(r)) -pthread -ldl -Wl,--as-needed -lm
 
 shim_libraries := lib/libgraft_gsl.so lib/libgraft_gsl_wrap.a
-all: $(shim_libraries)
+product: $(shim_libraries)
 bin/graft: | $(shim_libraries)
-obj/source/cli/run/preloading.cpp.%: public_flags += -DGRAFT_SHIM='"libgraft_gsl.so.$(SOVERSION)"'
+obj/source/cli/run/%: public_flags += -DGRAFT_SHIM='"libgraft_gsl.so.$(SOVERSION)"'
 
 # With --undefined, these flags may stand before or after the program's objects and its libgsl.a.
 # An old GSL has no decomp1, and in a new one it comes with decomp.
@@ -36,11 +37,11 @@ gsl_package = printf '%s\n' 'Name: graft-gsl' 'Description: Serves the GSL calls
 
 lib/pkgconfig/graft-gsl.pc: $(shim_libraries) lib/libgraft.so
 	$(call show,GEN) $(call gsl_package,$(abspath lib)) >$@
-all: lib/pkgconfig/graft-gsl.pc
+product: lib/pkgconfig/graft-gsl.pc
 
 .PHONY: install-shim uninstall-shim
 install: install-shim
-install-shim: all
+install-shim: product
 	install -d '$(DESTDIR)$(libdir)/pkgconfig'
 	install -m 644 lib/libgraft_gsl_wrap.a '$(DESTDIR)$(libdir)'
 	install lib/libgraft_gsl.so.$(VERSION) '$(DESTDIR)$(libdir)'

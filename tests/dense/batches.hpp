@@ -1,4 +1,4 @@
-// Seeded batches, and the checks of the calls on them. Include it last, as harness.hpp.
+// Seeded batches, and the checks of the calls on them.
 #pragma once
 
 #include <graft/batch.h>

@@ -1,5 +1,4 @@
-// Checks of solutions and inverses. An error is NaN if the result has one. Include it last, as
-// harness.hpp.
+// Checks of solutions and inverses. An error is NaN if the result has one.
 #pragma once
 
 #include <graft/dense.h>

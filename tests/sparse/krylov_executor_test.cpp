@@ -1,42 +1,15 @@
 // <graft/krylov.hpp> on a scalar type with lanes, and with an inner product of the caller's.
 #include <graft/krylov.hpp>
 
+#include "sparse/bundle.hpp"
 #include "support/executor.hpp"
 
 using namespace graft;
+using test::Bundle;
 
 namespace {
 
-constexpr int width = 5;
-
-struct Bundle {
-  double at[width];
-
-  template <class Operation>
-  GRAFT_HOST_DEVICE Bundle with(Bundle other, Operation operation) const {
-    for (int k = 0; k < width; ++k)
-      other.at[k] = operation(at[k], other.at[k]);
-    return other;
-  }
-  GRAFT_HOST_DEVICE Bundle operator-(const Bundle &other) const {
-    return with(other, std::minus{});
-  }
-  GRAFT_HOST_DEVICE Bundle operator*(const Bundle &other) const {
-    return with(other, std::multiplies{});
-  }
-};
-
-} // namespace
-
-template <>
-struct graft::LanesOf<Bundle> {
-  using Real = double;
-  static constexpr int count = width;
-
-  GRAFT_HOST_DEVICE static double &of(Bundle &scalar, int lane) { return scalar.at[lane]; }
-};
-
-namespace {
+constexpr int width = Bundle::width;
 
 // y_i = diagonal x_i - x_(i-1) - x_(i+1)
 template <class Scalar>

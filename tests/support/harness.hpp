@@ -1,4 +1,4 @@
-// Registers Check tests, and says on which devices they run. Include it last: check.h defines fail.
+// Registers Check tests, and says on which devices they run.
 #pragma once
 
 #include <graft/status.h>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <check.h>
+#undef fail // which would break the streams of later headers
 
 namespace test {
 

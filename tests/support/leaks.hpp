@@ -1,4 +1,4 @@
-// Many calls, and the heap that they must leave flat. Include it last, as harness.hpp.
+// Many calls, and the heap that they must leave flat.
 #pragma once
 
 #include <graft/batch.h>

@@ -9,13 +9,13 @@
 namespace graft {
 namespace {
 
-constexpr size_t format_version = 1;
+constexpr size_t kernel_format_version = 1;
 // Rises when a kernel changes so much that earlier measurements say nothing about it.
 constexpr size_t kernels_version = 1;
 
 // For Hopper. The block sizes are those of tuned_block_sizes.
 // clang-format off
-constexpr KernelTuning built_in{
+constexpr KernelTuning built_in_kernels{
     {{256, 1},
      {{{64, 2},  {128, 1}, {256, 2}, {256, 1}, {256, 1}, {256, 1}, {256, 1}, {64, 1},  {64, 1},
        {128, 1}, {128, 1}, {64, 1},  {256, 1}, {256, 1}, {256, 2}, {256, 1}, {512, 2}, {512, 2}}}},
@@ -35,7 +35,7 @@ void for_each_launch(Tuning &tuning, Visit visit) {
 }
 
 KernelTuning parse(SettingsFile file, int architecture) {
-  file.require_version(format_version);
+  file.require_version(kernel_format_version);
   const SettingsLine version = file.take("kernels_version");
   if (version.whole_number(0) != kernels_version)
     throw SettingsError(version.number, "it is stale: its kernels_version is ", version.values[0],
@@ -58,14 +58,14 @@ KernelTuning parse(SettingsFile file, int architecture) {
 
 } // namespace
 
-const KernelTuning &built_in_tuning() { return built_in; }
+const KernelTuning &built_in_tuning() { return built_in_kernels; }
 
 std::string kernel_tuning_path(int architecture) {
   return tuning_path("kernels_sm_" + std::to_string(architecture));
 }
 
 LoadedTuning load_kernel_tuning(const std::string &path, int architecture) {
-  return load_tuning("kernels", path, built_in,
+  return load_tuning("kernels", path, built_in_kernels,
                      "built in, for Hopper; graft tune kernels measures this GPU's",
                      [&](SettingsFile file) { return parse(std::move(file), architecture); });
 }
@@ -82,9 +82,10 @@ const LoadedTuning &kernel_tuning(int gpu) {
 }
 
 std::string format_kernel_tuning(const KernelTuning &values, int architecture) {
-  std::string text = detail::join(
-      "# Each kernel's threads in a block, and its depth.\nformat_version = ", format_version,
-      "\nkernels_version = ", kernels_version, "\narchitecture = ", architecture, '\n');
+  std::string text =
+      detail::join("# Each kernel's threads in a block, and its depth.\nformat_version = ",
+                   kernel_format_version, "\nkernels_version = ", kernels_version,
+                   "\narchitecture = ", architecture, '\n');
   for_each_launch(values, [&](const std::string &key, Launch launch) {
     text += detail::join(key, " = ", launch.threads, ' ', launch.depth, '\n');
   });

@@ -9,7 +9,7 @@ namespace graft {
 namespace {
 
 // A residual's low parts lie 106 bits below a row's terms, and growth needs room above them.
-constexpr int least_row = -300, least_solution = -100, greatest_term = 900;
+constexpr int least_row = -300, least_solution_exponent = -100, greatest_term = 900;
 
 bool is_extreme(double size) { return (size > 0 && size < 0x1p-800) || size > 0x1p960; }
 
@@ -52,7 +52,7 @@ std::vector<int> side_exponents(ConstMatrix b, const std::vector<double> &row_si
         solution = std::max(solution, exponent - std::ilogb(row_sizes[i]));
       }
     if (term != INT_MIN)
-      exponents[k] = std::min(std::max(least_solution - solution, 0),
+      exponents[k] = std::min(std::max(least_solution_exponent - solution, 0),
                               greatest_term - std::max(solution, term));
     is_needed |= exponents[k] != 0;
   }
