@@ -12,11 +12,10 @@ using namespace graft;
 
 namespace {
 
-const Cascade &checked(const Cascade &cascade, const graft_model &model) {
+void require_fitting(const Cascade &cascade, const graft_model &model) {
   checked_indices(cascade.parameters.data(), cascade.parameters.size(), model.parameters);
   for (const auto &settled : cascade.anchors)
     checked_index("data set", settled.first, model.parts.size());
-  return cascade;
 }
 
 // find_cascade is called only once the ranks are ready to share its failure.
@@ -28,8 +27,10 @@ graft_status alloc_sampler(graft_sampler **sampler, const graft_model *model,
     const graft_sampler_options options = or_defaults(given);
     hand_over_together(Ranks(options.ranks), "sampler", sampler, [&] {
       Inversion inversion = describe(require("model", model), require("prior", prior));
-      if (const graft_cascade *cascade = find_cascade())
-        inversion.start_from(checked(cascade->earlier, *model));
+      if (const graft_cascade *cascade = find_cascade()) {
+        require_fitting(cascade->earlier, *model);
+        inversion.start_from(cascade->earlier);
+      }
       return graft_sampler{chosen_devices().start(inversion, options.values, options.ranks)};
     });
   });
