@@ -9,7 +9,7 @@ namespace graft {
 
 namespace bsr {
 template <class T>
-struct Product;
+struct BsrProduct;
 }
 
 template <class T>
@@ -24,7 +24,7 @@ public:
 private:
   int block_, slots_ = 0;
   std::int64_t blocks_;
-  void (*kernel_)(bsr::Product<T>) = nullptr;
+  void (*kernel_)(bsr::BsrProduct<T>) = nullptr;
   Grid grid_{};
   Buffer<Gpu, T> values_;
   Buffer<Gpu, int> indices_;
