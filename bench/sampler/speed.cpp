@@ -14,7 +14,7 @@ extern "C" __attribute__((weak)) void openblas_set_num_threads(int threads);
 namespace bench {
 namespace {
 
-constexpr size_t seeds = 5;
+constexpr size_t timed_seeds = 5;
 
 // The median over the seeds, which must all be correct.
 double time_seeds(const SlipProblem &problem, const char *device, const char *move = "auto") {
@@ -22,7 +22,7 @@ double time_seeds(const SlipProblem &problem, const char *device, const char *mo
   double mean = 0;
   double sd = 0;
   double log_evidence = 0;
-  for (size_t seed = 1; seed <= seeds; ++seed) {
+  for (size_t seed = 1; seed <= timed_seeds; ++seed) {
     const Run run = run_sampler(problem, {move, 0, seed});
     const test::Errors errors(run.posterior, problem.exact);
     require(run.is_converged && errors.in_tolerances() <= 1,
@@ -34,11 +34,11 @@ double time_seeds(const SlipProblem &problem, const char *device, const char *mo
     sd = std::max(sd, errors.sd);
     if (std::abs(errors.log_evidence) > std::abs(log_evidence))
       log_evidence = errors.log_evidence;
-    if (seed == seeds)
+    if (seed == timed_seeds)
       std::printf("%-18s %-10s %-10s %6zu %7zu", problem.name.c_str(), device, run.move.c_str(),
                   run.stages, run.steps);
   }
-  const double median = gsl_stats_median(seconds.data(), 1, seeds);
+  const double median = gsl_stats_median(seconds.data(), 1, timed_seeds);
   std::printf(" %9.3f %7.3f %6.1f%% %+9.2f\n", median, mean, 100 * sd, log_evidence);
   return median;
 }
