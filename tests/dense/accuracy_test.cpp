@@ -320,7 +320,7 @@ START_TEST(an_inverse_is_improved_or_distrusted) {
     const int alone_status = graft_invert(a, alone);
     const int batch_status = graft_invert_batched(1, n, member.data(), member.data(), nullptr);
     for (const SolveAttempt &way : {SolveAttempt{"alone", alone_status, alone},
-                                     {"batched", batch_status, Padded(n, n, member)}})
+                                    {"batched", batch_status, Padded(n, n, member)}})
       if (n >= 15)
         ASSERT_STATUS(way.status, GRAFT_INACCURATE, way.name, n);
       else if (n <= 10 || way.status != GRAFT_INACCURATE) {
