@@ -23,6 +23,7 @@ class Object {
 public:
   Object(hid_t id, const std::string &action);
   ~Object() { H5Idec_ref(id_); }
+  Object(Object &&other) noexcept : id_(other.id_) { H5Iinc_ref(id_); }
   Object(const Object &) = delete;
   Object &operator=(const Object &) = delete;
 

@@ -48,8 +48,10 @@ std::vector<double> fingerprint_of_prior(const Inversion &inversion) {
     const Marginal &marginal = inversion.prior[i];
     rows(i, 0) = marginal.support().low;
     rows(i, 1) = marginal.support().high;
+    const bool repeats = i > 0 && !is_coupled[i - 1] && marginal == inversion.prior[i - 1];
     for (size_t k = 0; k < levels.size() && !is_coupled[i]; ++k)
-      rows(i, 2 + k) = marginal.transform.value(marginal.quantile(levels[k]));
+      rows(i, 2 + k) =
+          repeats ? rows(i - 1, 2 + k) : marginal.transform.value(marginal.quantile(levels[k]));
   }
   return numbers;
 }

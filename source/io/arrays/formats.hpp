@@ -18,6 +18,6 @@ Array read_npy_array(InputFile &file);
 
 bool is_hdf5(InputFile &file);
 // Without a name, the file's only dataset.
-Array read_hdf5_array(const InputFile &input, const std::string &name, const ShapeCheck &check);
+Array read_hdf5_array(InputFile &input, const std::string &name, const ShapeCheck &check);
 
 } // namespace graft::io

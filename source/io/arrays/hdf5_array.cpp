@@ -76,10 +76,9 @@ bool is_hdf5(InputFile &file) {
   return false;
 }
 
-Array read_hdf5_array(const InputFile &input, const std::string &name, const ShapeCheck &check) {
+Array read_hdf5_array(InputFile &input, const std::string &name, const ShapeCheck &check) {
   const std::string &path = input.path();
-  const Object file = at_place({path}, [&] { return hdf5::open_file(path); });
-  at_place({path}, [&] { require_intact(file, path); });
+  const Object file = at_place({path}, [&] { return open_intact(input); });
   const std::string chosen =
       name.empty() ? at_place({path}, [&] { return only_dataset(file, path); }) : name;
   const FileLocation place{path + ':' + chosen};

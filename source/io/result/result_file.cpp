@@ -184,11 +184,9 @@ StoredVerdict verdict_of(const Object &file) {
 
 template <class Read>
 auto read_file(const std::string &path, Read read) {
-  open_for_reading(path);
+  InputFile input(path);
   try {
-    const Object file = hdf5::open_file(path);
-    require_intact(file, path);
-    return read(file);
+    return read(open_intact(input));
   } catch (const Error &error) {
     throw input_error({path}, "expected a result of graft sample, but ", error.what());
   }
@@ -281,7 +279,7 @@ Result read_finished_run(const std::string &path) {
   if (std::any_of(result.posterior.begin(), result.posterior.end(),
                   [](const Draws &draws) { return draws.block.prior.is_from_model(); }))
     result.probe = Identity(result.identity).probe;
-  return std::move(result);
+  return std::move(static_cast<Result &>(result));
 }
 
 StoredVerdict read_verdict(const std::string &path) { return read_file(path, verdict_of); }

@@ -4,13 +4,14 @@
 #pragma once
 
 #include "io/hdf5.hpp"
+#include "io/input_file.hpp"
 
 namespace graft::io {
 
 std::vector<char> sealed_image_of(const hdf5::Object &file);
 
-// Refuses a result that differs from its digest. Call it before any string is read, since a damaged
-// one can crash HDF5. Other HDF5 files pass, and so do results of version 1.
-void require_intact(const hdf5::Object &file, const std::string &path);
+// Opens an HDF5 file, but refuses a result that differs from its digest, since a damaged string can
+// crash HDF5. Other files pass, and so do results of version 1.
+hdf5::Object open_intact(InputFile &input);
 
 } // namespace graft::io

@@ -24,7 +24,8 @@ double fit_rows(const Part &dataset, double replicates) {
 void describe_run(const RunPlan &plan, const Replicate &finished, Result &result) {
   result.samples = finished.options.samples;
   result.first_replicate = plan.options.replicate;
-  result.prior_fingerprint = fingerprint_of_prior(plan.inversion);
+  if (result.prior_fingerprint.empty())
+    result.prior_fingerprint = fingerprint_of_prior(plan.inversion);
   result.device = finished.device();
   result.move = finished.progress().move;
   result.seed = static_cast<std::int64_t>(finished.options.seed);
