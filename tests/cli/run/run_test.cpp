@@ -131,8 +131,11 @@ START_TEST(a_signal_arrives_once_however_it_is_sent) {
     for (const char *actions : {"", "group 0"})
       ASSERT_EXITS(scratch.run(start(run, actions) + "kill -USR1 -$!; wait $!; cat log"), 0,
                    "caught 1\n");
-    ASSERT_EXITS(scratch.run(start(run, "") + "kill -TERM $!; wait $!"), 128 + SIGTERM,
-                 "Terminated");
+    // In the foreground, since the shell is silent about a job that dies before it is waited for.
+    ASSERT_EXITS(scratch.run("rm -f log; (until grep -qs ready log; do sleep 0.02; done; "
+                             "kill -TERM $(cat pid)) & sh -c 'echo $$ >pid; exec setsid " +
+                             run + " -- test-old-code signals 0 >log 2>&1'; exit $?"),
+                 128 + SIGTERM, "Terminated");
     ASSERT_EXITS(scratch.run("trap '' HUP; " + run + " -- sh -c 'kill -HUP $$; echo alive'"), 0,
                  "alive");
   }
