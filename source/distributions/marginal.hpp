@@ -40,7 +40,7 @@ struct Marginal : Distribution {
 
   GRAFT_HOST_DEVICE double log_density(double t) const {
     const double inside = log_height - in_hot_loop([=](auto f, auto &d) { return f.energy(d, t); });
-    return (t >= low) & (t <= high) ? inside : -infinity; // no branch, so loads can overlap
+    return ((t >= low) & (t <= high)) ? inside : -infinity; // no branch, so loads can overlap
   }
 
   // Of the energy.

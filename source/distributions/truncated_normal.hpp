@@ -52,8 +52,8 @@ public:
     double excess = p_.energy(t) / 2 + detail::quick_log(static_cast<float>(u));
     if (std::fabs(excess) < 1e-4)
       excess = p_.energy(t) / 2 + std::log(u);
-    return (excess <= 0) & (t >= p_.support.low) & (t <= p_.support.high) ? mode_ + t
-                                                                          : not_a_number;
+    return ((excess <= 0) & (t >= p_.support.low) & (t <= p_.support.high)) ? mode_ + t
+                                                                            : not_a_number;
   }
 
 private:

@@ -86,8 +86,10 @@ START_TEST(a_faulty_schedule_is_refused_with_its_line) {
       {"\"third\" 1", "third -1", "s:6: the stream is \"-1\", expected 0 to 7"},
       {"run = \"third", "walk = \"third", "s:6: expected run = "},
       {"(run = \"first.*\n)([^]*)", "$2$1", "must follow \"first\""}};
-  for (const auto &[pattern, replacement, cause] : faults)
-    ASSERT_THROWS(sample.read(sample.edited(pattern, replacement)), cause);
+  for (const auto &[pattern, replacement, cause] : faults) {
+    const std::string text = sample.edited(pattern, replacement);
+    ASSERT_THROWS(sample.read(text), cause);
+  }
   ASSERT_THROWS(sample.read(std::string("f\0o\0", 4)), "not text in UTF-8");
 }
 END_TEST

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace graft {
 
@@ -9,8 +10,11 @@ namespace graft {
 // first to x. It is inlined early, or GCC may find it without effect and drop the call.
 template <std::ptrdiff_t bytes_ahead = 4096, class T>
 [[gnu::always_inline]] inline void prefetch_stream(const T *values, std::size_t count = 1) {
+  // An integer, since a pointer may not leave its array.
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(values) + bytes_ahead;
   for (std::size_t byte = 0; byte < count * sizeof(T); byte += 64)
-    __builtin_prefetch(reinterpret_cast<const char *>(values) + bytes_ahead + byte, 0, 2);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void *>(ahead + byte), 0, 2);
 }
 
 } // namespace graft
