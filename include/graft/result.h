@@ -53,7 +53,8 @@ graft_status graft_sample(graft_result **result, const graft_model *model, const
  * of the same number, and tempers only the data that are new. Parameter k of earlier is the model's
  * parameters[k], and its data set k is datasets[k]; NULL stands for k. A start that had not
  * converged gives GRAFT_NOT_CONVERGED. GRAFT_INVALID_ARGUMENT says that an index is out of range or
- * repeated, that earlier has too few replicates, or that its priors or likelihoods were others. */
+ * repeated, that earlier has too few replicates, that its priors or likelihoods were others, or
+ * that the ranks hold different earlier results. */
 graft_status graft_sample_cascade(graft_result **result, const graft_model *model,
                                   const graft_prior *prior, const graft_sampler_options *options,
                                   const graft_result *earlier, const size_t *parameters,

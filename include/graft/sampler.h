@@ -82,7 +82,7 @@ typedef struct graft_sampler graft_sampler;
  *                            none is in use; a noise scale may be negative, or is a parameter of a
  *                            linear data set or multivariate normal; a prior that is left to the
  *                            model is not drawn by exactly one data set; or ranks differ in their
- *                            settings, priors or linear data, or have fewer than 2 samples each
+ *                            settings, priors or models, or have fewer than 2 samples each
  *   GRAFT_NO_MEMORY          the population cannot fit, and graft_last_error() has its size
  *   GRAFT_MODEL_FAILURE      a function of your model ended the run, or its log_prior is not finite
  *                            at one of its draws
@@ -100,7 +100,8 @@ void graft_sampler_free(graft_sampler *sampler);
  *   GRAFT_MODEL_FAILURE      a function of your model ended the run
  *   GRAFT_NUMERICAL_FAILURE  no sample has a finite likelihood, beta cannot rise, or the posterior
  *                            is too thin for double precision
- *   GRAFT_INVALID_ARGUMENT   an earlier stage failed, so the run cannot go on */
+ *   GRAFT_INVALID_ARGUMENT   an earlier stage failed, so the run cannot go on; or the last stage
+ *                            shows that the ranks' models differ */
 graft_status graft_sampler_iterate(graft_sampler *sampler);
 
 /* 1 if beta has reached 1; otherwise 0, as for NULL. */

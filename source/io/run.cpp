@@ -126,7 +126,6 @@ private:
       identity_.probe = earlier_->checkpoint ? Identity(earlier_->checkpoint->record.identity).probe
                                              : probe_model(*problem_.model, replicate);
     checkpointer_.record.identity = identity_.text();
-    require_same_problem();
     if (ranks_.is_root())
       take_over_files(replicate);
     if (has_gone_back)

@@ -1,6 +1,7 @@
 #include "model/inversion.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace graft {
 namespace {
@@ -46,6 +47,18 @@ void Part::set_anchor(std::vector<double> values, bool hold) {
                 " values, not ", values.size());
   anchor = std::move(values);
   is_held = hold;
+}
+
+double Part::linear_log_density(const double *x) const {
+  const size_t length = linear->length;
+  const double *columns = linear->columns.data();
+  const double *end = columns + linear->columns.size();
+  std::vector<double> residual(end - length, end);
+  for (size_t k = 0; k < parameters.size(); ++k)
+    for (size_t row = 0; row < length; ++row)
+      residual[row] -= columns[k * length + row] * x[parameters[k]];
+  return linear->constant -
+         std::inner_product(residual.begin(), residual.end(), residual.begin(), 0.0) / 2;
 }
 
 void Inversion::delegate_priors(const std::vector<size_t> &parameters) {

@@ -44,6 +44,8 @@ struct Part {
   std::shared_ptr<const StatedData> data{};
 
   void set_anchor(std::vector<double> values, bool hold);
+  // At x, which holds all parameters, and without a model error or a noise scale.
+  double linear_log_density(const double *x) const;
   bool has_model_error() const { return linear && linear->kernels != 0; }
   size_t predictions() const { return linear ? linear->observations : user->predictions(); }
 };

@@ -1,37 +1,68 @@
 #include "model/prior_fingerprint.hpp"
 
-#include <numeric>
+#include "model/same_score.hpp"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+
+#include <algorithm>
 
 namespace graft {
 namespace {
 
-constexpr size_t median = 4;
+constexpr size_t first_quantile = 2, median = 4, first_density = 7;
+constexpr std::array<TailProbabilities, 5> quantile_levels{
+    {{1e-6, 1 - 1e-6}, {0.1, 0.9}, {0.5, 0.5}, {0.9, 0.1}, {1 - 1e-6, 1e-6}}};
 
-// The part's columns are those of W and then W mean, with P = W^T W.
-void describe_multivariate(const Part &part, Matrix rows) {
-  const size_t n = part.parameters.size();
-  const size_t length = part.linear->length;
-  const ConstMatrix columns(part.linear->columns.data(), n + 1, length);
-  const auto dot = [&](size_t i, const double *other) {
-    return std::inner_product(other, other + length, columns.row(i), 0.0);
-  };
-  std::vector<double> s(n);
-  std::vector<double> whitened_s(length);
-  for (size_t i = 0; i < n; ++i) {
-    s[i] = 1 / std::sqrt(dot(i, columns.row(i)));
-    for (size_t k = 0; k < length; ++k)
-      whitened_s[k] += columns(i, k) * s[i];
+void describe_multivariate(const Part &part, ConstMatrix points, Matrix rows) {
+  for (size_t j = 0; j < points.rows; ++j) {
+    const double log_density = part.linear_log_density(points.row(j));
+    for (const size_t i : part.parameters)
+      rows(i, first_density + j) = log_density;
   }
-  for (size_t i = 0; i < n; ++i) {
-    const double c = dot(i, columns.row(n)) * s[i] * s[i];
-    const std::array numbers{dot(i, whitened_s.data()) * s[i] * s[i], c - s[i], c, c + s[i]};
-    std::copy(numbers.begin(), numbers.end(), rows.row(part.parameters[i]) + median - 2);
+}
+
+// draws x the part's parameters. It is empty if the model fails, or needs an unknown parameter.
+std::vector<double> fixed_draws(const Part &part, ConstMatrix points) {
+  constexpr size_t draws = 1024;
+  const size_t n = part.parameters.size();
+  std::vector<double> values(draws * n, not_a_number);
+  const Matrix rows(values.data(), draws, n);
+  for (size_t k = 0; k < n; ++k) {
+    const size_t i = part.parameters[k];
+    if (std::isnan(points(0, i)))
+      return {};
+    if (std::find(part.drawn.begin(), part.drawn.end(), i) == part.drawn.end())
+      for (size_t j = 0; j < draws; ++j)
+        rows(j, k) = points(j % points.rows, i);
+  }
+  try {
+    part.user->draw_prior({0, 0, 0, Purpose::model_prior}, 0, rows);
+  } catch (const Error &) {
+    return {}; // which must not cost a finished run its samples
+  }
+  return values;
+}
+
+void describe_draws(const Part &part, ConstMatrix points, Matrix rows) {
+  std::vector<double> values = fixed_draws(part, points);
+  if (values.empty() || values != fixed_draws(part, points))
+    return;
+  const size_t n = part.parameters.size();
+  for (size_t k = 0; k < n; ++k) {
+    const size_t i = part.parameters[k];
+    if (std::find(part.drawn.begin(), part.drawn.end(), i) == part.drawn.end())
+      continue;
+    gsl_sort(&values[k], n, values.size() / n);
+    for (size_t level = 0; level < quantile_levels.size(); ++level)
+      rows(i, first_quantile + level) = gsl_stats_quantile_from_sorted_data(
+          &values[k], n, values.size() / n, quantile_levels[level].below);
   }
 }
 
 } // namespace
 
-std::vector<double> fingerprint_of_prior(const Inversion &inversion) {
+std::vector<double> fingerprint_of_prior(const Inversion &inversion, ConstMatrix points) {
   const size_t n = inversion.prior.size();
   std::vector<double> numbers(n * fingerprint_width);
   const Matrix rows(numbers.data(), n, fingerprint_width);
@@ -39,33 +70,33 @@ std::vector<double> fingerprint_of_prior(const Inversion &inversion) {
   for (const Part &part : inversion.parts) {
     for (const size_t i : part.drawn)
       is_coupled[i] = true;
-    if (part.role == Part::Role::prior && part.linear)
-      describe_multivariate(part, rows);
+    if (part.role == Part::Role::prior && points.rows != 0)
+      (part.linear ? describe_multivariate : describe_draws)(part, points, rows);
   }
-  constexpr std::array<TailProbabilities, 5> levels{
-      {{1e-6, 1 - 1e-6}, {0.1, 0.9}, {0.5, 0.5}, {0.9, 0.1}, {1 - 1e-6, 1e-6}}};
   for (size_t i = 0; i < n; ++i) {
     const Marginal &marginal = inversion.prior[i];
     rows(i, 0) = marginal.support().low;
     rows(i, 1) = marginal.support().high;
     const bool repeats = i > 0 && !is_coupled[i - 1] && marginal == inversion.prior[i - 1];
-    for (size_t k = 0; k < levels.size() && !is_coupled[i]; ++k)
-      rows(i, 2 + k) =
-          repeats ? rows(i - 1, 2 + k) : marginal.transform.value(marginal.quantile(levels[k]));
+    for (size_t k = 0; k < quantile_levels.size() && !is_coupled[i]; ++k)
+      rows(i, first_quantile + k) =
+          repeats ? rows(i - 1, first_quantile + k)
+                  : marginal.transform.value(marginal.quantile(quantile_levels[k]));
   }
   return numbers;
 }
 
-// The bounds may differ by rounding, and the rest by a sliver of the width.
+// The bounds may differ by rounding, and the quantiles by a sliver of the width.
 bool is_same_prior(const double *a, const double *b) {
   const double width = std::min(a[median] - a[median - 1], a[median + 1] - a[median]);
-  for (size_t k = 0; k < fingerprint_width; ++k) {
+  for (size_t k = 0; k < first_density; ++k) {
     const double scale = width + std::min(std::abs(a[k]), std::abs(a[k] - a[median]));
-    const double room = k < 2 ? 1e-12 * std::min(std::abs(a[k]), std::abs(b[k])) : 1e-4 * scale;
+    const double room =
+        k < first_quantile ? 1e-12 * std::min(std::abs(a[k]), std::abs(b[k])) : 1e-4 * scale;
     if (a[k] != b[k] && !(std::abs(a[k] - b[k]) <= room))
       return false;
   }
-  return true;
+  return std::equal(a + first_density, a + fingerprint_width, b + first_density, is_same_score);
 }
 
 } // namespace graft

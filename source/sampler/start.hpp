@@ -85,7 +85,9 @@ private:
         throw Error(GRAFT_INVALID_ARGUMENT,
                     "the data sets of the earlier run have changed: the log likelihood of its "
                     "sample ",
-                    source(j), " was ", then, " and is now ", now[j]);
+                    source(j), " was ", then, " and is now ", now[j],
+                    ". That also happens if that run had prior_only, or if its parameters or data "
+                    "sets are matched to the wrong ones");
   }
 
   // Without bounds one Gibbs step is an exact draw. With them, sweeps double until the samples have

@@ -65,7 +65,8 @@ START_TEST(an_error_on_one_rank_is_one_message) {
                "rank 0: max_steps was not given and is now 5000\n");
   assert_fails(mpirun(1) + " graft sample q.toml -o p.nc : -n 1" + sample, 2,
                "rank 0: max_steps was 5000 and is now not given\n");
-  assert_fails(with_last("BELL_CENTRE=0.05"), 2, "not that of rank 0: the model gives a sample");
+  assert_fails(with_last("BELL_CENTRE=0.05"), 2,
+               "not the same as on rank 0: the model gives a sample");
   assert_fails(mpirun(2) + sample + "-o missing/p.nc", 2, "missing/p.nc: cannot write");
 }
 END_TEST

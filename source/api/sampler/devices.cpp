@@ -6,6 +6,7 @@
 #include "core/blas_threads.hpp"
 #include "model/prior_fingerprint.hpp"
 #include "sampler/moves/traits.hpp"
+#include "sampler/replicates/probe.hpp"
 
 namespace graft {
 namespace {
@@ -25,20 +26,45 @@ bool is_same_as_roots(const Communicator &ranks, const std::vector<double> &valu
   return !(std::abs(ranks.roots(sum) - sum) > 1e-7 * size);
 }
 
-// Ranks that differed in these would pool samples of different posteriors.
-void require_same_problem(const Communicator &ranks, const Inversion &inversion) {
-  const std::vector<double> own = fingerprint_of_prior(inversion);
+bool is_same_linear_data(const Communicator &ranks, const Part &part) {
+  const StatedData &data = *part.data;
+  const auto is_same = [&](const std::vector<double> &values) {
+    return is_same_as_roots(ranks, values);
+  };
+  return is_same(part.linear->green) && is_same(data.observed) && is_same(data.noise_sd) &&
+         is_same(part.anchor) && ranks.roots(part.is_held) == part.is_held &&
+         ranks.roots(data.kernels.size()) == data.kernels.size() &&
+         is_same(data.kernel_covariance) &&
+         std::all_of(data.kernels.begin(), data.kernels.end(), is_same);
+}
+
+void require_same_prior(const Communicator &ranks, const Inversion &inversion, ConstMatrix points) {
+  const std::vector<double> own = fingerprint_of_prior(inversion, points);
   std::vector<double> roots = own;
   ranks.share(roots);
   for (size_t k = 0; k < own.size(); k += fingerprint_width)
     if (!is_same_prior(&roots[k], &own[k]))
       throw Error(GRAFT_INVALID_ARGUMENT, "rank 0 has another prior of parameter ",
                   k / fingerprint_width, ", counting from 0");
-  for (const Part &part : inversion.datasets()) {
-    require_same(ranks, "the kind of a data set", part.linear != nullptr);
-    if (part.linear && !(is_same_as_roots(ranks, part.linear->green) &&
-                         is_same_as_roots(ranks, part.data->observed) &&
-                         is_same_as_roots(ranks, part.data->noise_sd)))
+}
+
+// Ranks that differed in these would pool samples of different posteriors. The rest shows only once
+// there are samples.
+void require_same_problem(const Communicator &ranks, const Inversion &inversion) {
+  require_same_prior(ranks, inversion, {});
+  for (const Part &part : inversion.parts) {
+    require_same(ranks, "the kind of a data set or prior",
+                 std::array{part.linear != nullptr, part.role == Part::Role::prior,
+                            part.role == Part::Role::settled});
+    std::vector<size_t> roots_parameters = part.parameters;
+    ranks.share(roots_parameters);
+    if (part.parameters != roots_parameters)
+      throw Error(GRAFT_INVALID_ARGUMENT, "a data set or prior has other parameters on rank 0");
+    if (part.role == Part::Role::prior)
+      continue;
+    require_same(ranks, "the number of predictions", part.predictions());
+    require_same(ranks, "a noise scale", part.noise_scale);
+    if (part.linear && !is_same_linear_data(ranks, part))
       throw Error(GRAFT_INVALID_ARGUMENT, "a linear data set is not the same as on rank 0");
   }
 }
@@ -101,13 +127,19 @@ public:
                       std::any_of(inversion.parts.begin(), inversion.parts.end(), has_device_code));
     std::unique_ptr<Sampler> sampler = Lease(device)->make_sampler(inversion, options, ranks);
     const size_t default_max_steps = move_named(sampler->progress().move).max_steps;
-    return {std::move(sampler),
-            options,
-            n,
-            ranks,
-            device != cpu_device,
-            has_spare_core(inversion, device, options.threads, ranks->size()),
-            default_max_steps};
+    Replicate replicate{std::move(sampler),
+                        options,
+                        n,
+                        ranks,
+                        device != cpu_device,
+                        has_spare_core(inversion, device, options.threads, ranks->size()),
+                        default_max_steps};
+    if (ranks->size() > 1) {
+      const std::vector<double> points = roots_first_samples(replicate);
+      require_same_prior(*ranks, inversion, {points.data(), points.size() / n, n});
+      require_same_scores(*this, inversion.datasets(), replicate);
+    }
+    return replicate;
   }
 
   // For a density a model's host function is preferred, since it gives the same on every node.

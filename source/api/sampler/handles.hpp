@@ -31,7 +31,9 @@ struct graft_sampler_options {
   void *progress_data = nullptr;
 };
 
-struct graft_sampler : graft::Replicate {};
+struct graft_sampler : graft::Replicate {
+  std::vector<graft::Part> datasets; // which the ranks compare again at the end
+};
 
 struct graft_result {
   graft::Result result;

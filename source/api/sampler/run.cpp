@@ -3,6 +3,7 @@
 #include "api/guard.hpp"
 #include "api/sampler/devices.hpp"
 #include "api/together.hpp"
+#include "core/digest.hpp"
 #include "sampler/result/diagnostics.hpp"
 #include "sampler/result/record.hpp"
 
@@ -34,6 +35,13 @@ Result unnamed_result(const graft_model &model, const graft_prior &prior) {
   return result;
 }
 
+std::int64_t digest_of(const EarlierRun &earlier) {
+  Digest digest;
+  digest.add_numbers(earlier.result->log_likelihood);
+  digest.add_bytes(earlier.result->warning.data(), earlier.result->warning.size());
+  return digest.value();
+}
+
 // find_earlier is called only once the ranks are ready to share its failure.
 template <class FindEarlier>
 graft_status sample(graft_result **handle, const graft_model *model, const graft_prior *prior,
@@ -47,6 +55,8 @@ graft_status sample(graft_result **handle, const graft_model *model, const graft
       require("result", handle) = nullptr;
       result = unnamed_result(require("model", model), require("prior", prior));
       const std::optional<EarlierRun> earlier = find_earlier();
+      if (options.ranks->size() > 1)
+        require_same(*options.ranks, "the earlier result", earlier ? digest_of(*earlier) : 0);
       RunObserver nobody;
       is_finished =
           sample_replicates(*model, *prior, options, earlier ? &*earlier : nullptr, result, nobody);

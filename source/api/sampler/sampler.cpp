@@ -31,7 +31,8 @@ graft_status alloc_sampler(graft_sampler **sampler, const graft_model *model,
         require_fitting(cascade->earlier, *model);
         inversion.start_from(cascade->earlier);
       }
-      return graft_sampler{chosen_devices().start(inversion, options.values, options.ranks)};
+      return graft_sampler{chosen_devices().start(inversion, options.values, options.ranks),
+                           inversion.datasets()};
     });
   });
 }
@@ -58,8 +59,13 @@ graft_status graft_sampler_alloc_cascade(graft_sampler **sampler, const graft_mo
 void graft_sampler_free(graft_sampler *sampler) { delete sampler; }
 
 graft_status graft_sampler_iterate(graft_sampler *sampler) {
-  return guard(
-      [&] { require("sampler", sampler).ranks->together([&] { sampler->sampler->iterate(); }); });
+  return guard([&] {
+    require("sampler", sampler).ranks->together([&] {
+      sampler->sampler->iterate();
+      if (sampler->progress().is_done())
+        require_same_scores(chosen_devices(), sampler->datasets, *sampler);
+    });
+  });
 }
 
 int graft_sampler_done(const graft_sampler *sampler) {

@@ -13,18 +13,34 @@ Error refusal(const Parts &...parts) {
   return Error(GRAFT_INVALID_ARGUMENT, parts...);
 }
 
+Error other_draws(const ParameterBlock &block, size_t parameter) {
+  return refusal("the model draws ",
+                 block.name.empty() ? detail::join("parameter ", parameter)
+                                    : '"' + block.name + '"',
+                 " from another prior than the earlier result was sampled with, or in another way");
+}
+
 void require_same_fingerprint(const RunPlan &plan) {
   const EarlierRun &earlier = *plan.earlier;
   const std::vector<double> &then = earlier.result->prior_fingerprint;
+  if (then.empty() && earlier.has_same_stated_priors)
+    return;
   if (then.empty())
     throw refusal(earlier.name, " is from a release that did not record its prior for this call; "
                                 "name it under [cascade] in a problem file");
-  const std::vector<double> now = fingerprint_of_prior(plan.inversion);
-  for (size_t k = 0; k < earlier.parameters.size(); ++k)
-    if (!is_same_prior(&then[k * fingerprint_width],
-                       &now[earlier.parameters[k] * fingerprint_width]))
+  const std::vector<double> now =
+      fingerprint_at(plan.inversion, *earlier.result, earlier.parameters);
+  for (size_t k = 0; k < earlier.parameters.size(); ++k) {
+    const ParameterBlock &block = earlier.result->draws_of(k).block;
+    if (is_same_prior(&then[k * fingerprint_width],
+                      &now[earlier.parameters[k] * fingerprint_width]))
+      continue;
+    if (block.prior.is_from_model())
+      throw other_draws(block, earlier.parameters[k]);
+    if (!earlier.has_same_stated_priors)
       throw refusal("the earlier result was sampled with another prior of parameter ",
                     earlier.parameters[k], ", counting from 0");
+  }
 }
 
 void require_own_starts(const RunPlan &plan) {
@@ -78,7 +94,8 @@ bool are_from_other_distributions(const std::vector<double> &a, const std::vecto
   });
 }
 
-// A density may lack its constant, so only the draws show that its support has grown.
+// A density may lack its constant, so only the draws show that its support has grown. This serves
+// where the fingerprint has none.
 void require_same_draws(const RunPlan &plan) {
   const std::vector<double> today = draw_prior(plan, most_prior_draws);
   for (const auto &[block, values] : plan.earlier->result->posterior)
@@ -87,10 +104,7 @@ void require_same_draws(const RunPlan &plan) {
       if (are_from_other_distributions(
               sorted_column(block.prior.draws, block.count, i),
               sorted_column(today, plan.inversion.prior.size(), parameter)))
-        throw refusal("the model draws ",
-                      block.name.empty() ? detail::join("parameter ", parameter)
-                                         : '"' + block.name + '"',
-                      " from another prior than the earlier result was sampled with");
+        throw other_draws(block, parameter);
     }
 }
 
@@ -103,14 +117,27 @@ std::vector<double> row_of(const std::vector<double> &rows, size_t count, size_t
 
 void require_sound_cascade(const RunPlan &plan) {
   const Result &earlier = *plan.earlier->result;
-  if (!plan.earlier->has_same_stated_priors)
-    require_same_fingerprint(plan);
   if (std::any_of(earlier.posterior.begin(), earlier.posterior.end(),
                   [](const Draws &draws) { return draws.block.prior.is_from_model(); })) {
     require_same_density(plan);
     require_same_draws(plan);
   }
+  require_same_fingerprint(plan);
   require_own_starts(plan);
+}
+
+// Samples of the posterior, since only the prior there enters the evidence.
+std::vector<double> fingerprint_at(const Inversion &inversion, const Result &result,
+                                   const std::vector<size_t> &parameters) {
+  const size_t n = inversion.prior.size();
+  std::vector<double> values(fingerprint_points * n, not_a_number);
+  const Matrix points(values.data(), fingerprint_points, n);
+  for (size_t j = 0; j < points.rows; ++j)
+    for (const auto &[block, draws] : result.posterior)
+      for (size_t i = 0; i < block.count; ++i)
+        points(j, parameters[block.first + i]) =
+            draws[j * result.samples / points.rows * block.count + i];
+  return fingerprint_of_prior(inversion, points);
 }
 
 Inversion with_cascade(const RunPlan &plan, size_t replicate) {

@@ -1,6 +1,5 @@
 #include "sampler/result/record.hpp"
 
-#include "model/prior_fingerprint.hpp"
 #include "sampler/convergence.hpp"
 #include "sampler/replicates/cascade.hpp"
 #include "sampler/result/diagnostics.hpp"
@@ -24,8 +23,6 @@ double fit_rows(const Part &dataset, double replicates) {
 void describe_run(const RunPlan &plan, const Replicate &finished, Result &result) {
   result.samples = finished.options.samples;
   result.first_replicate = plan.options.replicate;
-  if (result.prior_fingerprint.empty())
-    result.prior_fingerprint = fingerprint_of_prior(plan.inversion);
   result.device = finished.device();
   result.move = finished.progress().move;
   result.seed = static_cast<std::int64_t>(finished.options.seed);
@@ -151,6 +148,9 @@ void record_replicate(const RunPlan &plan, const Replicate &finished, Result &re
   add_evidence(plan, finished.progress(), result);
   if (index == 0)
     add_prior_draws(plan, result);
+  if (result.prior_fingerprint.empty())
+    result.prior_fingerprint =
+        fingerprint_at(plan.inversion, result, consecutive(finished.parameters));
   if (index + 1 == plan.options.replicates)
     add_probe(plan, finished, result);
 }
