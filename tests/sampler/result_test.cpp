@@ -2,79 +2,15 @@
 #include "api/sampler/handles.hpp"
 #include "support/thread_ranks.hpp"
 
-#include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
 
-#include "sampler/sampler_run.hpp"
+#include "sampler/one_call.hpp"
 
 using namespace test;
-using graft::io::check;
+using namespace test::one_call;
 
 namespace {
-
-constexpr size_t samples = 1024;
-
-struct Sampled {
-  graft_status status;
-  std::string message;
-  Handle<graft_result> result;
-
-  const graft_result *get() const { return result.get(); }
-
-  std::vector<double> values() const {
-    Padded all(graft_result_size(get()), graft_result_parameters(get()));
-    check(graft_result_samples(get(), all, nullptr));
-    return all.values();
-  }
-
-  Posterior posterior() const {
-    return describe(values(), graft_result_parameters(get()), graft_result_log_evidence(get()));
-  }
-};
-
-struct CascadeStart {
-  const graft_result *earlier = nullptr;
-  const size_t *parameters = nullptr, *datasets = nullptr;
-};
-
-Sampled sample(const Run &run, const graft_sampler_options &options, CascadeStart start = {}) {
-  graft_result *result = nullptr;
-  const graft_status status =
-      start.earlier == nullptr
-          ? graft_sample(&result, run.model.get(), run.prior.get(), &options)
-          : graft_sample_cascade(&result, run.model.get(), run.prior.get(), &options, start.earlier,
-                                 start.parameters, start.datasets);
-  return {status, graft_last_error(), Handle<graft_result>(result)};
-}
-
-Sampled sample(const Run &run, CascadeStart start = {}) { return sample(run, *run.options, start); }
-
-#define ASSERT_ENDS(sampled, expected, part)                                                       \
-  do {                                                                                             \
-    const Sampled &ended = (sampled);                                                              \
-    ck_assert_msg(ended.status == (expected), "%s", ended.message.c_str());                        \
-    ASSERT_CONTAINS(ended.message, part);                                                          \
-  } while (false)
-
-Run replicated(const LinearProblem &problem, size_t replicates) {
-  Run run(problem, samples);
-  check(graft_sampler_options_set_replicates(run.options.get(), replicates));
-  return run;
-}
-
-const LinearProblem &line() {
-  static const LinearProblem problem = make_problem(12, {1, 2, 0.5}, 0.3);
-  return problem;
-}
-
-Run of_function(double (*log_likelihood)(const gsl_vector *, void *), void *data = nullptr) {
-  Run run;
-  run.model = allocate(graft_model_alloc_function, log_likelihood, data, size_t{1});
-  check(graft_prior_add_normal(run.prior.get(), 1, 0, 1));
-  check(graft_sampler_options_set_samples(run.options.get(), samples));
-  return run;
-}
 
 START_TEST(one_call_gives_the_closed_form) {
   const Sampled found = sample(replicated(line(), 3));
@@ -249,24 +185,6 @@ START_TEST(progress_sees_every_stage_and_can_stop_the_run) {
 }
 END_TEST
 
-// The new data set comes first in the joint model.
-struct TwoRuns {
-  LinearProblem later = make_problem(5, {1, 2, 0.5}, 0.4);
-  Run first = replicated(line(), 2);
-  Run joint = replicated(line(), 2);
-  size_t place_of_first = 1;
-
-  TwoRuns() {
-    joint.model = allocate(graft_model_alloc_joint, size_t{3});
-    check(graft_model_add(joint.model.get(), linear_model(later).get(), nullptr));
-    check(graft_model_add(joint.model.get(), first.model.get(), nullptr));
-  }
-
-  CascadeStart from(const Sampled &earlier) const {
-    return {earlier.get(), nullptr, &place_of_first};
-  }
-};
-
 START_TEST(a_cascade_inherits_the_evidence_and_the_doubts) {
   const TwoRuns runs;
   const Sampled earlier = sample(runs.first);
@@ -302,118 +220,6 @@ START_TEST(a_cascade_inherits_the_evidence_and_the_doubts) {
 }
 END_TEST
 
-START_TEST(a_cascade_refuses_another_prior) {
-  TwoRuns runs;
-  const auto prior_with = [](double correlation, double high) {
-    Handle<graft_prior> prior = allocate(graft_prior_alloc);
-    check(graft_prior_add_multivariate_normal(prior.get(), Padded(2, 1, {1, 2}).vector(),
-                                              Padded(2, 2, {1, correlation, correlation, 4}),
-                                              nullptr, nullptr));
-    check(graft_prior_add_truncated_normal(prior.get(), 1, 0.5, 0.5, -HUGE_VAL, high));
-    return prior;
-  };
-  runs.first.prior = prior_with(0.5, 9);
-  const Sampled earlier = sample(runs.first);
-  const auto going_on_with = [&](Handle<graft_prior> prior) {
-    runs.joint.prior = std::move(prior);
-    return sample(runs.joint, runs.from(earlier));
-  };
-  ASSERT_ENDS(going_on_with(prior_with(0.5, 9)), GRAFT_SUCCESS, "");
-  ASSERT_ENDS(going_on_with(prior_with(-0.5, 9)), GRAFT_INVALID_ARGUMENT, "prior of parameter 0");
-  ASSERT_ENDS(going_on_with(prior_with(0.5, HUGE_VAL)), GRAFT_INVALID_ARGUMENT,
-              "prior of parameter 2");
-}
-END_TEST
-
-// Each pair agrees in every variance and, to 1e-4, in the sum of every row of the precision.
-START_TEST(a_cascade_refuses_another_covariance) {
-  const auto run_with = [](const std::vector<double> &covariance, size_t datasets) {
-    const LinearProblem problem = make_problem(12, {1, 1, 1, 1}, 0.3);
-    Run run = replicated(problem, 1);
-    run.model = allocate(graft_model_alloc_joint, size_t{4});
-    for (size_t k = 0; k < datasets; ++k)
-      check(graft_model_add(run.model.get(), linear_model(problem).get(), nullptr));
-    run.prior = allocate(graft_prior_alloc);
-    check(graft_prior_add_multivariate_normal(run.prior.get(), Padded(4, 1, {0, 0, 0, 0}).vector(),
-                                              Padded(4, 4, covariance), nullptr, nullptr));
-    return run;
-  };
-  const auto common_mode = [](double variance) {
-    std::vector<double> covariance(16, variance);
-    for (size_t i = 0; i < 4; ++i)
-      covariance[5 * i] += 1;
-    return covariance;
-  };
-  const std::vector<double> blocked{1, .8, 0, 0, .8, 1, 0, 0, 0, 0, 1, .8, 0, 0, .8, 1};
-  const std::vector<double> interleaved{1, 0, .8, 0, 0, 1, 0, .8, .8, 0, 1, 0, 0, .8, 0, 1};
-  for (const auto &[then, now] :
-       {std::pair{blocked, interleaved}, {common_mode(1e5), common_mode(1e7)}}) {
-    const Sampled earlier = sample(run_with(then, 1));
-    ASSERT_ENDS(sample(run_with(then, 2), {earlier.get()}), GRAFT_SUCCESS, "");
-    ASSERT_ENDS(sample(run_with(now, 2), {earlier.get()}), GRAFT_INVALID_ARGUMENT,
-                "another prior of parameter 0");
-  }
-}
-END_TEST
-
-// One measurement, and a normal prior that the model supplies and may cut.
-struct Measurement {
-  double datum = 0.5, prior_sd = 2, cut = HUGE_VAL;
-  double lowest = -HUGE_VAL; // below which the likelihood is zero
-  size_t predictions = 1;
-
-  static const Measurement &of(void *self) { return *static_cast<const Measurement *>(self); }
-
-  Run run(size_t datasets = 1) {
-    graft_model_interface functions{};
-    functions.version = GRAFT_INTERFACE_VERSION;
-    functions.sample_log_likelihood = [](const gsl_vector *x, void *self) {
-      return x->data[0] < of(self).lowest ? -HUGE_VAL
-                                          : -std::pow((x->data[0] - of(self).datum) / 0.1, 2) / 2;
-    };
-    functions.predict = [](void *self, const graft_batch *batch, double *result) {
-      for (size_t k = 0; k < batch->samples * of(self).predictions; ++k)
-        result[k] = batch->x[k / of(self).predictions];
-      return 0;
-    };
-    const Handle<graft_model> again =
-        allocate(graft_model_alloc, &functions, this, size_t{1}, predictions);
-    functions.draw_prior = [](void *self, const gsl_rng *r, gsl_vector *x, char * /*message*/) {
-      do
-        x->data[0] = gsl_ran_gaussian(r, of(self).prior_sd);
-      while (x->data[0] > of(self).cut);
-      return 0;
-    };
-    functions.log_prior = [](void *self, const graft_batch *batch, double *result) {
-      for (size_t j = 0; j < batch->samples; ++j)
-        result[j] = batch->x[j] > of(self).cut ? -HUGE_VAL
-                                               : -std::pow(batch->x[j] / of(self).prior_sd, 2) / 2;
-      return 0;
-    };
-    Run run;
-    run.model = allocate(graft_model_alloc_joint, size_t{1});
-    check(graft_model_add(
-        run.model.get(),
-        allocate(graft_model_alloc, &functions, this, size_t{1}, predictions).get(), nullptr));
-    if (datasets == 2)
-      check(graft_model_add(run.model.get(), again.get(), nullptr));
-    check(graft_prior_add_from_model(run.prior.get(), 1, -HUGE_VAL, HUGE_VAL));
-    check(graft_sampler_options_set_samples(run.options.get(), samples));
-    return run;
-  }
-};
-
-// None of these changes shows in the density near the posterior, but each changes the evidence.
-START_TEST(a_cascade_notices_a_slight_change_in_a_models_prior) {
-  Measurement first{0.5, 2, 4};
-  const Sampled earlier = sample(first.run());
-  ASSERT_ENDS(sample(first.run(2), {earlier.get()}), GRAFT_SUCCESS, "");
-  for (Measurement other : {Measurement{0.5, 2.1, 4}, {0.5, 2, 3}, {0.5, 2, HUGE_VAL}})
-    ASSERT_ENDS(sample(other.run(2), {earlier.get()}), GRAFT_INVALID_ARGUMENT,
-                "the model draws parameter 0 from another prior");
-}
-END_TEST
-
 START_TEST(every_rank_gets_the_result_and_any_can_stop) {
   const TwoRuns runs;
   const auto all = on_ranks(3, [&](const auto &rank) {
@@ -439,84 +245,6 @@ START_TEST(every_rank_gets_the_result_and_any_can_stop) {
     ASSERT_ENDS(stopped, GRAFT_INCOMPLETE, "after 1 of 2");
     ck_assert_uint_eq(graft_result_size(stopped.get()), samples);
   }
-}
-END_TEST
-
-START_TEST(ranks_must_have_the_same_problem) {
-  LinearProblem wider = line();
-  wider.prior_sd[1] *= 1.01;
-  LinearProblem shifted = line();
-  shifted.data(4) += 0.01;
-  for (const auto &[problem, message] : {std::pair{&wider, "another prior of parameter 1"},
-                                         {&shifted, "a linear data set is not the same"}}) {
-    const std::array runs{replicated(line(), 1), replicated(*problem, 1)};
-    for (const Sampled &found : on_ranks(2, [&](const auto &rank) {
-           graft_sampler_options options = *runs[0].options;
-           options.ranks = rank;
-           return sample(runs.at(rank->rank()), options);
-         }))
-      ASSERT_ENDS(found, GRAFT_INVALID_ARGUMENT, message);
-  }
-}
-END_TEST
-
-void assert_refused_on_ranks(const std::array<Run, 2> &runs, const char *message) {
-  for (const auto &[whole, by_stages] : on_ranks(2, [&](const auto &rank) {
-         const Run &run = runs.at(rank->rank());
-         graft_sampler_options options = *run.options;
-         options.ranks = rank;
-         graft_sampler *sampler = nullptr;
-         graft_status status =
-             graft_sampler_alloc(&sampler, run.model.get(), run.prior.get(), &options);
-         while (status == GRAFT_SUCCESS && graft_sampler_done(sampler) == 0)
-           status = graft_sampler_iterate(sampler);
-         graft_sampler_free(sampler);
-         return std::pair{sample(run, options), status};
-       })) {
-    ASSERT_ENDS(whole, GRAFT_INVALID_ARGUMENT, message);
-    ck_assert_int_eq(by_stages, GRAFT_INVALID_ARGUMENT);
-  }
-}
-
-START_TEST(ranks_must_have_the_same_models) {
-  const char *differs = "data set 0, counting from 0, is not the same as on rank 0";
-  const auto refuses = [](Measurement a, Measurement b, const char *message) {
-    assert_refused_on_ranks({a.run(), b.run()}, message);
-  };
-  refuses({}, {0.52}, differs);
-  refuses({}, {0.5, 2, 3}, "another prior of parameter 0");
-  refuses({}, {0.5, 2, HUGE_VAL, -HUGE_VAL, 3}, "the number of predictions");
-  // Most of the prior is ruled out, so only the posterior's samples show this.
-  refuses({3.5, 2, HUGE_VAL, 3}, {3.52, 2, HUGE_VAL, 3}, differs);
-
-  const auto with_correlations = [](double of_prior, double of_noise) {
-    Run run;
-    const Padded zeros(2, 1, {0, 0});
-    run.model = allocate(graft_model_alloc_linear,
-                         static_cast<gsl_matrix *>(Padded(2, 2, {1, 0, 0, 1})), zeros.vector(),
-                         static_cast<gsl_matrix *>(Padded(2, 2, {1, of_noise, of_noise, 1})));
-    check(graft_prior_add_multivariate_normal(run.prior.get(), zeros.vector(),
-                                              Padded(2, 2, {1, of_prior, of_prior, 1}), nullptr,
-                                              nullptr));
-    return run;
-  };
-  assert_refused_on_ranks({with_correlations(0.5, 0), with_correlations(-0.5, 0)},
-                          "another prior of parameter 0");
-  assert_refused_on_ranks({with_correlations(0, 0.5), with_correlations(0, -0.5)}, differs);
-}
-END_TEST
-
-START_TEST(ranks_must_have_the_same_start) {
-  const TwoRuns runs;
-  const Sampled converged = sample(runs.first);
-  check(graft_sampler_options_set_max_stages(runs.first.options.get(), 1));
-  const Sampled leapt = sample(runs.first);
-  for (const Sampled &found : on_ranks(2, [&](const auto &rank) {
-         graft_sampler_options options = *runs.joint.options;
-         options.ranks = rank;
-         return sample(runs.joint, options, runs.from(rank->is_root() ? converged : leapt));
-       }))
-    ASSERT_ENDS(found, GRAFT_INVALID_ARGUMENT, "the earlier result is not the same");
 }
 END_TEST
 
@@ -556,15 +284,13 @@ START_TEST(bad_arguments_are_named) {
 }
 END_TEST
 
-const Registration both(
-    {"one-call",
-     on_both,
-     {one_call_gives_the_closed_form, each_replicate_is_that_of_a_sampler,
-      a_model_of_ones_own_gets_its_fit, replicates_that_disagree_have_not_converged,
-      progress_sees_every_stage_and_can_stop_the_run,
-      a_cascade_inherits_the_evidence_and_the_doubts, a_cascade_refuses_another_prior,
-      a_cascade_refuses_another_covariance, a_cascade_notices_a_slight_change_in_a_models_prior,
-      every_rank_gets_the_result_and_any_can_stop, ranks_must_have_the_same_problem,
-      ranks_must_have_the_same_models, ranks_must_have_the_same_start, bad_arguments_are_named}});
+const Registration both({"one-call",
+                         on_both,
+                         {one_call_gives_the_closed_form, each_replicate_is_that_of_a_sampler,
+                          a_model_of_ones_own_gets_its_fit,
+                          replicates_that_disagree_have_not_converged,
+                          progress_sees_every_stage_and_can_stop_the_run,
+                          a_cascade_inherits_the_evidence_and_the_doubts,
+                          every_rank_gets_the_result_and_any_can_stop, bad_arguments_are_named}});
 
 } // namespace

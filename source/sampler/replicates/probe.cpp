@@ -24,17 +24,6 @@ std::vector<double> score(const Devices &devices, const std::vector<Part> &datas
   return scores;
 }
 
-// Empty if a second call gives others.
-std::vector<double> repeatable_scores(const Devices &devices, const std::vector<Part> &datasets,
-                                      const std::vector<double> &points, size_t parameters) {
-  const std::vector<double> first = score(devices, datasets, points, parameters);
-  const std::vector<double> second = score(devices, datasets, points, parameters);
-  const auto is_repeated = [](double a, double b) { return a == b || std::isnan(a + b); };
-  return std::equal(first.begin(), first.end(), second.begin(), is_repeated)
-             ? first
-             : std::vector<double>();
-}
-
 std::vector<double> first_samples(const Replicate &replicate) {
   constexpr size_t size = 2; // which every rank has
   std::vector<double> points(size * replicate.parameters);
@@ -42,11 +31,49 @@ std::vector<double> first_samples(const Replicate &replicate) {
   return points;
 }
 
-std::vector<double> scores_of_part(const Devices &devices, const Part &part,
-                                   const std::vector<double> &points, size_t parameters) {
-  if (part.linear)
-    return {part.linear_log_density(points.data()), part.linear_log_density(&points[parameters])};
-  return repeatable_scores(devices, {part}, points, parameters);
+// A likelihood may be random, or fail by chance, so a difference counts only if it lasts through 16
+// more calls. Two such sets of one distribution lie apart with a probability below 4e-9.
+template <class Score>
+std::vector<Interval> ranges_of(size_t count, Score score) {
+  std::vector<Interval> ranges(count, {infinity, -infinity});
+  for (int call = 0; call < 16; ++call) {
+    const std::vector<double> scores = score();
+    for (size_t j = 0; j < count; ++j)
+      if (scores[j] < infinity)
+        ranges[j] = {std::min(ranges[j].low, scores[j]), std::max(ranges[j].high, scores[j])};
+  }
+  for (Interval &range : ranges)
+    range.low = std::min(range.low, range.high); // one that always fails is ruled out
+  return ranges;
+}
+
+bool are_apart(Interval a, Interval b) {
+  if (a.low > b.low)
+    std::swap(a, b);
+  const auto width = [](Interval range) {
+    return range.low == range.high ? 0 : range.high - range.low;
+  };
+  return !is_same_score(a.high, b.low) && b.low - a.high > 2 * (width(a) + width(b));
+}
+
+// A rank with more or fewer scores differs in its prior, which is checked elsewhere.
+template <class Score>
+void require_same_as_roots(const Communicator &ranks, size_t dataset, Score score) {
+  const std::vector<double> own = score();
+  std::vector<double> roots = own;
+  ranks.share(roots);
+  const size_t count = std::min(own.size(), roots.size());
+  const bool agrees = std::equal(own.data(), own.data() + count, roots.data(), is_same_score);
+  if (ranks.max(agrees ? 0 : 1) == 0)
+    return;
+  const std::vector<Interval> own_ranges = ranges_of(own.size(), score);
+  std::vector<Interval> roots_ranges = own_ranges;
+  ranks.share(roots_ranges);
+  for (size_t j = 0; j < count; ++j)
+    if (are_apart(roots_ranges[j], own_ranges[j]))
+      throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset,
+                  ", counting from 0, is not the same as on rank 0: ",
+                  describe_other_score(roots[j], own[j]));
 }
 
 } // namespace
@@ -54,9 +81,14 @@ std::vector<double> scores_of_part(const Devices &devices, const Part &part,
 Probe take_probe(const Devices &devices, const std::vector<Part> &datasets,
                  const Replicate &replicate) {
   const std::vector<double> points = first_samples(replicate);
-  const std::vector<double> scores =
-      repeatable_scores(devices, datasets, points, replicate.parameters);
-  return scores.empty() ? Probe{} : Probe{points, scores};
+  const std::vector<double> first = score(devices, datasets, points, replicate.parameters);
+  const std::vector<double> second = score(devices, datasets, points, replicate.parameters);
+  const auto is_repeated = [](double a, double b) {
+    return is_same_score(a, b) || std::isnan(a + b);
+  };
+  if (first.empty() || !std::equal(first.begin(), first.end(), second.begin(), is_repeated))
+    return {};
+  return {points, first};
 }
 
 std::vector<double> roots_first_samples(const Replicate &replicate) {
@@ -65,23 +97,19 @@ std::vector<double> roots_first_samples(const Replicate &replicate) {
   return points;
 }
 
-// NaN does not count, since an evaluation may fail by chance.
 void require_same_scores(const Devices &devices, const std::vector<Part> &datasets,
                          const Replicate &replicate) {
-  const Communicator &ranks = *replicate.ranks;
-  if (ranks.size() == 1 || replicate.options.is_prior_only)
+  if (replicate.ranks->size() == 1 || replicate.options.is_prior_only)
     return;
   const std::vector<double> points = roots_first_samples(replicate);
+  const size_t n = replicate.parameters;
   for (size_t k = 0; k < datasets.size(); ++k) {
-    const std::vector<double> own =
-        scores_of_part(devices, datasets[k], points, replicate.parameters);
-    std::vector<double> roots = own;
-    ranks.share(roots);
-    for (size_t j = 0; j < std::min(own.size(), roots.size()); ++j)
-      if (!std::isnan(own[j]) && !std::isnan(roots[j]) && !is_same_score(roots[j], own[j]))
-        throw Error(GRAFT_INVALID_ARGUMENT, "data set ", k,
-                    ", counting from 0, is not the same as on rank 0: ",
-                    describe_other_score(roots[j], own[j]));
+    const Part &part = datasets[k];
+    require_same_as_roots(*replicate.ranks, k, [&] {
+      return part.user ? score(devices, {part}, points, n)
+                       : std::vector{part.linear_log_density(points.data()),
+                                     part.linear_log_density(&points[n])};
+    });
   }
 }
 
@@ -89,12 +117,17 @@ std::string change_since(const Probe &probe, const Devices &devices,
                          const std::vector<Part> &datasets, size_t parameters) {
   if (probe.points.empty())
     return "";
-  const std::vector<double> now = score(devices, datasets, probe.points, parameters);
+  const auto score_again = [&] { return score(devices, datasets, probe.points, parameters); };
+  const std::vector<double> now = score_again();
   if (now.size() != probe.scores.size())
     return "the model has gained or lost its prior";
-  const auto [then, changed] =
-      std::mismatch(probe.scores.begin(), probe.scores.end(), now.begin(), is_same_score);
-  return then == probe.scores.end() ? "" : describe_other_score(*then, *changed);
+  if (std::equal(now.begin(), now.end(), probe.scores.begin(), is_same_score))
+    return "";
+  const std::vector<Interval> ranges = ranges_of(now.size(), score_again);
+  for (size_t j = 0; j < now.size(); ++j)
+    if (const double then = probe.scores[j]; then < infinity && are_apart({then, then}, ranges[j]))
+      return describe_other_score(then, now[j]);
+  return "";
 }
 
 } // namespace graft

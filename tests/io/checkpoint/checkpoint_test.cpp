@@ -173,6 +173,11 @@ START_TEST(a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not) {
   const std::string noisy = "BELL_NOISE=0.1 " + resume + "-o noisy.nc";
   ASSERT_EXITS(project.run(signalled(SIGTERM, 3000) + noisy), 4, "Stopped");
   ASSERT_EXITS(project.run(noisy), 0, "Resumed");
+  // As a solver that starts from its last answer does.
+  const std::string warm = "BELL_NOISE=1e-9 " + resume + "-o warm.nc";
+  ASSERT_EXITS(project.run(signalled(SIGTERM, 3000) + warm), 4, "Stopped");
+  ASSERT_EXITS(project.run("BELL_CENTRE=0.01 " + warm), 2, "cannot resume");
+  ASSERT_EXITS(project.run(warm), 0, "Resumed");
 
   const WithLinePlugin line;
   ASSERT_EXITS(line.sample(varied_problem, "steps = 40", "max_steps = 1"), 3, "Wrote");
