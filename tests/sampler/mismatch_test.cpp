@@ -72,6 +72,7 @@ struct Measurement {
   double datum = 0.5, prior_sd = 2, cut = HUGE_VAL;
   double lowest = -HUGE_VAL; // below which the likelihood is zero
   size_t predictions = 1;
+  double constant = 0; // of the log likelihood
 
   static const Measurement &of(void *self) { return *static_cast<const Measurement *>(self); }
 
@@ -79,8 +80,9 @@ struct Measurement {
     graft_model_interface functions{};
     functions.version = GRAFT_INTERFACE_VERSION;
     functions.sample_log_likelihood = [](const gsl_vector *x, void *self) {
-      return x->data[0] < of(self).lowest ? -HUGE_VAL
-                                          : -std::pow((x->data[0] - of(self).datum) / 0.1, 2) / 2;
+      return x->data[0] < of(self).lowest
+                 ? -HUGE_VAL
+                 : of(self).constant - std::pow((x->data[0] - of(self).datum) / 0.1, 2) / 2;
     };
     functions.predict = [](void *self, const graft_batch *batch, double *result) {
       for (size_t k = 0; k < batch->samples * of(self).predictions; ++k)
@@ -171,6 +173,10 @@ START_TEST(ranks_must_have_the_same_models) {
   refuses({}, {0.5, 2, HUGE_VAL, -HUGE_VAL, 3}, "the number of predictions");
   // Most of the prior is ruled out, so only the posterior's samples show this.
   refuses({3.5, 2, HUGE_VAL, 3}, {3.52, 2, HUGE_VAL, 3}, differs);
+  // Either rank may lack 5% of the posterior.
+  refuses({3.5, 2, HUGE_VAL, 3}, {3.5, 2, HUGE_VAL, 3.33}, differs);
+  refuses({3.5, 2, HUGE_VAL, 3.33}, {3.5, 2, HUGE_VAL, 3}, differs);
+  refuses({0.5, 2, HUGE_VAL, -HUGE_VAL, 1, 1e7}, {0.52, 2, HUGE_VAL, -HUGE_VAL, 1, 1e7}, differs);
 
   const auto with_correlations = [](double of_prior, double of_noise) {
     Run run;

@@ -137,7 +137,7 @@ public:
     if (ranks->size() > 1) {
       const std::vector<double> points = roots_first_samples(replicate);
       require_same_prior(*ranks, inversion, {points.data(), points.size() / n, n});
-      require_same_scores(*this, inversion.datasets(), replicate);
+      require_same_scores(*this, inversion.datasets(), replicate, points);
     }
     return replicate;
   }

@@ -61,9 +61,11 @@ void graft_sampler_free(graft_sampler *sampler) { delete sampler; }
 graft_status graft_sampler_iterate(graft_sampler *sampler) {
   return guard([&] {
     require("sampler", sampler).ranks->together([&] {
+      if (sampler->progress().is_done())
+        return;
       sampler->sampler->iterate();
       if (sampler->progress().is_done())
-        require_same_scores(chosen_devices(), sampler->datasets, *sampler);
+        require_same_posterior(chosen_devices(), sampler->datasets, *sampler);
     });
   });
 }

@@ -24,8 +24,8 @@ std::vector<double> score(const Devices &devices, const std::vector<Part> &datas
   return scores;
 }
 
-std::vector<double> first_samples(const Replicate &replicate) {
-  constexpr size_t size = 2; // which every rank has
+// Every rank has two.
+std::vector<double> first_samples(const Replicate &replicate, size_t size = 2) {
   std::vector<double> points(size * replicate.parameters);
   replicate.sampler->copy_samples({points.data(), size, replicate.parameters}, {});
   return points;
@@ -47,33 +47,81 @@ std::vector<Interval> ranges_of(size_t count, Score score) {
   return ranges;
 }
 
-bool are_apart(Interval a, Interval b) {
+using Agreement = bool (*)(double, double);
+
+// There a difference shifts the answer, however large the likelihood's constant is.
+bool is_same_in_posterior(double a, double b) {
+  return is_same_score(a, b) && !(std::abs(a - b) > 0.1 + 1e-9 * std::abs(a));
+}
+
+bool are_apart(Interval a, Interval b, Agreement is_same = is_same_score) {
   if (a.low > b.low)
     std::swap(a, b);
   const auto width = [](Interval range) {
     return range.low == range.high ? 0 : range.high - range.low;
   };
-  return !is_same_score(a.high, b.low) && b.low - a.high > 2 * (width(a) + width(b));
+  return !is_same(a.high, b.low) && b.low - a.high > 2 * (width(a) + width(b));
 }
 
 // A rank with more or fewer scores differs in its prior, which is checked elsewhere.
 template <class Score>
-void require_same_as_roots(const Communicator &ranks, size_t dataset, Score score) {
+void require_same_as_roots(const Communicator &ranks, size_t dataset, Agreement is_same,
+                           Score score) {
   const std::vector<double> own = score();
   std::vector<double> roots = own;
   ranks.share(roots);
   const size_t count = std::min(own.size(), roots.size());
-  const bool agrees = std::equal(own.data(), own.data() + count, roots.data(), is_same_score);
+  const bool agrees = std::equal(own.data(), own.data() + count, roots.data(), is_same);
   if (ranks.max(agrees ? 0 : 1) == 0)
     return;
   const std::vector<Interval> own_ranges = ranges_of(own.size(), score);
   std::vector<Interval> roots_ranges = own_ranges;
   ranks.share(roots_ranges);
   for (size_t j = 0; j < count; ++j)
-    if (are_apart(roots_ranges[j], own_ranges[j]))
+    if (are_apart(roots_ranges[j], own_ranges[j], is_same))
       throw Error(GRAFT_INVALID_ARGUMENT, "data set ", dataset,
                   ", counting from 0, is not the same as on rank 0: ",
                   describe_other_score(roots[j], own[j]));
+}
+
+std::vector<double> from_previous_rank(const Communicator &ranks, std::vector<double> own) {
+  std::vector<double> previous(own.size());
+  const size_t bytes = own.size() * sizeof(double);
+  ranks.trade({{(ranks.rank() + 1) % ranks.size(), own.data(), bytes}},
+              {{(ranks.rank() + ranks.size() - 1) % ranks.size(), previous.data(), bytes}});
+  return previous;
+}
+
+// Models may differ in only a part of the posterior. So each rank scores many samples of its
+// neighbour, and all get the one whose two likelihoods differ most.
+std::vector<double> most_disputed_sample(const Devices &devices, const Part &part,
+                                         const Replicate &replicate) {
+  const Communicator &ranks = *replicate.ranks;
+  const size_t n = replicate.parameters;
+  const size_t size = std::min<size_t>(replicate.options.samples / ranks.size(), 256);
+  const auto likelihoods = [&](const std::vector<double> &points) {
+    std::vector<double> values(size);
+    devices.evaluate(part, UserModel::Quantity::log_likelihood, {points.data(), size, n},
+                     as_column(values.data(), size));
+    return values;
+  };
+  const std::vector<double> own = first_samples(replicate, size);
+  const std::vector<double> points = from_previous_rank(ranks, own);
+  const std::vector<double> theirs = from_previous_rank(ranks, likelihoods(own));
+  const std::vector<double> ours = likelihoods(points);
+  size_t worst = 0;
+  double gap = 0;
+  for (size_t j = 0; j < size; ++j)
+    if (const double difference = std::abs(ours[j] - theirs[j]); difference > gap) {
+      gap = difference;
+      worst = j;
+    }
+  const auto rank = static_cast<double>(ranks.rank());
+  std::vector<double> sample(n);
+  if (ranks.max(ranks.max(gap) == gap ? rank : -1) == rank)
+    std::copy_n(&points[worst * n], n, sample.begin());
+  ranks.sum_in_place(sample.data(), n);
+  return sample;
 }
 
 } // namespace
@@ -98,19 +146,28 @@ std::vector<double> roots_first_samples(const Replicate &replicate) {
 }
 
 void require_same_scores(const Devices &devices, const std::vector<Part> &datasets,
-                         const Replicate &replicate) {
-  if (replicate.ranks->size() == 1 || replicate.options.is_prior_only)
-    return;
-  const std::vector<double> points = roots_first_samples(replicate);
+                         const Replicate &replicate, const std::vector<double> &points) {
   const size_t n = replicate.parameters;
-  for (size_t k = 0; k < datasets.size(); ++k) {
+  for (size_t k = 0; k < datasets.size() && !replicate.options.is_prior_only; ++k) {
     const Part &part = datasets[k];
-    require_same_as_roots(*replicate.ranks, k, [&] {
+    require_same_as_roots(*replicate.ranks, k, is_same_score, [&] {
       return part.user ? score(devices, {part}, points, n)
                        : std::vector{part.linear_log_density(points.data()),
                                      part.linear_log_density(&points[n])};
     });
   }
+}
+
+void require_same_posterior(const Devices &devices, const std::vector<Part> &datasets,
+                            const Replicate &replicate) {
+  if (replicate.ranks->size() == 1 || replicate.options.is_prior_only)
+    return;
+  for (size_t k = 0; k < datasets.size(); ++k)
+    if (const Part &part = datasets[k]; part.user) {
+      const std::vector<double> sample = most_disputed_sample(devices, part, replicate);
+      require_same_as_roots(*replicate.ranks, k, is_same_in_posterior,
+                            [&] { return score(devices, {part}, sample, sample.size()); });
+    }
 }
 
 std::string change_since(const Probe &probe, const Devices &devices,

@@ -21,11 +21,14 @@ struct Probe {
 Probe take_probe(const Devices &devices, const std::vector<Part> &datasets,
                  const Replicate &replicate);
 
-// All ranks call the next two, between stages. This gives two rows of all parameters.
+// All ranks call the next three, between stages. This gives two rows of all parameters.
 std::vector<double> roots_first_samples(const Replicate &replicate);
 // Ranks that scored those differently would pool samples of different posteriors.
 void require_same_scores(const Devices &devices, const std::vector<Part> &datasets,
-                         const Replicate &replicate);
+                         const Replicate &replicate, const std::vector<double> &points);
+// A keener check of users' models, for a replicate that is done.
+void require_same_posterior(const Devices &devices, const std::vector<Part> &datasets,
+                            const Replicate &replicate);
 
 // How the models now differ, in words, or "".
 std::string change_since(const Probe &probe, const Devices &devices,

@@ -41,7 +41,7 @@ private:
     if (!finish(replicate))
       return false;
     observer_.finished(replicate);
-    require_same_scores(plan_.devices, plan_.inversion.datasets(), replicate);
+    require_same_posterior(plan_.devices, plan_.inversion.datasets(), replicate);
     record_replicate(plan_, replicate, result_);
     return true;
   }
