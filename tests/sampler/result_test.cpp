@@ -99,6 +99,10 @@ START_TEST(a_model_of_ones_own_gets_its_fit) {
   ASSERT_NEAR(mean(1), 10 / 3.0, 0.08);
   ASSERT_NEAR(sd(1), std::sqrt(1 / 3.0), 0.06);
 
+  const Run prior_alone = measured_twice(predict_twice);
+  check(graft_sampler_options_set_prior_only(prior_alone.options.get(), 1));
+  ck_assert_ptr_null(graft_result_warning(sample(prior_alone).get(), 0));
+
   const Run unlit = measured_twice([](void *, const graft_batch *batch, double *) {
     return graft_fatal(batch->message, "dark");
   });

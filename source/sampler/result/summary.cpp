@@ -31,6 +31,12 @@ bool is_poor(const graft_fit_summary &fit) {
   return fit.chi_squared_per_datum > 4 + 12 / static_cast<double>(fit.observations);
 }
 
+// Any other run moves its samples.
+bool is_of_prior_alone(const Result &result) {
+  return !result.stages.empty() && result.stages[0].size() == 1 &&
+         result.stages[0][0][GRAFT_STAGE_STEPS] == 0;
+}
+
 bool lacks_predictions(const Fit &fit) {
   const auto is_finite = [](double value) { return std::isfinite(value); };
   return fit.mean.empty() ? !fit.observed.empty()
@@ -92,7 +98,7 @@ std::vector<std::string> list_warnings(const Result &result) {
     warnings.push_back(join(std::setprecision(15), result.diagnostics.non_finite,
                             " likelihoods were NaN or +infinity, so the posterior and the evidence "
                             "treat those samples as impossible"));
-  for (size_t k = 0; k < result.fits.size(); ++k)
+  for (size_t k = 0; k < result.fits.size() && !is_of_prior_alone(result); ++k)
     if (const graft_fit_summary &fit = result.diagnostics.fits[k]; is_poor(fit))
       warnings.push_back(join(result.fits[k].name, " is fitted poorly: chi-squared per datum is ",
                               std::setprecision(3), fit.chi_squared_per_datum,
