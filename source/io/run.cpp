@@ -61,6 +61,7 @@ public:
   void started(const Replicate &replicate, bool is_resumed) override {
     if (!std::exchange(has_started_, true))
       settle_in(replicate);
+    keep_posterior_probe();
     is_saved_ = is_resumed && replicate.progress().is_done();
     observer_.started(replicate, is_resumed);
   }
@@ -132,6 +133,14 @@ private:
       checkpointer_.leave_limit_behind(replicate);
   }
 
+  // A checkpoint's own samples may still be far from those of the replicates that have ended.
+  void keep_posterior_probe() {
+    if (result_.probe.points.empty())
+      return;
+    identity_.probe = result_.probe;
+    checkpointer_.record.identity = identity_.text();
+  }
+
   // No earlier file is touched until the run has started, and has room for its checkpoints. A new
   // one is written beside the last, and its finished replicates are smaller than the result.
   void take_over_files(const Replicate &replicate) {
@@ -148,9 +157,8 @@ private:
 
   RunEnd write() {
     checkpointer_.stop_writing();
-    if (!result_.probe.points.empty())
-      identity_.probe = result_.probe;
-    result_.identity = identity_.text();
+    keep_posterior_probe();
+    result_.identity = checkpointer_.record.identity;
     const std::vector<char> image = image_of(result_);
     output_->write(image.data(), image.size());
     if (!checkpointer_.record.may_replace && fs::exists(request_.output)) {

@@ -96,7 +96,8 @@ bool is_same_prior(const double *a, const double *b) {
     if (a[k] != b[k] && !(std::abs(a[k] - b[k]) <= room))
       return false;
   }
-  return std::equal(a + first_density, a + fingerprint_width, b + first_density, is_same_score);
+  return std::equal(a + first_density, a + fingerprint_width, b + first_density,
+                    [](double then, double now) { return is_same_score(then, now); });
 }
 
 } // namespace graft

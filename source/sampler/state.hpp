@@ -76,22 +76,36 @@ public:
     restore_columns(0, arrays(move, false, state.progress.is_searching()));
   }
 
-  // Two samples are scored again, on the device that will go on with them. A likelihood that does
-  // not repeat itself cannot be judged.
-  void require_same_likelihoods() {
-    const SampleRange some{0, 2};
-    Buffer<Exec> buffer;
-    const auto score = [&] {
-      population_.evaluate_likelihood(some.of(population_.x()), buffer.reserve(some.size));
-      return to_host(exec_, as_row(buffer.data(), some.size));
-    };
-    const std::vector<double> then = to_host(exec_, some.of(likelihoods()));
-    const std::vector<double> now = score();
-    if (score() != now)
-      return;
-    for (size_t j = 0; j < some.size; ++j)
-      if (!is_same_score(then[j], now[j]))
-        throw Error(GRAFT_INVALID_ARGUMENT, describe_other_score(then[j], now[j]));
+  // Some 256 samples are scored again, on the device that will go on with them. They are taken
+  // evenly, since copies lie together.
+  void require_same_likelihoods(size_t all_samples) {
+    const size_t ranks = communicator_.size();
+    const size_t count = std::min(all_samples / ranks, 255 / ranks + 1);
+    const size_t step = population_.size() / count;
+    const std::vector<double> stored = to_host(exec_, likelihoods());
+    std::vector<double> then(count, not_a_number); // since -infinity may stand for a failure
+    for (size_t j = 0; j < count; ++j)
+      if (stored[j * step] > -infinity)
+        then[j] = stored[j * step];
+    const std::string change = change_in_scores(
+        communicator_, then, [&](bool is_reversed) { return score(count, step, is_reversed); });
+    if (!change.empty())
+      throw Error(GRAFT_INVALID_ARGUMENT, change);
+  }
+
+  // Public only because nvcc allows no device lambda in a private member.
+  std::vector<double> score(size_t count, size_t step, bool is_reversed) {
+    Buffer<Exec> buffer, values;
+    const ConstMatrix x = population_.x();
+    const Matrix points = buffer.matrix(x.rows, count);
+    exec_.for_each(x.rows, count, [=] GRAFT_HOST_DEVICE(size_t i, size_t j) {
+      points(i, j) = x(i, (is_reversed ? count - 1 - j : j) * step);
+    });
+    population_.evaluate_likelihood(points, values.reserve(count));
+    std::vector<double> scores = to_host(exec_, as_row(values.data(), count));
+    if (is_reversed)
+      std::reverse(scores.begin(), scores.end());
+    return scores;
   }
 
 private:

@@ -125,7 +125,7 @@ public:
     population_.set_floor(progress_.floor.level);
     keeper_.restore(state, *move_, [this](const Stage &stage) { begin_moves(stage); });
     if (has_user_model_ && !options_.is_prior_only)
-      keeper_.require_same_likelihoods();
+      keeper_.require_same_likelihoods(options_.samples);
     population_.take_evaluation_count();
     population_.take_non_finite_count();
     non_finite_ = state.non_finite;

@@ -73,6 +73,7 @@ struct Measurement {
   double lowest = -HUGE_VAL; // below which the likelihood is zero
   size_t predictions = 1;
   double constant = 0; // of the log likelihood
+  gsl_rng *own_generator = nullptr;
 
   static const Measurement &of(void *self) { return *static_cast<const Measurement *>(self); }
 
@@ -93,7 +94,8 @@ struct Measurement {
         allocate(graft_model_alloc, &functions, this, size_t{1}, predictions);
     functions.draw_prior = [](void *self, const gsl_rng *r, gsl_vector *x, char * /*message*/) {
       do
-        x->data[0] = gsl_ran_gaussian(r, of(self).prior_sd);
+        x->data[0] = gsl_ran_gaussian(
+            of(self).own_generator != nullptr ? of(self).own_generator : r, of(self).prior_sd);
       while (x->data[0] > of(self).cut);
       return 0;
     };
@@ -122,6 +124,25 @@ START_TEST(a_cascade_notices_a_slight_change_in_a_models_prior) {
   const Sampled earlier = sample(first.run());
   ASSERT_ENDS(sample(first.run(2), {earlier.get()}), GRAFT_SUCCESS, "");
   for (Measurement other : {Measurement{0.5, 2.1, 4}, {0.5, 2, 3}, {0.5, 2, HUGE_VAL}})
+    ASSERT_ENDS(sample(other.run(2), {earlier.get()}), GRAFT_INVALID_ARGUMENT,
+                "the model draws parameter 0 from another prior");
+}
+END_TEST
+
+// The support grows or shrinks by 4% of the prior.
+START_TEST(a_cascade_notices_another_support_with_a_models_own_random_numbers) {
+  const std::unique_ptr<gsl_rng, decltype(&gsl_rng_free)> generator(gsl_rng_alloc(gsl_rng_mt19937),
+                                                                    gsl_rng_free);
+  const auto cut_at = [&](double cut) {
+    Measurement measurement{0.5, 2, cut};
+    measurement.own_generator = generator.get();
+    return measurement;
+  };
+  Measurement first = cut_at(2.7);
+  const Sampled earlier = sample(first.run());
+  for (int again = 0; again < 5; ++again)
+    ASSERT_ENDS(sample(first.run(2), {earlier.get()}), GRAFT_SUCCESS, "");
+  for (Measurement other : {cut_at(2.3), cut_at(3.3)})
     ASSERT_ENDS(sample(other.run(2), {earlier.get()}), GRAFT_INVALID_ARGUMENT,
                 "the model draws parameter 0 from another prior");
 }
@@ -256,6 +277,7 @@ const Registration both({"mismatches",
                          on_both,
                          {a_cascade_refuses_another_prior, a_cascade_refuses_another_covariance,
                           a_cascade_notices_a_slight_change_in_a_models_prior,
+                          a_cascade_notices_another_support_with_a_models_own_random_numbers,
                           ranks_must_have_the_same_problem, ranks_must_have_the_same_models,
                           an_unsteady_likelihood_is_compared_beyond_its_scatter,
                           ranks_must_have_the_same_start}});

@@ -6,7 +6,7 @@
 #include "core/blas_threads.hpp"
 #include "model/prior_fingerprint.hpp"
 #include "sampler/moves/traits.hpp"
-#include "sampler/replicates/probe.hpp"
+#include "sampler/replicates/same_on_ranks.hpp"
 
 namespace graft {
 namespace {

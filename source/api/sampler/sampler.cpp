@@ -6,6 +6,7 @@
 #include "api/together.hpp"
 #include "sampler/convergence.hpp"
 #include "sampler/moves/traits.hpp"
+#include "sampler/replicates/same_on_ranks.hpp"
 #include "sampler/result/record.hpp"
 
 using namespace graft;

@@ -27,7 +27,8 @@ double result_bytes(const Problem &problem) {
                            ? problem.earlier.name.size() + problem.earlier_result->warning.size()
                            : 0) +
                       Identity(problem).text().size());
-  bytes += 64 * number(count_parameters(problem.blocks) + 2 * problem.datasets.size()); // the probe
+  const size_t parameters = count_parameters(problem.blocks);
+  bytes += 32 * number(Probe::most_points(parameters) * (parameters + 2 * problem.datasets.size()));
   size_t longest_name = 0; // which may be that of a noise scale
   for (const ParameterBlock &block : problem.blocks) {
     longest_name = std::max(longest_name, block.name.size());

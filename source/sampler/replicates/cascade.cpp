@@ -79,19 +79,23 @@ std::vector<double> sorted_column(const std::vector<double> &rows, size_t column
   return values;
 }
 
-// Kolmogorov and Smirnov's test, at the level 2 exp(-2 * 3.3^2) < 1e-9.
+// Berk and Jones's test, at a level near 1e-9: the likelihood ratio of two shares below x against
+// one, at the worst x. It is keenest in the tails, where a support grows or shrinks.
 bool are_from_other_distributions(const std::vector<double> &a, const std::vector<double> &b) {
-  if (a.empty() || b.empty())
-    return false;
-  const auto share_below = [](const std::vector<double> &draws, double x) {
-    return static_cast<double>(std::upper_bound(draws.begin(), draws.end(), x) - draws.begin()) /
-           static_cast<double>(draws.size());
+  const auto count_below = [](const std::vector<double> &draws, double x) {
+    return static_cast<double>(std::upper_bound(draws.begin(), draws.end(), x) - draws.begin());
   };
-  const double limit =
-      3.3 * std::sqrt(1 / static_cast<double>(a.size()) + 1 / static_cast<double>(b.size()));
-  return std::any_of(a.begin(), a.end(), [&](double x) {
-    return std::abs(share_below(a, x) - share_below(b, x)) > limit;
-  });
+  const auto best_fit = [](double below, size_t size) {
+    const auto all = static_cast<double>(size);
+    const auto term = [&](double count) { return count > 0 ? count * std::log(count / all) : 0; };
+    return term(below) + term(all - below);
+  };
+  const auto differs_at = [&](double x) {
+    const double j = count_below(a, x), k = count_below(b, x);
+    return best_fit(j, a.size()) + best_fit(k, b.size()) - best_fit(j + k, a.size() + b.size()) >
+           24;
+  };
+  return std::any_of(a.begin(), a.end(), differs_at) || std::any_of(b.begin(), b.end(), differs_at);
 }
 
 // A density may lack its constant, so only the draws show that its support has grown. This serves

@@ -29,6 +29,12 @@ void collect(const Replicate &replicate, ConstMatrix own, Matrix destination) {
 
 } // namespace
 
+std::vector<double> Replicate::first_samples(size_t count) const {
+  std::vector<double> rows(count * parameters);
+  sampler->copy_samples({rows.data(), count, parameters}, {});
+  return rows;
+}
+
 // A cascade's likelihoods are evaluated on request, which may take all ranks.
 void Replicate::gather_samples(Matrix samples, Matrix log_likelihood) const {
   if (ranks->size() == 1) {

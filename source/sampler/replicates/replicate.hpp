@@ -22,6 +22,8 @@ struct Replicate {
   Split split() const { return {options.samples, ranks->size()}; }
   size_t local_size() const { return split().size(ranks->rank()); }
 
+  // This rank's, with a row for each.
+  std::vector<double> first_samples(size_t count) const;
   // All ranks call it. The whole population goes to each whose views are not empty.
   void gather_samples(Matrix samples, Matrix log_likelihood) const;
 };

@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "sampler/replicates/cascade.hpp"
+#include "sampler/replicates/same_on_ranks.hpp"
 #include "sampler/result/diagnostics.hpp"
 #include "sampler/result/record.hpp"
 

@@ -151,7 +151,7 @@ void record_replicate(const RunPlan &plan, const Replicate &finished, Result &re
   if (result.prior_fingerprint.empty())
     result.prior_fingerprint =
         fingerprint_at(plan.inversion, result, consecutive(finished.parameters));
-  if (index + 1 == plan.options.replicates)
+  if (result.probe.points.empty())
     add_probe(plan, finished, result);
 }
 

@@ -30,7 +30,8 @@ START_TEST(a_job_script_may_always_resume) {
   project.assert_same("p.nc", "unbroken.nc");
 
   const std::string bytes = project.read("p.nc");
-  ASSERT_EXITS(project.run("BELL_AFTER=9 " + resume + "--force"), 0, "p.nc is finished");
+  const std::string probe_only = "BELL_AFTER=32 ";
+  ASSERT_EXITS(project.run(probe_only + resume + "--force"), 0, "p.nc is finished");
   ck_assert(project.read("p.nc") == bytes);
   ASSERT_EXITS(project.run("echo p.*"), 0, "p.nc p.toml\n");
 }
@@ -187,6 +188,31 @@ START_TEST(a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not) {
 }
 END_TEST
 
+// Runs are stopped near the posterior, and early in the second replicate.
+START_TEST(a_slight_change_in_a_model_is_refused) {
+  struct Change {
+    std::string always, changed;
+  };
+  const BellProject project("replicates = 2\nsteps = 10");
+  ASSERT_EXITS(project.run(sample + "-o unbroken.nc"), 0, "Wrote");
+  const graft::io::StoredResult unbroken = project.result("unbroken.nc");
+  double calls = 0;
+  for (const graft::StageRecord &stage : unbroken.stages[0])
+    calls += stage[GRAFT_STAGE_EVALUATIONS] * BellProject::samples;
+
+  for (const double share : {0.95, 1.05})
+    for (const auto &[always, changed] : {Change{"BELL_CONSTANT=1e9 ", "BELL_CENTRE=0.03 "},
+                                          {"", "BELL_EDGE=0.08 "},
+                                          {"BELL_NOISE=0.1 ", "BELL_CONSTANT=2 "},
+                                          {"BELL_FAILURES=7 ", "BELL_CENTRE=0.01 "}}) {
+      const std::string stop = signalled(SIGTERM, static_cast<int>(share * calls));
+      ASSERT_EXITS(project.run(always + stop + sample + "--force"), 4, "Stopped");
+      ASSERT_EXITS(project.run(always + changed + resume), 2, "the model gives a sample");
+      ASSERT_EXITS(project.run(always + signalled(SIGTERM, 2000) + resume), 4, "Resumed");
+    }
+}
+END_TEST
+
 START_TEST(a_file_that_appears_during_the_run_is_kept) {
   const BellProject project;
   ASSERT_EXITS(project.run(signalled(SIGSTOP, 3000) + sample + R"(&
@@ -333,7 +359,7 @@ const Registration files(
     {"checkpoints",
      on_cpu,
      {a_step_that_outlasts_the_grace_is_given_up, a_changed_problem_is_refused_by_name,
-      a_checkpoint_is_never_lost_or_misread,
+      a_checkpoint_is_never_lost_or_misread, a_slight_change_in_a_model_is_refused,
       a_changed_plugin_is_refused_and_a_moved_or_noisy_one_is_not,
       a_file_that_appears_during_the_run_is_kept, two_limits_may_be_raised_in_turn,
       an_old_result_stays_until_the_forced_run_ends, raised_limits_go_on_from_where_they_were_met,

@@ -4,6 +4,9 @@
  *   BELL_SECONDS  what an evaluation takes
  *   BELL_NOISE    the size of an error that no two evaluations share
  *   BELL_CENTRE   of every parameter, in place of 0
+ *   BELL_CONSTANT is added to the log likelihood
+ *   BELL_EDGE     above which the first parameter is ruled out
+ *   BELL_FAILURES the period of the evaluations that give NaN
  *   BELL_AFTER    the evaluations after which it raises BELL_SIGNAL, or fails if that is not set */
 #define _POSIX_C_SOURCE 199309L /* NOLINT: for clock_gettime */
 #include <graft/plugin.h>
@@ -14,7 +17,7 @@
 #include <time.h>
 
 struct bell {
-  double seconds, noise, centre, after, evaluations;
+  double seconds, noise, centre, constant, edge, failures, after, evaluations;
   int signal;
 };
 
@@ -31,11 +34,10 @@ static double now(void) {
 
 static int set_up(graft_setup *setup, void **self) {
   struct bell *bell = *self = malloc(sizeof *bell);
-  *bell = (struct bell){variable("BELL_SECONDS", 0),
-                        variable("BELL_NOISE", 0),
-                        variable("BELL_CENTRE", 0),
-                        variable("BELL_AFTER", INFINITY),
-                        0,
+  *bell = (struct bell){variable("BELL_SECONDS", 0),      variable("BELL_NOISE", 0),
+                        variable("BELL_CENTRE", 0),       variable("BELL_CONSTANT", 0),
+                        variable("BELL_EDGE", INFINITY),  variable("BELL_FAILURES", INFINITY),
+                        variable("BELL_AFTER", INFINITY), 0,
                         (int)variable("BELL_SIGNAL", 0)};
   return bell->after < 0 ? setup->refuse(setup, NULL, "the bell is cracked") : 0;
 }
@@ -45,7 +47,10 @@ static int log_likelihood(void *self, const graft_batch *batch, double *result) 
   const double end = now() + bell->seconds * (double)batch->samples;
   const double *x = batch->x;
   for (size_t j = 0; j < batch->samples; ++j) {
-    result[j] = bell->noise * sin(bell->evaluations + (double)j);
+    const double call = bell->evaluations + (double)j;
+    result[j] = fmod(call + 1, bell->failures) == 0 ? NAN
+                : *x > bell->edge                   ? -INFINITY
+                                                    : bell->constant + bell->noise * sin(call);
     for (size_t i = 0; i < batch->parameters; ++i)
       result[j] -= gsl_pow_2((*x++ - bell->centre) / 0.1) / 2 + log(0.1 * sqrt(2 * M_PI));
   }
