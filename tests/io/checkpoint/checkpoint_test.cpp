@@ -190,6 +190,7 @@ END_TEST
 
 // Runs are stopped near the posterior, and early in the second replicate.
 START_TEST(a_slight_change_in_a_model_is_refused) {
+  using graft::detail::join;
   struct Change {
     std::string always, changed;
   };
@@ -206,9 +207,9 @@ START_TEST(a_slight_change_in_a_model_is_refused) {
                                           {"BELL_NOISE=0.1 ", "BELL_CONSTANT=2 "},
                                           {"BELL_FAILURES=7 ", "BELL_CENTRE=0.01 "}}) {
       const std::string stop = signalled(SIGTERM, static_cast<int>(share * calls));
-      ASSERT_EXITS(project.run(always + stop + sample + "--force"), 4, "Stopped");
-      ASSERT_EXITS(project.run(always + changed + resume), 2, "the model gives a sample");
-      ASSERT_EXITS(project.run(always + signalled(SIGTERM, 2000) + resume), 4, "Resumed");
+      ASSERT_EXITS(project.run(join(always, stop, sample, "--force")), 4, "Stopped");
+      ASSERT_EXITS(project.run(join(always, changed, resume)), 2, "the model gives a sample");
+      ASSERT_EXITS(project.run(join(always, signalled(SIGTERM, 2000), resume)), 4, "Resumed");
     }
 }
 END_TEST
