@@ -48,8 +48,8 @@ Repeats::Repeats(size_t calls, const Score &score) {
 }
 
 // A difference counts if it exceeds four times the widest scatter of more calls, since chains keep
-// the values that erred upwards. A rare outcome may be missing from those, so among many points
-// several must differ.
+// the values that erred upwards. A rare outcome may be missing from those, so if the scores
+// scatter at all, several of many points must differ.
 std::string change_in_scores(const Communicator &ranks, const std::vector<double> &then,
                              const Score &score) {
   const double spread = spread_of_scores(then);
@@ -79,7 +79,8 @@ std::string change_in_scores(const Communicator &ranks, const std::vector<double
       ++changed;
     }
   }
-  return ranks.sum(changed) > static_cast<double>(std::min<size_t>(points / 16, 4)) ? change : "";
+  const size_t by_chance = scatter > 1e-4 ? std::min<size_t>(points / 16, 4) : 0;
+  return ranks.sum(changed) > static_cast<double>(by_chance) ? change : "";
 }
 
 } // namespace graft

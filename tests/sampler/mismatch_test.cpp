@@ -1,5 +1,6 @@
 // A cascade or a rank that holds another problem is refused.
 #include "api/sampler/handles.hpp"
+#include "model/same_score.hpp"
 #include "support/thread_ranks.hpp"
 
 #include <gsl/gsl_randist.h>
@@ -259,6 +260,21 @@ START_TEST(an_unsteady_likelihood_is_compared_beyond_its_scatter) {
 }
 END_TEST
 
+START_TEST(one_changed_score_counts_unless_the_model_is_random) {
+  const auto is_changed = [](size_t changed, double noise) {
+    const std::vector<double> then(256, -3.0);
+    const auto score = [&](bool is_reversed) {
+      std::vector<double> now(then.size(), is_reversed ? -3 + noise : -3);
+      std::fill_n(now.begin(), changed, 5.0);
+      return now;
+    };
+    return !graft::change_in_scores(graft::SingleProcess(), then, score).empty();
+  };
+  ck_assert(!is_changed(0, 0) && is_changed(1, 0) && is_changed(1, 1e-9));
+  ck_assert(!is_changed(4, 0.1) && is_changed(5, 0.1));
+}
+END_TEST
+
 START_TEST(ranks_must_have_the_same_start) {
   const TwoRuns runs;
   const Sampled converged = sample(runs.first);
@@ -280,6 +296,7 @@ const Registration both({"mismatches",
                           a_cascade_notices_another_support_with_a_models_own_random_numbers,
                           ranks_must_have_the_same_problem, ranks_must_have_the_same_models,
                           an_unsteady_likelihood_is_compared_beyond_its_scatter,
+                          one_changed_score_counts_unless_the_model_is_random,
                           ranks_must_have_the_same_start}});
 
 } // namespace
