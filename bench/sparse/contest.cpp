@@ -74,7 +74,6 @@ Values compare(const Request &request, const std::vector<Case> &cases,
 
 void for_each_system(const Request &request, const std::vector<Case> &cases,
                      const std::function<void(const std::string &, const System &)> &work) {
-  std::printf("Seconds from the caller's arrays to x, and its error over its largest component.\n");
   for (const auto &[name, make] : cases) {
     if (name.find(request.filter) == std::string::npos)
       continue;

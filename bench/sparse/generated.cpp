@@ -86,7 +86,7 @@ void kinds(const Request &request) {
                 with_unit_load(of_equation("convection-2d", plane, convection(plane, 100))),
                 of_equation("convection-3d", solid, convection(solid, 10)),
                 of_form("elasticity", cube(10 * k), steel_form), of_form("mass", solid, mass_form),
-                with_unit_load(of_equation("lenses", plane, inclusions({16, 4, 1}, 0.2, 1e7))),
+                with_unit_load(of_equation("lenses", plane, inclusions({16, 4, 1}, 0.2, 1e6))),
                 of_equation("penalty", plane, penalty(1e20))});
 }
 

@@ -114,6 +114,8 @@ std::string solve(const System &system, const Setup &setup, Values &x) {
   HYPRE_BoomerAMGSetNumFunctions(amg, system.fields);
   const int iterations = (setup.is_cg ? pcg : gmres)(objects, amg, setup.tolerance);
   HYPRE_BoomerAMGDestroy(amg);
+  if (iterations == 0 && HYPRE_GetError() != 0)
+    return "failed";
   HYPRE_IJVectorGetValues(objects.ij_x, objects.n, objects.rows.data(), x.data());
   return std::to_string(iterations) + " iterations of " + (setup.is_cg ? "PCG" : "GMRES") + " to " +
          brief(setup.tolerance) + ", threshold " + brief(setup.threshold) +

@@ -80,6 +80,7 @@ int run(int argc, char **argv) {
     use_one_core(argv);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   introduce(part->title);
+  std::printf("Columns: median seconds, and the error of x over its largest component.\n");
   part->run(request);
   return 0;
 }

@@ -7,7 +7,8 @@ namespace bench {
 
 struct Peer {
   std::string name;
-  // Gives the best of the peer's ways. It may decline if it would surely take longer than limit.
+  // Gives the best of the peer's ways. It may give up if it takes more seconds than limit,
+  // which is NaN until some peer is right.
   Entry (*enter)(const System &system, double limit);
 };
 

@@ -10,6 +10,11 @@
 #include <umfpack.h>
 
 #include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace bench {
 namespace {
@@ -127,13 +132,30 @@ Entry enter_cholmod(const System &system, double limit) {
                [&system, limit](Values &x) { return cholmod(system.a, system.b, x, limit); });
 }
 
+// Pivoting can make the work a hundred times what was predicted, so a child tries it first.
+Entry enter_within(double limit, const System &system, const Solve &solve) {
+  const pid_t child = std::isnan(limit) ? -1 : fork();
+  if (child == 0) {
+    const auto microseconds = std::lround(1e6 * limit);
+    const itimerval deadline{{}, {microseconds / 1000000, microseconds % 1000000}};
+    setitimer(ITIMER_VIRTUAL, &deadline, nullptr);
+    enter(system, solve);
+    _exit(0);
+  }
+  int status = 0;
+  if (child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status))
+    return {{}, WTERMSIG(status) == SIGVTALRM ? "stopped after " + brief(limit) + " s" : "failed"};
+  return enter(system, solve);
+}
+
 template <auto lu>
 Entry enter_lu(const System &system, double limit) {
-  Entry as_given = enter(
-      system, [&system, limit](Values &x) { return lu(system.a, false, system.b, x, limit); });
+  Entry as_given = enter_within(limit, system, [&system, limit](Values &x) {
+    return lu(system.a, false, system.b, x, limit);
+  });
   if (is_symmetric(system.a))
     return as_given;
-  return better(as_given, enter(system, [&system, limit](Values &x) {
+  return better(as_given, enter_within(limit, system, [&system, limit](Values &x) {
                   return lu(transposed(system.a), true, system.b, x, limit);
                 }));
 }
