@@ -34,6 +34,22 @@ GRAFT_LIBRARY([gsl], [GSL], [gsl], ["-lgsl -lgslcblas -lm"],
    static_assert(GSL_MAJOR_VERSION * 100 + GSL_MINOR_VERSION >= 206);], [return !*gsl_version;])
 GRAFT_LIBRARY([blas], [BLAS], [openblas], [-lopenblas -lmkl_rt -lflexiblas "-llapack -lblas"],
   [extern "C" void dgemm_(), dsyevd_();], [dgemm_(); dsyevd_();])
+dnl Its headers may be in a folder of their own, and it has no pkg-config modules before version 7.
+graft_save_blas_LIBS=$LIBS LIBS="$BLAS_LIBS $LIBS"
+GRAFT_LIBRARY([suitesparse], [SUITESPARSE], [],
+  ["-lumfpack -lklu -lcholmod -lbtf -lamd -lcamd -lcolamd -lccolamd -lsuitesparseconfig"],
+  [#if __has_include(<suitesparse/cholmod.h>)
+   #include <suitesparse/cholmod.h>
+   #include <suitesparse/klu.h>
+   #include <suitesparse/umfpack.h>
+   #else
+   #include <cholmod.h>
+   #include <klu.h>
+   #include <umfpack.h>
+   #endif
+   static_assert(SUITESPARSE_MAIN_VERSION >= 5);],
+  [cholmod_l_factorize(0, 0, 0); klu_l_defaults(0); umfpack_dl_defaults(0);])
+LIBS=$graft_save_blas_LIBS
 GRAFT_LIBRARY([hdf5], [HDF5], [hdf5-serial hdf5], [-lhdf5],
   [#include <hdf5_hl.h>], [H5Pset_file_locking(0, 0, 0); H5DSis_scale(0);], [-lhdf5_hl])
 GRAFT_LIBRARY([tomlplusplus], [TOML], [], [""],
@@ -132,6 +148,8 @@ echo
 echo "Graft $PACKAGE_VERSION"
 graft_report $have_gsl GSL "needed, 2.6 or later" libgsl-dev gsl
 graft_report $have_blas BLAS "needed, with LAPACK" libopenblas-dev openblas
+graft_report $have_suitesparse SuiteSparse "for the sparse direct solver" \
+  libsuitesparse-dev suitesparse
 graft_report $have_cuda CUDA "for GPUs, with --with-cuda" nvidia-cuda-toolkit cuda-toolkit
 graft_report $have_hdf5 HDF5 "for libgraft_io and the graft program" libhdf5-dev hdf5
 graft_report $have_tomlplusplus toml++ "for libgraft_io and the graft program" \

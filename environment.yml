@@ -13,6 +13,7 @@ dependencies:
   - pkg-config
   - gsl
   - openblas
+  - suitesparse
   - hdf5
   - tomlplusplus
   - cli11

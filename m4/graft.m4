@@ -106,9 +106,9 @@ graft_with_rpath () {
 # graft_report HAVE NAME PURPOSE DEBIAN-PACKAGE CONDA-PACKAGE
 graft_report () {
   if test "$[1]" = yes; then
-    printf '  %-7s yes  %s\n' "$[2]" "$[3]"
+    printf '  %-11s yes  %s\n' "$[2]" "$[3]"
   else
-    printf '  %-7s NO   %s; in %s (Debian, Ubuntu) or %s (conda-forge)\n' \
+    printf '  %-11s NO   %s; in %s (Debian, Ubuntu) or %s (conda-forge)\n' \
       "$[2]" "$[3]" "$[4]" "$[5]"
   fi
 }
