@@ -3,10 +3,9 @@
 
 #include "sparse/direct/cholmod_session.hpp"
 
-#include <optional>
-
 namespace graft::sparse {
 
+template <class Index>
 class CholmodFactors final : public LibraryFactors {
 public:
   // The rows of the lower triangle are the columns of the upper one. METIS waits for factor, since
@@ -16,10 +15,17 @@ public:
     for (std::size_t i = 0; i < a.rows; ++i) {
       const int *first = a.indices + a.starts[i], *last = a.indices + a.starts[i + 1];
       rows_.insert(rows_.end(), first, std::upper_bound(first, last, static_cast<int>(i)));
-      starts_[i + 1] = static_cast<LibraryIndex>(rows_.size());
+      starts_[i + 1] = static_cast<Index>(rows_.size());
+    }
+    if (const std::optional<Fill> band = narrow_band(a)) {
+      std::iota(order_.begin(), order_.end(), 0);
+      session_.common.postorder = 0;
+      cost_ = cost_of(*band);
+      return;
     }
     cholmod_sparse pattern = triangle(nullptr);
-    cholmod_l_amd(&pattern, nullptr, 0, order_.data(), &session_.common);
+    for_index<Index>(cholmod_amd, cholmod_l_amd)(&pattern, nullptr, 0, order_.data(),
+                                                 &session_.common);
     check();
     cost_ = cost_of(last_fill());
     FactorCost dissected = cost_of(after_dissection(last_fill()));
@@ -41,7 +47,8 @@ public:
     for (std::size_t i = 0; i < a_.rows; ++i)
       std::copy_n(values + a_.starts[i], starts_[i + 1] - starts_[i], lower.data() + starts_[i]);
     cholmod_sparse matrix = triangle(lower.data());
-    cholmod_l_factorize(&matrix, session_.factor, &session_.common);
+    for_index<Index>(cholmod_factorize, cholmod_l_factorize)(&matrix, session_.factor,
+                                                             &session_.common);
     check();
     const std::optional<double> pivot = first_bad_pivot(lower);
     if (!pivot)
@@ -55,7 +62,8 @@ public:
 
   void discard() override {
     if (cholmod_factor *l = session_.factor; l != nullptr)
-      cholmod_l_change_factor(CHOLMOD_PATTERN, l->is_super, l->is_super, 1, 1, l, &session_.common);
+      for_index<Index>(cholmod_change_factor, cholmod_l_change_factor)(
+          CHOLMOD_PATTERN, l->is_super, l->is_super, 1, 1, l, &session_.common);
   }
 
   void solve(double *x) override {
@@ -65,8 +73,9 @@ public:
     right.x = x;
     right.xtype = CHOLMOD_REAL;
     const CholmodCall call;
-    cholmod_l_solve2(CHOLMOD_A, session_.factor, &right, nullptr, &session_.solution, nullptr,
-                     &session_.work, &session_.more_work, &session_.common);
+    for_index<Index>(cholmod_solve2, cholmod_l_solve2)(CHOLMOD_A, session_.factor, &right, nullptr,
+                                                       &session_.solution, nullptr, &session_.work,
+                                                       &session_.more_work, &session_.common);
     check();
     std::copy_n(static_cast<const double *>(session_.solution->x), a_.rows, x);
   }
@@ -90,7 +99,7 @@ private:
     matrix.i = rows_.data();
     matrix.x = values;
     matrix.stype = matrix.sorted = matrix.packed = 1;
-    matrix.itype = CHOLMOD_LONG;
+    matrix.itype = for_index<Index>(CHOLMOD_INT, CHOLMOD_LONG);
     matrix.xtype = values != nullptr ? CHOLMOD_REAL : CHOLMOD_PATTERN;
     return matrix;
   }
@@ -98,12 +107,16 @@ private:
   // CHOLMOD keeps the best of the orderings that succeed, so METIS may be poor or missing.
   void analyse() {
     require_room_for(*this, a_.rows);
+    std::optional<MetisCall> call;
+    if (tries_dissection_)
+      call.emplace();
     cholmod_common &common = session_.common;
     common.nmethods = tries_dissection_ ? 2 : 1;
     common.method[0].ordering = CHOLMOD_GIVEN;
     common.method[1].ordering = CHOLMOD_METIS;
     cholmod_sparse pattern = triangle(nullptr);
-    session_.factor = cholmod_l_analyze_p(&pattern, order_.data(), nullptr, 0, &common);
+    session_.factor = for_index<Index>(cholmod_analyze_p, cholmod_l_analyze_p)(
+        &pattern, order_.data(), nullptr, 0, &common);
     if (session_.factor == nullptr)
       throw_failure();
     cost_ = cost_of(last_fill());
@@ -111,7 +124,7 @@ private:
 
   std::optional<double> first_bad_pivot(const std::vector<double> &lower) const {
     const cholmod_factor &l = *session_.factor;
-    const auto indices = [](const void *array) { return static_cast<const LibraryIndex *>(array); };
+    const auto indices = [](const void *array) { return static_cast<const Index *>(array); };
     const auto *values = static_cast<const double *>(l.x);
     if (!l.is_super) { // L D L^T, which goes on past a negative pivot
       for (std::size_t j = 0; j < l.minor; ++j)
@@ -122,15 +135,15 @@ private:
     if (l.minor == l.n)
       return std::nullopt;
     // a_kk - sum of l_kj^2 over j < k. Each supernode is a dense block, by columns.
-    const auto k = static_cast<LibraryIndex>(l.minor);
-    const LibraryIndex *columns = indices(l.super);
+    const auto k = static_cast<Index>(l.minor);
+    const Index *columns = indices(l.super);
     double pivot = lower[starts_[indices(l.Perm)[k] + 1] - 1];
     for (std::size_t s = 0; columns[s] < k; ++s) {
-      const LibraryIndex *first = indices(l.s) + indices(l.pi)[s],
-                         *last = indices(l.s) + indices(l.pi)[s + 1],
-                         *row = std::lower_bound(first, last, k);
+      const Index *first = indices(l.s) + indices(l.pi)[s],
+                  *last = indices(l.s) + indices(l.pi)[s + 1],
+                  *row = std::lower_bound(first, last, k);
       if (row != last && *row == k)
-        for (LibraryIndex j = 0; j < std::min(columns[s + 1], k) - columns[s]; ++j)
+        for (Index j = 0; j < std::min(columns[s + 1], k) - columns[s]; ++j)
           pivot -= std::pow(values[indices(l.px)[s] + j * (last - first) + (row - first)], 2);
     }
     return pivot;
@@ -148,8 +161,8 @@ private:
   }
 
   CsrView<double> a_;
-  std::vector<LibraryIndex> starts_, rows_, order_;
-  CholmodSession session_;
+  std::vector<Index> starts_, rows_, order_;
+  CholmodSession<Index> session_;
   FactorCost cost_{};
   bool tries_dissection_ = false;
 };

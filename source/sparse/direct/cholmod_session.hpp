@@ -36,21 +36,28 @@ private:
 };
 
 // Owns everything that CHOLMOD allocates.
+template <class Index>
 struct CholmodSession {
   CholmodSession() {
-    cholmod_l_start(&common);
+    for_index<Index>(cholmod_start, cholmod_l_start)(&common);
     common.print = 0;
     common.useGPU = 0;
     common.nmethods = 1;
     // Supernodes pay from this many flops for an entry of L, given the solves of refinement.
-    common.supernodal_switch = 110;
+    common.supernodal_switch = 90;
+    // Merging more small supernodes costs some zeros, and saves more in calls of BLAS.
+    common.nrelax[0] = 16;
+    common.nrelax[1] = 32;
+    common.nrelax[2] = 64;
+    common.zrelax[1] = 0.3;
+    common.zrelax[2] = 0.1;
   }
 
   ~CholmodSession() {
     for (cholmod_dense **dense : {&solution, &work, &more_work})
-      cholmod_l_free_dense(dense, &common);
-    cholmod_l_free_factor(&factor, &common);
-    cholmod_l_finish(&common);
+      for_index<Index>(cholmod_free_dense, cholmod_l_free_dense)(dense, &common);
+    for_index<Index>(cholmod_free_factor, cholmod_l_free_factor)(&factor, &common);
+    for_index<Index>(cholmod_finish, cholmod_l_finish)(&common);
   }
 
   CholmodSession(const CholmodSession &) = delete;

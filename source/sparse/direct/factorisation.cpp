@@ -1,45 +1,29 @@
 #include "sparse/direct/factorisation.hpp"
 
+#include "sparse/direct/definiteness.hpp"
+#include "sparse/direct/null_vector.hpp"
+
 #include <graft/error.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 namespace graft::sparse {
-namespace {
-
-// Two cheap proofs that a symmetric matrix is indefinite: a negative minor of order two, and
-// 1^T A 1 < 0, as in most Helmholtz problems.
-FactorMethod first_factor_method(CsrView<double> a, bool may_be_definite) {
-  if (!may_be_definite)
-    return FactorMethod::sparse_lu;
-  const std::vector<double> scales = equilibrate_diagonal(a).rows;
-  double sum = 0, magnitudes = 0;
-  for (std::size_t i = 0; i < a.rows; ++i) {
-    double of_row = 0, largest = 0;
-    for (std::int64_t k = a.starts[i]; k < a.starts[i + 1]; ++k) {
-      of_row += a.values[k];
-      largest = std::max(largest, std::fabs(a.values[k]) * scales[a.indices[k]]);
-    }
-    if (!std::isfinite(scales[i]) || largest * scales[i] > 1 + 1e-10)
-      return FactorMethod::sparse_lu;
-    sum += of_row;
-    magnitudes += largest / scales[i];
-  }
-  return sum < -1e-12 * magnitudes ? FactorMethod::sparse_lu : FactorMethod::cholesky;
-}
-
-} // namespace
 
 Factorisation::Factorisation(CsrView<double> a, bool may_be_definite)
-    : a_(a), method_(first_factor_method(a, may_be_definite)) {
+    : a_(a), method_(first_method(may_be_definite)) {
   std::unique_ptr<LibraryFactors> &plan = plans_[static_cast<int>(method_)].plain;
   plan = plan_factors(a, method_);
   current_ = plan.get();
 }
 
+FactorMethod Factorisation::first_method(bool may_be_definite) const {
+  return may_be_definite && !is_plainly_indefinite(a_) ? FactorMethod::cholesky
+                                                       : FactorMethod::sparse_lu;
+}
+
 void Factorisation::factor(bool may_be_definite) {
-  if (!factor_from(first_factor_method(a_, may_be_definite)))
+  if (!factor_from(first_method(may_be_definite)))
     throw Error(GRAFT_SINGULAR,
                 "the matrix is singular, and a shift of its diagonal gave no usable factors");
 }
@@ -72,8 +56,7 @@ bool Factorisation::factor_from(FactorMethod first) {
 // Most matrices take one factorisation and one solve. One that looks singular is shifted, which
 // shows whether it is. If it is only ill-conditioned, its own factors are made again.
 bool Factorisation::factor_by_method() {
-  const bool is_cholesky = method_ == FactorMethod::cholesky;
-  scales_ = is_cholesky ? equilibrate_diagonal(a_) : equilibrate_entries(a_);
+  scales_ = is_cholesky() ? equilibrate_diagonal(a_) : equilibrate_entries(a_);
   null_space_ = NullSpace::none;
   const Pivots pivots = factor_plain();
   if (pivots == Pivots::negative)
@@ -91,12 +74,14 @@ bool Factorisation::factor_by_method() {
     contraction_ = 0.15;
     return true;
   }
+  if (has_floating_part(a_))
+    null_space_ = NullSpace::floating;
   if (pivots == Pivots::usable && factor_plain() == Pivots::usable) {
     contraction_ = probe().contraction();
     return std::isfinite(contraction_);
   }
   contraction_ = 1;
-  return is_shift_usable && !is_cholesky;
+  return is_shift_usable && !is_cholesky();
 }
 
 Pivots Factorisation::factor_plain() {
@@ -112,8 +97,8 @@ Pivots Factorisation::factor_shifted() {
     return factor_values(plans.plain, shifted.view());
   if (padded_.rows == 0)
     padded_ = std::move(shifted);
-  else
-    padded_.values = std::move(shifted.values);
+  else // in place, since plans refer to it
+    std::copy(shifted.values.begin(), shifted.values.end(), padded_.values.begin());
   return factor_values(plans.padded, padded_.view());
 }
 

@@ -14,6 +14,7 @@ public:
 
   CsrView<double> matrix() const { return a_; }
   const LibraryFactors &library() const { return *current_; }
+  bool is_cholesky() const { return method_ == FactorMethod::cholesky; }
   bool is_factored() const { return is_factored_; }
 
   void factor(bool may_be_definite);
@@ -23,6 +24,7 @@ public:
   // x <- M^-1 x
   void apply(double *x);
 
+  const Equilibration &scales() const { return scales_; }
   // M is A + diag(shift). This is empty unless A is singular or had a zero pivot.
   const std::vector<double> &shift() const { return shift_; }
   NullSpace null_space() const { return null_space_; }
@@ -35,6 +37,7 @@ private:
     std::unique_ptr<LibraryFactors> plain, padded;
   };
 
+  FactorMethod first_method(bool may_be_definite) const;
   bool factor_from(FactorMethod first);
   bool factor_by_method();
   Pivots factor_plain();

@@ -1,6 +1,7 @@
 #include "sparse/direct/probe.hpp"
 
 #include "sparse/direct/exact_residual.hpp"
+#include "sparse/direct/null_vector.hpp"
 
 #include <algorithm>
 #include <cfloat>
@@ -70,48 +71,38 @@ double FactorProbe::contraction() const {
   return std::max(std::min(ratio, 0.9), std::sqrt(ratio * earlier_ratio));
 }
 
-// A stiff part that is held only by a far softer one is singular to rounding too, but its position
-// matters. The mode then changes along a link that only the soft side feels.
-bool FactorProbe::strains_weak_link(const Vector &z) const {
-  const Vector sums = absolute_product(a_, nullptr);
-  const double least = 1e-4 * largest_magnitude(z);
-  for (std::size_t i = 0; i < a_.rows; ++i)
-    for (std::int64_t k = a_.starts[i]; k < a_.starts[i + 1]; ++k) {
-      const int j = a_.indices[k];
-      const double link = std::fabs(a_.values[k]);
-      if (link < 1e-9 * sums[i] && link > 1e-4 * sums[j] && std::fabs(z[i]) > least &&
-          std::fabs(z[j]) > least && std::fabs(z[i] - z[j]) > 1e-5 * std::fabs(z[i]) &&
-          std::fabs(entry_at(a_, j, i)) > 1e-4 * sums[j])
-        return true;
-    }
-  return false;
-}
-
 // Where A z = t S z, G has the eigenvalue g = 1 / (1 + t). Null vectors have |t| < 1 / 64, which is
-// four roundings of the diagonal. Those, and modes with |t| > 6, have |g^2 (1 - g)| < 1 / 60.
+// four roundings of the diagonal.
 NullSpace FactorProbe::find_null_space() const {
   Vector z = first_, rest;
-  for (int step = 0;; ++step) {
+  bool is_null = false;
+  for (int step = 0; step < 12 && !is_null; ++step) {
     const double size = size_of(z);
-    if (step == 12 || size < 1e-12 || std::isinf(size))
+    if (size < 1e-12 || std::isinf(size))
       return NullSpace::none;
     rest = removed_from(z);
-    const bool is_null = size_of(rest) <= size / 64;
     std::transform(z.begin(), z.end(), rest.begin(), z.begin(), std::minus<>());
-    if (is_null)
-      break;
+    is_null = size_of(rest) <= size / 64 && is_null_vector(a_, scales_, z, 32);
   }
-  if (strains_weak_link(z))
+  if (!is_null && !is_null_vector(a_, scales_, z, 16))
     return NullSpace::none;
+  if (is_weakly_held(a_, z))
+    return NullSpace::none;
+  return is_null && has_gap(std::move(rest), size_of(z)) ? NullSpace::separate : NullSpace::blurred;
+}
+
+// The power method for G^2 (I - G). Null vectors, and modes with |t| > 6, have |g^2 (1 - g)| < 1
+// / 60.
+bool FactorProbe::has_gap(Vector v, double null_size) const {
   for (int round = 0; round < 3; ++round) {
-    const double size = size_of(rest);
-    if (size <= 1e-8 * size_of(z))
+    const double size = size_of(v);
+    if (size <= 1e-8 * null_size)
       break;
-    rest = removed_from(left_of(left_of(rest)));
-    if (!(size_of(rest) <= size / 60))
-      return NullSpace::blurred;
+    v = removed_from(left_of(left_of(v)));
+    if (!(size_of(v) <= size / 60))
+      return false;
   }
-  return NullSpace::separate;
+  return true;
 }
 
 } // namespace graft::sparse

@@ -14,7 +14,8 @@ using InverseMap = std::function<void(double *x)>;
 enum class NullSpace {
   none,
   separate, // the other eigenvalues are far from rounding
-  blurred   // they are not, as in a Hilbert matrix
+  blurred,  // they are not, as in a Hilbert matrix
+  floating  // blurred, but surely meant: see has_floating_part
 };
 
 class FactorProbe {
@@ -36,7 +37,7 @@ private:
   Vector removed_from(const Vector &v) const; // M^-1 A v
   Vector left_of(const Vector &v) const;      // G v
   double size_of(const Vector &v) const;
-  bool strains_weak_link(const Vector &z) const;
+  bool has_gap(Vector v, double null_size) const;
 
   CsrView<double> a_;
   const Equilibration &scales_;

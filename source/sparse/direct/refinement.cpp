@@ -18,17 +18,18 @@ public:
         is_singular_(factors.null_space() == NullSpace::separate), x_(b.size()), r_(b) {}
 
   RefinedSolution run() {
-    const double estimate = iterate(), least = least_error(), error = std::max(estimate, least);
+    const double estimate = iterate(), least = least_error(),
+                 error = std::max({estimate, least, hidden_error()});
     DirectReport report{GRAFT_INACCURATE, euclidean_length(r_) / euclidean_length(b_), error,
                         is_singular_, ""};
-    if (const double part = is_singular_ ? inconsistency() : 0; part > tolerance_) {
+    if (const double part = inconsistency(); part > tolerance_) {
       report.status = GRAFT_SINGULAR;
       report.error = HUGE_VAL;
-      report.cause = detail::join("the matrix is singular and the system has no solution: ", part,
-                                  " of b lies outside the matrix's range");
-    } else if (factors_.contraction() >= 0.9 || (factors_.null_space() == NullSpace::blurred &&
-                                                 report.residual > 100 * tolerance_)) {
-      // The second may be the exact answer to the rounding errors of a system with no solution.
+      report.is_singular = true;
+      report.cause = "the matrix is singular and the system has no solution";
+      if (part < 1)
+        report.cause += detail::join(": ", part, " of b lies outside the matrix's range");
+    } else if (factors_.contraction() >= 0.9 || may_have_no_solution(report.residual)) {
       report.error = std::max(error, 1.0);
       report.cause = "the matrix is singular or too ill-conditioned for double precision, so no "
                      "digit of x is certain";
@@ -99,9 +100,48 @@ private:
     return worst > 0 && std::isfinite(worst) ? worst / largest_magnitude(x_) : worst;
   }
 
+  // Corrections cannot show an error that is lost in the rounding of r, which is about
+  // epsilon (|r| + epsilon |A| |x|), or in a small row that they leave unsolved. That matters only
+  // if the unknowns have very different units.
+  double hidden_error() {
+    const Vector &units = factors_.scales().columns;
+    double scaled_size = 0;
+    for (std::size_t j = 0; j < x_.size(); ++j)
+      scaled_size = std::max(scaled_size, std::fabs(x_[j]) / units[j]);
+    const double size = largest_magnitude(x_);
+    if (is_singular_ || factors_.is_cholesky() ||
+        scaled_size * largest_magnitude(units) <= 1e8 * size)
+      return 0;
+    Vector noise = absolute_product(a_, x_.data());
+    for (std::size_t i = 0; i < noise.size(); ++i) {
+      const double rest = std::fabs(r_[i]), terms = noise[i];
+      const bool is_unsolved = rest > std::max(tolerance_, 8 * DBL_EPSILON) * terms;
+      noise[i] =
+          (is_unsolved ? rest : DBL_EPSILON * (rest + DBL_EPSILON * terms)) * (4 * scatter(i) - 2);
+    }
+    factors_.apply(noise.data());
+    return largest_magnitude(noise) / size;
+  }
+
+  // Refinement can converge to the huge x with which a singular matrix's rounding errors answer a
+  // system with no solution. Only the residual shows it.
+  bool may_have_no_solution(double residual) const {
+    const NullSpace found = factors_.null_space();
+    return (found == NullSpace::floating && residual > tolerance_) ||
+           (found == NullSpace::blurred && residual > 100 * tolerance_);
+  }
+
   // The part of b outside A's range is S M^-1 r, less what rounding explains. It is measured with
   // scaled rows too, since huge rows of b would hide the others.
   double inconsistency() {
+    if (factors_.shift().empty())
+      return 0;
+    for (std::size_t i = 0; i < b_.size(); ++i)
+      if (b_[i] != 0 && std::all_of(a_.values + a_.starts[i], a_.values + a_.starts[i + 1],
+                                    [](double entry) { return entry == 0; }))
+        return HUGE_VAL;
+    if (!is_singular_)
+      return 0;
     Vector outside = r_;
     factors_.apply(outside.data());
     const Vector terms = absolute_product(a_, x_.data());
@@ -109,10 +149,7 @@ private:
       outside[i] =
           std::max(std::fabs(factors_.shift()[i] * outside[i]) - 4 * DBL_EPSILON * terms[i], 0.0);
     const double plain = euclidean_length(outside) / euclidean_length(b_);
-    if (plain > tolerance_)
-      return std::min(plain, 1.0);
-    const double scaled = euclidean_length(by_rows(outside));
-    return std::isinf(scaled) ? 1 : std::max(plain, scaled / euclidean_length(by_rows(b_)));
+    return std::max(plain, euclidean_length(by_rows(outside)) / euclidean_length(by_rows(b_)));
   }
 
   Vector by_rows(const Vector &v) const {

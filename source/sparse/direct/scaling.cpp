@@ -36,8 +36,13 @@ double entry_at(CsrView<double> a, std::size_t row, std::size_t column) {
 
 Equilibration equilibrate_diagonal(CsrView<double> a) {
   std::vector<double> scales(a.rows);
-  for (std::size_t i = 0; i < a.rows; ++i)
-    scales[i] = 1 / std::sqrt(entry_at(a, i, i));
+  for (std::size_t i = 0; i < a.rows; ++i) {
+    // Counting has no branches to mispredict, as a search has.
+    const int *first = a.indices + a.starts[i], *last = a.indices + a.starts[i + 1];
+    const auto row = static_cast<int>(i);
+    const int *found = first + std::count_if(first, last, [=](int j) { return j < row; });
+    scales[i] = 1 / std::sqrt(found != last && *found == row ? a.values[found - a.indices] : 0);
+  }
   return {scales, scales};
 }
 

@@ -3,17 +3,16 @@
 
 #include "sparse/direct/suitesparse.hpp"
 
-#include <array>
-
 namespace graft::sparse {
 
+template <class Index>
 class UmfpackFactors final : public LibraryFactors {
 public:
   // Given an order, it prefers pivots on the diagonal; otherwise it orders the columns by COLAMD.
   // UMFPACK's own estimate of the fill is a bound, often a hundred times too large.
-  UmfpackFactors(ByColumns a, FactorMethod method, Fill fill, std::vector<LibraryIndex> order)
+  UmfpackFactors(ByColumns<Index> a, FactorMethod method, Fill fill, std::vector<Index> order)
       : a_(std::move(a)), order_(std::move(order)), fill_(fill), cost_(cost_of(a_.size, fill)) {
-    umfpack_dl_defaults(control_.data());
+    for_index<Index>(umfpack_di_defaults, umfpack_dl_defaults)(control_.data());
     control_[UMFPACK_IRSTEP] = 0;
     control_[UMFPACK_STRATEGY] =
         order_.empty() ? UMFPACK_STRATEGY_UNSYMMETRIC : UMFPACK_STRATEGY_SYMMETRIC;
@@ -48,12 +47,12 @@ public:
     if (!symbolic_)
       analyse(arranged.data());
     require_room_for(*this, a_.size);
-    // Its first allocation, in units of 16 bytes, would otherwise follow its bound.
-    control_[UMFPACK_ALLOC_INIT] = -cost_.bytes / 16;
+    // Its first allocation, in units of two indices, would otherwise follow its bound.
+    control_[UMFPACK_ALLOC_INIT] = -cost_.bytes / (2 * sizeof(Index));
     void *made = nullptr;
-    const LibraryIndex status =
-        umfpack_dl_numeric(a_.starts.data(), a_.rows.data(), arranged.data(), symbolic_.get(),
-                           &made, control_.data(), nullptr);
+    const Index status = for_index<Index>(umfpack_di_numeric, umfpack_dl_numeric)(
+        a_.starts.data(), a_.rows.data(), arranged.data(), symbolic_.get(), &made, control_.data(),
+        nullptr);
     numeric_.reset(made);
     check(status);
     return status == UMFPACK_WARNING_singular_matrix ? Pivots::zero : Pivots::usable;
@@ -65,43 +64,51 @@ public:
     right_.assign(x, x + a_.size);
     work_.resize(a_.size);
     index_work_.resize(a_.size);
-    check(umfpack_dl_wsolve(UMFPACK_A, nullptr, nullptr, nullptr, x, right_.data(), numeric_.get(),
-                            control_.data(), nullptr, index_work_.data(), work_.data()));
+    check(for_index<Index>(umfpack_di_wsolve, umfpack_dl_wsolve)(
+        a_.is_transposed ? UMFPACK_At : UMFPACK_A, nullptr, nullptr, nullptr, x, right_.data(),
+        numeric_.get(), control_.data(), nullptr, index_work_.data(), work_.data()));
   }
 
 private:
   struct FreeSymbolic {
-    void operator()(void *symbolic) const { umfpack_dl_free_symbolic(&symbolic); }
+    void operator()(void *symbolic) const {
+      for_index<Index>(umfpack_di_free_symbolic, umfpack_dl_free_symbolic)(&symbolic);
+    }
   };
   struct FreeNumeric {
-    void operator()(void *numeric) const { umfpack_dl_free_numeric(&numeric); }
+    void operator()(void *numeric) const {
+      for_index<Index>(umfpack_di_free_numeric, umfpack_dl_free_numeric)(&numeric);
+    }
   };
 
   void analyse(const double *values) {
     std::array<double, UMFPACK_INFO> info{};
-    const auto run = [&](const LibraryIndex *order) {
+    const auto run = [&](const Index *order) {
       void *made = nullptr;
-      const LibraryIndex status =
-          umfpack_dl_qsymbolic(a_.size, a_.size, a_.starts.data(), a_.rows.data(), values, order,
-                               &made, control_.data(), info.data());
+      const Index status = for_index<Index>(umfpack_di_qsymbolic, umfpack_dl_qsymbolic)(
+          a_.size, a_.size, a_.starts.data(), a_.rows.data(), values, order, &made, control_.data(),
+          info.data());
       symbolic_.reset(made);
       return status;
     };
+    std::optional<MetisCall> call;
+    if (control_[UMFPACK_ORDERING] == UMFPACK_ORDERING_METIS)
+      call.emplace();
     // METIS may be missing.
-    if (control_[UMFPACK_ORDERING] == UMFPACK_ORDERING_METIS && run(nullptr) == UMFPACK_OK)
+    if (call && run(nullptr) == UMFPACK_OK)
       fill_ = {info[UMFPACK_SYMMETRIC_FLOPS], info[UMFPACK_SYMMETRIC_LUNZ]};
     else
       check(run(order_.empty() ? nullptr : order_.data()));
     cost_ = cost_of(a_.size, fill_);
   }
 
-  void check(LibraryIndex status) const {
+  void check(Index status) const {
     if (status < UMFPACK_OK)
       throw_library_failure("UMFPACK", status == UMFPACK_ERROR_out_of_memory, status, cost_.bytes);
   }
 
-  ByColumns a_;
-  std::vector<LibraryIndex> order_, index_work_;
+  ByColumns<Index> a_;
+  std::vector<Index> order_, index_work_;
   Fill fill_;
   FactorCost cost_;
   std::array<double, UMFPACK_CONTROL> control_{};
