@@ -38,6 +38,7 @@ public:
     graft_operator_free(inverse);
     solver_.reset(solver);
     require_success(graft_krylov_set_tolerance(solver, tolerance));
+    require_success(graft_krylov_set_error_check(solver, 0)); // PETSc tests only the residual
   }
 
   int solve(int iteration_limit) override {

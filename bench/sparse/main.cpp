@@ -24,7 +24,9 @@ const std::vector<SparsePart> parts{
     {"files", "Sparse systems from files, on one core", files, true},
     {"kinds", "Sparse systems of several kinds, on one core", kinds, true},
     {"diffusion", "Diffusion beside BoomerAMG, on one core", diffusion, true},
-    {"large", "Large sparse systems", large, false}};
+    {"large", "Large sparse systems", large, false},
+    {"newton", "New values on the same pattern", newton, false},
+    {"beam", "A cantilever with and without coordinates", beam, false}};
 
 // The libraries read these variables when they are loaded, so the program starts again. Only the
 // limit holds CHOLMOD, which names its own number of threads.

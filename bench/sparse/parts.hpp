@@ -31,5 +31,7 @@ void files(const Request &request);
 void kinds(const Request &request);
 void diffusion(const Request &request);
 void large(const Request &request);
+void newton(const Request &request);
+void beam(const Request &request);
 
 } // namespace bench

@@ -18,5 +18,5 @@ benchmarks: bin/bench-sparse
 bench: bench-sparse
 bench-sparse: benchmarks
 	test -z "$$GRAFT_TEST_DATA" || bin/bench-sparse files "$$GRAFT_TEST_DATA/sparse"
-	for part in kinds diffusion large; do bin/bench-sparse $$part || exit; done
+	for part in kinds diffusion large newton beam; do bin/bench-sparse $$part || exit; done
 endif

@@ -108,7 +108,8 @@ public:
     const graft::KrylovSystem<Scalar> system{
         [&](const Scalar *x, Scalar *y) { matrix_.multiply(x, y); }, &residual_.view()(0),
         &step_.view()(0), cycle};
-    const graft::KrylovLimits limits{tolerance, 500};
+    graft::KrylovLimits limits{tolerance, 500};
+    limits.checks_error = false; // Newton's method has its own test
     const auto reports = cg_ ? cg_->solve(system, limits) : gmres_->solve(system, limits);
     for (const graft::KrylovReport &report : reports)
       if (report.status != GRAFT_SUCCESS)

@@ -128,9 +128,15 @@ public:
     return identity;
   }
 
-  void running_sum(std::uint64_t *values, std::size_t size) {
+  // Of int or std::uint64_t.
+  template <class T>
+  void running_sum(T *values, std::size_t size) {
     std::partial_sum(values, values + size, values);
   }
+
+  // Lists 0 to size - 1 in order by their keys, which are below key_count, and within a key as they
+  // come. Those of key j start at starts[j], and starts[key_count] is size.
+  void group_by(const int *keys, std::size_t size, std::size_t key_count, int *starts, int *order);
 
   // The vendor's routines, for <graft/linalg.hpp>. Triangles are upper and stand on the right,
   // except in level3. An int result is LAPACK's info. Null pivots stand for no row exchanges.

@@ -54,8 +54,13 @@ public:
   DistributedValues<Scalar> values() {
     return {parts_->places.data(), local().view().values, parts_->product.values.data()};
   }
-  // The square block of the rank's own rows and columns, for a preconditioner such as Multigrid.
+  // The square block of the rank's own rows and columns, for a preconditioner on each rank.
   SparseMatrix<Exec, Scalar> &local() { return parts_->local; }
+
+  // The rest of its rows, for Multigrid.
+  detail::RemotePart<Scalar> remote() const {
+    return {ranks_, &parts_->remote, parts_->product.values.data()};
+  }
 
   // y = A x, for the rank's parts in the executor's memory. It is complete on return.
   void multiply(const Scalar *x, Scalar *y) { parts_->multiply(x, y); }
@@ -84,7 +89,7 @@ private:
   struct Parts {
     Parts(Exec &exec, const Ranks &ranks, const detail::Halo &halo)
         : local(exec, halo.local.columns, halo.local.starts, halo.local.indices),
-          product(exec, ranks, halo) {
+          product(exec, ranks, halo), remote(halo.remote) {
       detail::upload(exec, halo.places, places);
     }
 
@@ -95,6 +100,7 @@ private:
 
     SparseMatrix<Exec, Scalar> local;
     detail::HaloProduct<Exec, Scalar> product;
+    detail::RemoteRows remote;
     detail::RankSums<Exec, Scalar> sums;
     Buffer<Exec, int> places;
   };

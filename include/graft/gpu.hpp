@@ -100,7 +100,9 @@ public:
     return *result;
   }
 
-  void running_sum(std::uint64_t *values, std::size_t size);
+  template <class T>
+  void running_sum(T *values, std::size_t size);
+  void group_by(const int *keys, std::size_t size, std::size_t key_count, int *starts, int *order);
 
   void gemv(double alpha, detail::In a, MatrixView<const double> x, double beta,
             MatrixView<double> y);

@@ -27,7 +27,8 @@ graft_status graft_krylov_alloc(graft_krylov **solver, graft_krylov_method metho
 void graft_krylov_free(graft_krylov *solver);
 
 /* The tolerance on |b - a x| / |b| in the 2-norm. The default is 1e-8, or 1e-5 in single precision.
- * One outside [0, 1) gives GRAFT_INVALID_ARGUMENT. */
+ * The error of x may be 100 times it, relative to x's largest entry. One outside [0, 1) gives
+ * GRAFT_INVALID_ARGUMENT. */
 graft_status graft_krylov_set_tolerance(graft_krylov *solver, double tolerance);
 
 /* The most iterations of one solve, 10000 by default. A value above INT_MAX gives
@@ -38,13 +39,21 @@ graft_status graft_krylov_set_max_iterations(graft_krylov *solver, size_t iterat
  * GRAFT_INVALID_ARGUMENT. */
 graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length);
 
+/* With is_on 0, solver stops at the residual test and does not estimate the error. That suits a
+ * caller whose outer iteration has a test of its own, such as Newton's method. The default is 1.
+ * Any value gives GRAFT_SUCCESS. */
+graft_status graft_krylov_set_error_check(graft_krylov *solver, int is_on);
+
 /* Solves a x = b for host vectors. x holds the first guess, such as zeros, and must not overlap b.
- * The true residual is taken at the start, at each restart and at the end, and x gets the iterate
- * with the least after
+ * To estimate the error, the first solve with a matrix, and each with a callback, may also solve
+ * for a right-hand side of noise. x gets the best iterate after
  *
- *   GRAFT_SUCCESS                the true residual meets the tolerance
+ *   GRAFT_SUCCESS                the estimated error is within its bound, and the true residual
+ *                                meets the tolerance unless rounding forbids it
+ *   GRAFT_INACCURATE             the residual meets the tolerance, but x cannot be shown right
  *   GRAFT_NOT_CONVERGED          the iteration limit is reached
- *   GRAFT_STAGNATION             three restarts in a row each gained less than 0.1%
+ *   GRAFT_STAGNATION             three restarts in a row each gained less than 0.1%, or rounding
+ *                                allows neither the residual nor the error that is asked for
  *   GRAFT_BREAKDOWN              a or the preconditioner is singular, or gave NaN or infinity
  *   GRAFT_NOT_POSITIVE_DEFINITE  CG met a direction that shows it, of a or of the preconditioner
  *
@@ -69,11 +78,19 @@ graft_status graft_krylov_solve_device(graft_krylov *solver, const gsl_vector *b
 graft_status graft_krylov_solve_float_device(graft_krylov *solver, const gsl_vector_float *b,
                                              gsl_vector_float *x, void *stream);
 
-/* The iterations of the last solve; 0 before the first, and for NULL. */
+/* The iterations that the last solve spent on x; 0 before the first, and for NULL. */
 size_t graft_krylov_iterations(const graft_krylov *solver);
 
 /* |b - a x| / |b| of the last solve, computed from x itself; NaN if there is none, and for NULL. */
 double graft_krylov_residual(const graft_krylov *solver);
+
+/* Estimates the largest error in the x of solver's last solve, over its largest entry and apart
+ * from any null space. It is NaN if nothing was estimated, and for NULL. */
+double graft_krylov_error(const graft_krylov *solver);
+
+/* 1 if solver's last solve found a singular, or too nearly so for its method and preconditioner;
+ * otherwise 0, and for NULL. */
+int graft_krylov_is_singular(const graft_krylov *solver);
 
 #ifdef __cplusplus
 }

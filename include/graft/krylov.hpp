@@ -9,6 +9,7 @@ GRAFT_REQUIRE_EXACT
 GRAFT_BEGIN_EXACT
 
 #include <graft/detail/krylov/cg.hpp>
+#include <graft/detail/krylov/error_control.hpp>
 #include <graft/detail/krylov/gmres.hpp>
 #include <graft/krylov_system.hpp>
 
@@ -19,27 +20,30 @@ namespace graft {
 template <class Exec, class Scalar>
 class Cg {
 public:
-  Cg(Exec &exec, std::size_t size) : method_(exec, size) {}
+  Cg(Exec &exec, std::size_t size) : control_(std::make_unique<Control>(exec, size)) {}
 
   KrylovReports<Scalar> solve(const KrylovSystem<Scalar> &system, const KrylovLimits &limits = {}) {
-    return method_.monitor.solve(system, limits, [&] { method_.run_cycle(system); });
+    return control_->solve(system, limits);
   }
 
 private:
-  detail::CgMethod<Exec, Scalar> method_;
+  using Control = detail::ErrorControl<detail::CgMethod, Exec, Scalar>;
+  std::unique_ptr<Control> control_; // whose parts point to one another
 };
 
 template <class Exec, class Scalar>
 class Gmres {
 public:
-  Gmres(Exec &exec, std::size_t size, int restart = 30) : method_(exec, size, restart) {}
+  Gmres(Exec &exec, std::size_t size, int restart = 30)
+      : control_(std::make_unique<Control>(exec, size, restart)) {}
 
   KrylovReports<Scalar> solve(const KrylovSystem<Scalar> &system, const KrylovLimits &limits = {}) {
-    return method_.monitor.solve(system, limits, [&] { method_.run_cycle(system); });
+    return control_->solve(system, limits);
   }
 
 private:
-  detail::GmresMethod<Exec, Scalar> method_;
+  using Control = detail::ErrorControl<detail::GmresMethod, Exec, Scalar>;
+  std::unique_ptr<Control> control_;
 };
 
 } // namespace graft

@@ -35,11 +35,12 @@ graft_status graft_sampler_options_set_communicator(graft_sampler_options *optio
 graft_status graft_uq_options_set_communicator(graft_uq_options *options, MPI_Comm communicator);
 
 /* As graft_sampler_options_set_communicator, for the solvers of <graft/sparse_solver.h> that are
- * made with options. All ranks of communicator then allocate, solve and free together, and get the
- * same status and message. Rank 0 alone holds the matrix, b and x, and calls the report function;
- * the others may pass NULL for those, and their other options are ignored. It deals runs of rows to
- * all ranks for CG and GMRES, and does the LU by itself. A GPU that fails during a solve gives
- * GRAFT_GPU_FAILURE on its own rank, and may leave the others waiting. Call MPI_Abort then. */
+ * made with options. All ranks of communicator then allocate, set values, solve and free together,
+ * and get the same status and message. Rank 0 alone holds the matrix, b and x, and calls the report
+ * function; the others may pass NULL for those, and their other options are ignored. It deals runs
+ * of rows to all ranks for CG and GMRES, and does the LU by itself. A GPU that fails during a solve
+ * gives GRAFT_GPU_FAILURE on its own rank, and may leave the others waiting. Call MPI_Abort then.
+ */
 graft_status graft_sparse_options_set_communicator(graft_sparse_options *options,
                                                    MPI_Comm communicator);
 
@@ -56,7 +57,7 @@ graft_status graft_sparse_options_set_communicator(graft_sparse_options *options
  *   GRAFT_NOT_FINITE        an entry is NaN or infinite
  *
  * Vectors are split as the rows are, and a rank without rows may pass NULL for them. All ranks call
- * these together: the functions here, graft_operator_apply, the three preconditioners of
+ * these together: the functions here, graft_operator_apply, the preconditioners of
  * <graft/operator.h>, graft_krylov_alloc and _solve, and whichever _free is the last to hold a. The
  * others are local. If one rank fails in such a call, all return its status and message, with two
  * exceptions:
@@ -65,7 +66,8 @@ graft_status graft_sparse_options_set_communicator(graft_sparse_options *options
  *   - A GPU that fails during a solve gives GRAFT_GPU_FAILURE on its own rank, and may leave the
  *     others waiting. Call MPI_Abort then.
  *
- * A preconditioner acts on the rank's own rows and columns. There is no transpose, and a callback
+ * Multigrid spans the ranks, and takes each rank's own near-null vectors or coordinates. The other
+ * preconditioners act on the rank's own rows and columns. There is no transpose, and a callback
  * that wraps a is not distributed. Products are complete on return even with a stream, and the
  * operator serves one thread at a time. */
 graft_status graft_operator_from_local_rows(MPI_Comm communicator, size_t rows, const int *starts,

@@ -134,16 +134,38 @@ graft_status graft_operator_block_jacobi(const graft_operator *a, graft_operator
  * pivot that cannot be inverted gives GRAFT_SINGULAR. */
 graft_status graft_operator_ilu0(const graft_operator *a, graft_operator **inverse);
 
+/* As graft_operator_block_jacobi, but *inverse applies the complete sparse factors of a, on the
+ * CPU. They can precondition any matrix near a. Gives GRAFT_INVALID_ARGUMENT in a build without
+ * SuiteSparse, GRAFT_NO_MEMORY with their size if they would not fit, and GRAFT_SINGULAR if there
+ * are none. */
+graft_status graft_operator_lu(const graft_operator *a, graft_operator **inverse);
+
 /* Makes *inverse, one V-cycle of smoothed-aggregation multigrid, on a's device, for square sparse
  * matrices like those of diffusion. Each row of a block is a field of its own, such as a component
  * of a displacement.
  *
- *   GRAFT_INVALID_ARGUMENT   a is not a sparse matrix, or has more than INT_MAX entries
+ *   GRAFT_INVALID_ARGUMENT   a is not a sparse matrix
  *   GRAFT_SHAPE_MISMATCH     a is not square
  *   GRAFT_SINGULAR           there is a zero on the diagonal
  *   GRAFT_NOT_FINITE         the set-up overflows
- *   GRAFT_NUMERICAL_FAILURE  a cannot be coarsened */
+ *   GRAFT_NUMERICAL_FAILURE  a cannot be coarsened, or has more than INT_MAX entries */
 graft_status graft_operator_multigrid(const graft_operator *a, graft_operator **inverse);
+
+/* As graft_operator_multigrid with the same a and inverse, but the coarse levels represent vectors,
+ * which a barely resists. It has a row for each of a's and 1 to 32 columns, and is copied. Each run
+ * of unknowns_per_node unknowns, from 1 to 256, is a node. Other counts give
+ * GRAFT_INVALID_ARGUMENT, rows that do not fit GRAFT_SHAPE_MISMATCH, and NaN or infinity
+ * GRAFT_NOT_FINITE. */
+graft_status graft_operator_multigrid_near_null(const graft_operator *a, size_t unknowns_per_node,
+                                                const gsl_matrix *vectors,
+                                                graft_operator **inverse);
+
+/* As graft_operator_multigrid_near_null with the same a and inverse, for the rigid-body modes of an
+ * elastic solid. coordinates has a row for each node, whose unknowns are its displacements along
+ * the 2 or 3 columns. */
+graft_status graft_operator_multigrid_coordinates(const graft_operator *a,
+                                                  const gsl_matrix *coordinates,
+                                                  graft_operator **inverse);
 
 /* The rows of a, which for a distributed operator are this rank's; 0 for NULL. */
 size_t graft_operator_rows(const graft_operator *a);
@@ -156,7 +178,7 @@ size_t graft_operator_columns(const graft_operator *a);
 size_t graft_operator_block_size(const graft_operator *a);
 
 /* y = alpha op(a) x + beta y for host vectors, with the same bits on every run. op is as for
- * graft_dgemv. Callbacks, ILU(0) and multigrid have no transpose, and a sparse matrix stores its
+ * graft_dgemv. Callbacks, factors and multigrid have no transpose, and a sparse matrix stores its
  * own at the first call that needs it.
  *
  *   GRAFT_INVALID_ARGUMENT  op is unknown or asks for a transpose that a lacks, a has the other

@@ -44,6 +44,14 @@ public:
   // Gives a list to each other rank that is named, and returns those for this one by their senders.
   using Lists = std::map<std::size_t, std::vector<std::int64_t>>;
   Lists deliver(const Lists &outgoing) const;
+  // Messages in host memory, where each send has its receive. Like sum, it does not learn of
+  // another rank's failure, and unlike the others it involves only the ranks that are named.
+  struct Message {
+    std::size_t rank;
+    void *data;
+    std::size_t bytes;
+  };
+  void exchange(const std::vector<Message> &sends, const std::vector<Message> &receives) const;
 
   // As graft_sampler_options_set_communicator and its kin in <graft/mpi.h>, but the options share
   // this connection. A sparse solver goes on after a failed attempt, so its ranks must not be

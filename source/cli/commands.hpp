@@ -22,7 +22,7 @@ struct SampleArguments {
 };
 
 struct SolveArguments {
-  std::string matrix, right_side, output, schedule;
+  std::string matrix, right_side, output, schedule, coordinates, near_null;
   std::string method, preconditioner; // empty leaves the choice to the library
   double tolerance = 1e-8;
   std::optional<std::int64_t> max_iterations, restart, block_size;

@@ -47,12 +47,20 @@ CLI::App &add_solve(CLI::App &app, SolveArguments &arguments) {
       ->transform(CLI::IsMember({"lu", "cg", "gmres"}, CLI::ignore_case));
   command.add_option("--preconditioner", arguments.preconditioner, "[each, until one converges]")
       ->transform(CLI::IsMember(preconditioners, CLI::ignore_case));
-  command.add_option("--tolerance", arguments.tolerance, "On |b - A x| / |b| [1e-8]");
+  command.add_option("--tolerance", arguments.tolerance,
+                     "On |b - A x| / |b|; the error may be 100 times it [1e-8]");
   add_whole_number(command, "--max-iterations", arguments.max_iterations, 1, INT_MAX,
                    "Of each attempt [10000]");
   add_whole_number(command, "--restart", arguments.restart, 1, 4096,
                    "The vectors that GMRES keeps [30]");
   add_whole_number(command, "--block-size", arguments.block_size, 1, 256, "[found from A]");
+  CLI::Option *coordinates =
+      command.add_option("--coordinates", arguments.coordinates,
+                         "A row for each node of an elastic solid, for multigrid");
+  command
+      .add_option("--near-null", arguments.near_null,
+                  "Vectors that A barely resists, for multigrid")
+      ->excludes(coordinates);
   command.add_option("--schedule", arguments.schedule, "Of the product, from graft tune spmv")
       ->check([](const std::string &path) { return path.empty() ? "the name is empty" : ""; });
   command.footer("Examples: graft solve A.mtx b.mtx -o x.mtx --tolerance 1e-10\n"

@@ -78,8 +78,8 @@ MatrixView<T> load(Exec &exec, Buffer<Exec, T> &buffer, MatrixView<From> from) {
   return to;
 }
 
-template <class Exec, class T>
-T *load(Exec &exec, Buffer<Exec, T> &buffer, const std::vector<T> &from) {
+template <class Exec, class T, class Allocator>
+T *load(Exec &exec, Buffer<Exec, T> &buffer, const std::vector<T, Allocator> &from) {
   return load(exec, buffer, as_row(from.data(), from.size())).data;
 }
 

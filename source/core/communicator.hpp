@@ -7,6 +7,8 @@
 
 #include "core/arrays.hpp"
 
+#include <graft/ranks.hpp>
+
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -19,11 +21,7 @@ namespace graft {
 
 class Communicator {
 public:
-  struct Message {
-    size_t rank;
-    void *data;
-    size_t bytes;
-  };
+  using Message = Ranks::Message;
 
   // The same sends, or the same receives, any number of times. They travel between start and wait.
   class Transfer {
@@ -40,10 +38,13 @@ public:
   virtual size_t size() const = 0;
   bool is_root() const { return rank() == 0; }
 
-  // These two are for inner loops, and have no roll call. So a rank that has failed must still play
-  // its part in them. Messages match within their channel, from 1 on.
+  // These three are for inner loops, and have no roll call. So a rank that has failed must still
+  // play its part in them. Messages match within their channel, from 1 on.
   virtual std::unique_ptr<Transfer> prepare(Direction direction, std::vector<Message> messages,
                                             int channel) const = 0;
+  // Starts all, and waits for all. Messages from one rank to another keep their order.
+  virtual void exchange(const std::vector<Message> &sends,
+                        const std::vector<Message> &receives) const = 0;
   // All ranks get the same bits.
   void sum_quickly(double *values, size_t count) const;
   // Whether a transfer's messages may lie in a GPU's memory.
@@ -121,10 +122,6 @@ public:
 
 private:
   struct Failure;
-
-  // Starts all, and waits for all. Messages from one rank to another keep their order.
-  virtual void exchange(const std::vector<Message> &sends,
-                        const std::vector<Message> &receives) const = 0;
 
   void call_roll(const Failure *own = nullptr) const;
   template <class T, class Combine>

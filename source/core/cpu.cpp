@@ -5,7 +5,10 @@
 
 #include <graft/error.hpp>
 
+#include <sys/mman.h>
+
 #include <future>
+#include <memory>
 #include <new>
 
 namespace graft {
@@ -72,10 +75,15 @@ int factor_in_order(double *a, int n, int leading) { // NOLINT(misc-no-recursion
 
 } // namespace
 
+// Faulting in small pages would take longer than most uses of a large array.
 void *Cpu::allocate(std::size_t bytes) {
   void *data = operator new(bytes, cache_line, std::nothrow);
   if (data == nullptr)
     throw Error(GRAFT_NO_MEMORY, "out of host memory when asking for ", bytes, " bytes");
+  constexpr std::size_t page = 4096, huge_page = std::size_t{1} << 21;
+  void *start = data;
+  if (bytes >= 2 * huge_page && std::align(page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
   return data;
 }
 
@@ -91,6 +99,16 @@ void Cpu::run_in_parts(std::size_t size, int parts,
   run(0, size / parts);
   for (std::future<void> &other : others)
     other.get();
+}
+
+void Cpu::group_by(const int *keys, std::size_t size, std::size_t key_count, int *starts,
+                   int *order) {
+  std::fill_n(starts, key_count + 1, 0);
+  for (std::size_t k = 0; k < size; ++k)
+    ++starts[keys[k]];
+  running_sum(starts, key_count + 1);
+  for (std::size_t k = size; k-- > 0;)
+    order[--starts[keys[k]]] = static_cast<int>(k);
 }
 
 void Cpu::gemv(double alpha, In a, MatrixView<const double> x, double beta, MatrixView<double> y) {

@@ -30,4 +30,9 @@ Ranks::Lists Ranks::deliver(const Lists &outgoing) const {
   return incoming;
 }
 
+void Ranks::exchange(const std::vector<Message> &sends,
+                     const std::vector<Message> &receives) const {
+  communicator_->exchange(sends, receives);
+}
+
 } // namespace graft

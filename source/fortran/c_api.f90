@@ -100,30 +100,6 @@ module graft_c_api
       integer(c_int), intent(out) :: status(*)
     end function
 
-    ! ---- <graft/sparse_solver.h>
-
-    integer(c_int) function c_sparse_solver_alloc_csr(solver, n, starts, indices, values, options) &
-        bind(c, name="graft_sparse_solver_alloc_csr")
-      import
-      type(c_ptr), intent(out) :: solver
-      integer(c_size_t), value :: n
-      integer(c_int), intent(in) :: starts(*), indices(*)
-      real(c_double), intent(in) :: values(*)
-      type(c_ptr), value :: options
-    end function
-
-    integer(c_int) function c_sparse_solver_solve(solver, b, x) &
-        bind(c, name="graft_sparse_solver_solve")
-      import
-      type(c_ptr), value :: solver
-      type(gsl_vector) :: b, x
-    end function
-
-    subroutine c_sparse_solver_free(solver) bind(c, name="graft_sparse_solver_free")
-      import
-      type(c_ptr), value :: solver
-    end subroutine
-
     ! ---- <graft/prior.h>
 
     integer(c_int) function c_prior_alloc(prior) bind(c, name="graft_prior_alloc")

@@ -2,8 +2,9 @@
 
 # The parts are joined into one source, each after those that it uses, so that a user of another
 # compiler has one file to build. The library is an archive only: its symbols are the compiler's.
-fortran_parts := obj/fortran/constants.f90 $(patsubst %,$(srcdir)/source/fortran/%.f90,c_api library \
-  errors arrays dense batches sparse priors likelihoods models samplers c_result_api results graft)
+fortran_parts := obj/fortran/constants.f90 $(patsubst %,$(srcdir)/source/fortran/%.f90,c_api \
+  library errors arrays dense batches c_sparse_api sparse priors likelihoods models samplers \
+  c_result_api results graft)
 
 # Compiles $(1) in the target's directory, where every compiler leaves its .mod files.
 compile_fortran = $(call show,FC) cd $(@D) && $(FC) $(fortran_flags) -I'$(CURDIR)/obj/fortran' \

@@ -3,8 +3,10 @@
 #include "gpu/architecture.hpp"
 #include "gpu/dense/substitution.hpp"
 
+#include <graft/detail/sparse/pattern.hpp>
 #include <graft/error.hpp>
 
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cublas_v2.h>
 #include <cusolverDn.h>
@@ -186,13 +188,40 @@ void Gpu::copy_rows(const void *from, std::size_t from_pitch, void *to, std::siz
         "a copy");
 }
 
-void Gpu::running_sum(std::uint64_t *values, std::size_t size) {
+template <class T>
+void Gpu::running_sum(T *values, std::size_t size) {
   std::size_t bytes = 0;
   const auto run = [&](void *work) {
     check(cub::DeviceScan::InclusiveSum(work, bytes, values, values, size, stream_), "a scan");
   };
   run(nullptr);
   run(work_.reserve(bytes));
+}
+
+template void Gpu::running_sum(int *, std::size_t);
+template void Gpu::running_sum(std::uint64_t *, std::size_t);
+
+void Gpu::group_by(const int *keys, std::size_t size, std::size_t key_count, int *starts,
+                   int *order) {
+  Buffer<Gpu, int> storage;
+  int *sorted = storage.reserve(2 * size), *numbers = sorted + size;
+  for_each(size, [=] __device__(std::size_t k) { numbers[k] = static_cast<int>(k); });
+  int bits = 1;
+  while (key_count >> bits != 0)
+    ++bits;
+  Buffer<Gpu, char> work;
+  std::size_t bytes = 0;
+  const auto run = [&](void *room) {
+    check(cub::DeviceRadixSort::SortPairs(room, bytes, keys, sorted, numbers, order,
+                                          static_cast<int>(size), 0, bits, stream_),
+          "a sort");
+  };
+  run(nullptr);
+  run(work.reserve(bytes));
+  for_each(key_count + 1, [=] __device__(std::size_t j) {
+    starts[j] = detail::first_not_below(sorted, 0, static_cast<int>(size), static_cast<int>(j));
+  });
+  synchronize();
 }
 
 // Cleared, because cuSOLVER reads parts before it writes them, and that would drown any fault of

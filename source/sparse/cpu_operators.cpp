@@ -8,7 +8,7 @@ namespace graft {
 template <class T>
 const OperatorMakers<T> &cpu_operators() {
   static const OperatorMakers<T> makers{make_sparse<Cpu, T>,        make_dense<Cpu, T>,
-                                        make_incomplete_lu<Cpu, T>, make_multigrid<Cpu, T>,
+                                        make_incomplete_lu<Cpu, T>, MultigridOn<Cpu, T>::make,
                                         make_callback<Cpu, T>,      make_solver<Cpu, T>,
                                         DistributedOn<Cpu, T>::make};
   return makers;

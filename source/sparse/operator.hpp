@@ -2,14 +2,18 @@
 #pragma once
 
 #include "dense/products/products.hpp"
+#include "sparse/matrix/value_order.hpp"
 #include "sparse/preconditioners/factors.hpp"
 
+#include <graft/detail/sparse/halo.hpp>
 #include <graft/krylov.h>
 #include <graft/krylov_system.hpp>
+#include <graft/multigrid_options.hpp>
 #include <graft/operator.hpp>
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 namespace graft {
 
@@ -22,9 +26,26 @@ public:
   virtual void multiply(const VectorProduct<T> &product, Where where) = 0;
 };
 
-namespace detail {
-struct Halo;
-}
+template <class T>
+struct MultigridInput {
+  SharedBsr<T> a;               // with blocks of 1
+  detail::RemotePart<T> remote; // whose values are on the host
+  MultigridOptions options;
+};
+
+// Its product is a V-cycle. The members after the first are for one process.
+template <class T>
+class MultigridOperator : public Operator<T> {
+public:
+  virtual bool is_near_inverse() const = 0;
+  virtual void multiply_by_matrix(const VectorProduct<T> &product, Where where) = 0;
+  // Both keep the aggregates. The first follows a change to the values of the input.
+  virtual graft_status update() = 0;
+  // On a GPU, from its memory. It does nothing if a value is not finite.
+  virtual std::optional<graft_status> update_from_device(const double *values,
+                                                         const ValueOrder &order, void *stream) = 0;
+  virtual void copy_values_to(T *host) = 0;
+};
 
 template <class T>
 struct RankRows {
@@ -52,6 +73,7 @@ struct SolveRequest {
   MatrixView<const T> b;
   MatrixView<T> x;
   Ranks ranks;
+  bool has_same_matrix = false, is_preconditioner_near = false; // as in KrylovSystem
 };
 
 template <class T>
@@ -81,7 +103,7 @@ struct OperatorMakers {
   Made (*sparse)(const Placement &, std::shared_ptr<const Bsr<T>>);
   Made (*dense)(const Placement &, MatrixView<const T>, Stored);
   Made (*incomplete_lu)(const Placement &, IncompleteLu<T>);
-  Made (*multigrid)(const Placement &, const Bsr<T> &);
+  std::shared_ptr<MultigridOperator<T>> (*multigrid)(const Placement &, const MultigridInput<T> &);
   Made (*callback)(const Placement &, Callback<T>);
   std::unique_ptr<KrylovSolver<T>> (*solver)(const Placement &, graft_krylov_method, size_t size,
                                              int restart);

@@ -27,6 +27,8 @@ public:
     std::exception_ptr failure;
     KrylovSystem<T> system{map_of(request.a, request, failure)};
     system.preconditioner = map_of(request.preconditioner, request, failure);
+    system.has_same_matrix = request.has_same_matrix;
+    system.is_preconditioner_near = request.is_preconditioner_near;
     if (ranks.size() > 1)
       system.complete_inner_products = [&](T *sums, size_t count) {
         if (failure)
@@ -79,7 +81,7 @@ template <class Exec, class T>
 std::unique_ptr<KrylovSolver<T>> make_solver(const Placement &placement, graft_krylov_method method,
                                              size_t size, int restart) {
   const DeviceScope<Exec> scope(placement.first_gpu());
-  const int vectors = 4 + (method == GRAFT_CG ? 0 : restart);
+  const int vectors = 8 + (method == GRAFT_CG ? 0 : restart);
   require_memory<Exec>(vectors * static_cast<double>(bytes_of<T>(size, 1)), "the solver's ",
                        vectors, " vectors");
   if (method == GRAFT_CG)

@@ -56,7 +56,7 @@ END_TEST
 START_TEST(tiles_cover_every_block_once) {
   const Random random(3);
   for (int turn = 0; turn < 50; ++turn) {
-    std::vector<std::int64_t> starts{0};
+    graft::HostArray<std::int64_t> starts{0};
     for (size_t rows = 1 + below(random, 300); rows > 0; --rows)
       starts.push_back(starts.back() +
                        static_cast<int>(below(random, below(random, 20) == 0 ? 500 : 4)));

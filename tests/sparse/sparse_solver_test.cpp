@@ -158,8 +158,8 @@ START_TEST(huge_rows_do_not_hide_the_others) {
   for (const char *method : {"lu", "cg", "gmres"}) {
     Trial trial(method);
     ASSERT_OK(trial.solve(a, a.times(expected)));
-    ASSERT_NEAR(largest_difference(trial.x, expected), 0, 1e-4);
-    ck_assert_double_le(trial.reports.back().scaled_residual, 1e-6);
+    ASSERT_NEAR(largest_difference(trial.x, expected), 0, 4e-6);
+    ck_assert_double_le(trial.reports.back().error, 1e-6);
   }
 }
 END_TEST

@@ -62,6 +62,8 @@ OperatorHandle distribute(const Ranks &ranks, size_t rows, const int *starts,
                             .distributed(made->placement, {ranks, halo, made->sparse, remote});
     made->forward = made->distributed;
     made->ranks = ranks;
+    made->remote_rows = std::make_shared<detail::RemoteRows>(halo.remote);
+    made->remote_values = remote;
     made->first_row = halo.first_row;
     made->all_rows = halo.all_rows;
     a.reset(new graft_operator{made});

@@ -1,23 +1,11 @@
 #include <graft/krylov.h>
 
-#include "api/sparse/placed_operator.hpp"
+#include "api/sparse/krylov_solver.hpp"
 #include "core/communicator.hpp"
 
-#include <optional>
 #include <utility>
 
 using namespace graft;
-
-struct graft_krylov {
-  graft_krylov_method method;
-  graft_operator a;
-  std::optional<graft_operator> preconditioner;
-  KrylovLimits limits{};
-  int restart = 30;
-  KrylovReport last{GRAFT_INCOMPLETE, 0, not_a_number};
-  // The one of a's precision, from the first solve on.
-  std::tuple<std::unique_ptr<KrylovSolver<double>>, std::unique_ptr<KrylovSolver<float>>> workers{};
-};
 
 namespace {
 
@@ -38,24 +26,31 @@ graft_krylov start(graft_krylov_method method, const SharedOperator<T> &a,
 }
 
 void report(const graft_krylov &solver) {
-  const auto [status, iterations, residual] = solver.last;
+  const KrylovReport &last = solver.last;
+  const graft_status status = last.status;
   if (status == GRAFT_NOT_FINITE)
     throw Error(status, "b, the first guess x, or a x has NaN or infinity");
   const char *cause = status == GRAFT_NOT_CONVERGED ? "reached its iteration limit"
                       : status == GRAFT_STAGNATION  ? "stagnated"
+                      : status == GRAFT_INACCURATE  ? "cannot show that x is right"
                       : status == GRAFT_BREAKDOWN
                           ? "broke down"
                           : "found the matrix or its preconditioner not positive definite";
   if (status != GRAFT_SUCCESS)
-    throw Error(status, solver.method == GRAFT_CG ? "CG " : "GMRES ", cause, " after ", iterations,
-                " iterations, at a relative residual of ", residual);
+    throw Error(status, solver.method == GRAFT_CG ? "CG " : "GMRES ", cause, " after ",
+                last.iterations, " iterations, at a relative residual of ", last.residual,
+                std::isfinite(last.error) ? detail::join(" and an estimated error of ", last.error)
+                                          : "",
+                last.is_singular ? "; the matrix is singular, or nearly so" : "");
 }
 
 // Ranks that iterated differently would wait for one another for ever.
 void require_same_settings(const graft_krylov &solver, const Communicator &ranks) {
-  const std::array<double, 4> own{1.0 * solver.method, solver.limits.tolerance,
-                                  1.0 * solver.limits.max_iterations, 1.0 * solver.restart};
-  constexpr std::array names{"method", "tolerance", "iteration limit", "restart length"};
+  const std::array<double, 5> own{1.0 * solver.method, solver.limits.tolerance,
+                                  1.0 * solver.limits.max_iterations, 1.0 * solver.restart,
+                                  solver.limits.checks_error ? 1.0 : 0.0};
+  constexpr std::array names{"method", "tolerance", "iteration limit", "restart length",
+                             "check of the error"};
   const auto roots = ranks.roots(own);
   for (size_t k = 0; k < own.size(); ++k)
     if (own[k] != roots[k])
@@ -83,6 +78,13 @@ void prepare(graft_krylov &solver, const PlacedOperator<T> &a, SolveRequest<T> &
     request.preconditioner = [](const VectorProduct<T> & /*product*/, Where /*there*/) {};
   else if (has_any)
     throw Error(GRAFT_INVALID_ARGUMENT, "it has no preconditioner, but another rank has one");
+
+  const PlacedOperator<T> *m =
+      solver.preconditioner ? solver.preconditioner->of_precision<T>("").get() : nullptr;
+  const bool is_near = m != nullptr && m->multigrid && a.sparse && m->source.lock() == a.sparse &&
+                       m->multigrid->is_near_inverse();
+  request.is_preconditioner_near = ranks.max(is_near ? 0 : 1) == 0;
+  request.has_same_matrix = ranks.max(solver.has_same_matrix && !a.is_callback ? 0 : 1) == 0;
 
   auto &worker = std::get<std::unique_ptr<KrylovSolver<T>>>(solver.workers);
   const size_t restart = std::min<size_t>(solver.restart, std::max(a.rows, a.all_rows));
@@ -113,6 +115,7 @@ graft_status solve(graft_krylov *handle, const Gsl *b, Gsl *x, Where where) {
                        request.x = left;
                        solver.last = worker.solve(request, there);
                      });
+    solver.has_same_matrix = true;
     report(solver);
   });
 }
@@ -155,7 +158,12 @@ graft_status graft_krylov_set_restart(graft_krylov *solver, size_t length) {
     const int restart = checked_restart(length);
     if (std::exchange(require("solver", solver).restart, restart) != restart)
       solver->workers = {};
+    solver->has_same_matrix = false;
   });
+}
+
+graft_status graft_krylov_set_error_check(graft_krylov *solver, int is_on) {
+  return guard([&] { require("solver", solver).limits.checks_error = is_on != 0; });
 }
 
 graft_status graft_krylov_solve(graft_krylov *solver, const gsl_vector *b, gsl_vector *x) {
@@ -179,6 +187,14 @@ graft_status graft_krylov_solve_float_device(graft_krylov *solver, const gsl_vec
 
 size_t graft_krylov_iterations(const graft_krylov *solver) {
   return solver != nullptr ? solver->last.iterations : 0;
+}
+
+double graft_krylov_error(const graft_krylov *solver) {
+  return solver != nullptr ? solver->last.error : not_a_number;
+}
+
+int graft_krylov_is_singular(const graft_krylov *solver) {
+  return solver != nullptr && solver->last.is_singular ? 1 : 0;
 }
 
 double graft_krylov_residual(const graft_krylov *solver) {

@@ -35,6 +35,7 @@ graft_status from_callback(size_t n, int (*apply)(const T *, T *, void *, void *
     const auto made = start_operator<T>(checked_count("n", n, 1), n,
                                         place == MemorySpace::device ? std::vector{current_gpu()}
                                                                      : std::vector<int>{});
+    made->is_callback = true;
     made->forward =
         makers_for<T>(made->placement)
             .callback(made->placement, [=](const T *x, T *y, void *stream) {

@@ -1,33 +1,55 @@
 #include "api/sparse/placed_backend.hpp"
 
 #include "api/dense/routing.hpp"
-#include "api/sparse/preconditioners.hpp"
 #include "api/sparse/sparse_arguments.hpp"
 
 namespace graft {
 namespace {
 
-void check(graft_status status) {
-  if (status != GRAFT_SUCCESS)
-    throw Error(status, graft_last_error());
-}
+// A as its multigrid holds it.
+class MatrixOfMultigrid final : public Operator<double> {
+public:
+  explicit MatrixOfMultigrid(std::shared_ptr<MultigridOperator<double>> multigrid)
+      : multigrid_(std::move(multigrid)) {}
+
+  void multiply(const VectorProduct<double> &product, Where where) override {
+    multigrid_->multiply_by_matrix(product, where);
+  }
+
+private:
+  std::shared_ptr<MultigridOperator<double>> multigrid_;
+};
 
 } // namespace
+
+bool PlacedBackend::is_whole() const {
+  return options_.ranks.size() == 1 && !options_.settings.has_schedule;
+}
+
+const Bsr<double> &PlacedBackend::matrix() {
+  if (is_host_behind_)
+    multigrid_->multigrid->copy_values_to(a_->values.data());
+  is_host_behind_ = false;
+  return *a_;
+}
 
 void PlacedBackend::place() {
   if (placed_)
     return;
   const Ranks &ranks = options_.ranks;
+  const sparse::Settings &settings = options_.settings;
   graft_product_options blocks;
-  blocks.block_size = options_.settings.block_size;
+  blocks.block_size = settings.node_size > 0 ? settings.node_size : settings.block_size;
+  const CsrView<double> a = matrix().rows_view();
   OperatorHandle made;
   ranks.together([&] {
-    if (ranks.size() == 1 && !options_.settings.has_schedule)
-      made.reset(new graft_operator{place_sparse(blocks_of(a_.view(), &blocks), &blocks)});
+    if (!is_whole())
+      made = operator_from_root(ranks, a.rows, a.starts, a.indices, a.values, &blocks);
+    else if (const int block = block_size_for(a, &blocks); block > 1)
+      made.reset(new graft_operator{place_sparse(to_bsr(a, block, thread_share()), &blocks)});
     else
-      made = operator_from_root(ranks, a_.rows, a_.starts.data(), a_.indices.data(),
-                                a_.values.data(), &blocks);
-    if (options_.settings.has_schedule)
+      made.reset(new graft_operator{place_sparse<double>(a_, &blocks)});
+    if (settings.has_schedule)
       load_schedule(*made, options_.schedule.c_str());
     rows_ = ranks.communicator().gather(graft_operator_rows(made.get()));
   });
@@ -36,50 +58,168 @@ void PlacedBackend::place() {
 
 void PlacedBackend::solve_dense(const System &system) { solve_from_host(system); }
 
-void PlacedBackend::set_up(const sparse::Attempt &attempt) {
-  if (prepared_ == attempt)
-    return;
-  place();
+double PlacedBackend::iteration_speed() const {
+  constexpr double of_gpu = 50;
+  const size_t ranks = options_.ranks.size(), entries = a_->indices.size() / ranks;
+  const bool is_on_gpu = entries > 1'000'000 && !choose_gpus(nullptr, true).empty();
+  return static_cast<double>(ranks) * (is_on_gpu ? of_gpu : 1);
+}
+
+void PlacedBackend::forget_set_up() {
+  matrix();
   prepared_.reset();
   krylov_.reset();
-  options_.ranks.together([&] {
-    const std::optional<graft_operator> inverse =
-        make_preconditioner(attempt.preconditioner, *placed_);
-    graft_krylov *made = nullptr;
-    check(graft_krylov_alloc(&made, attempt.method == sparse::Method::cg ? GRAFT_CG : GRAFT_GMRES,
-                             placed_.get(), inverse ? &*inverse : nullptr));
-    krylov_.reset(made);
-    check(graft_krylov_set_restart(made, options_.settings.restart));
-  });
+  multigrid_.reset();
+}
+
+NearNull PlacedBackend::own_near_null() const {
+  const Communicator &ranks = options_.ranks.communicator();
+  const NearNull &all = options_.near_null;
+  NearNull own{options_.settings.node_size, ranks.roots(all.count)};
+  own.vectors.resize(rows_[ranks.rank()] * own.count);
+  if (own.count > 0)
+    ranks.deal({all.vectors.data(), rows(), own.count},
+               {std::accumulate(rows_.begin(), rows_.end(), size_t{0})},
+               {own.vectors.data(), rows_[ranks.rank()], own.count}, rows_);
+  return own;
+}
+
+// A needs no format of its own for so few products.
+void PlacedBackend::set_up_whole_multigrid(graft_krylov_method method) {
+  const auto a = start_operator<double>(
+      rows(), rows(), choose_gpus(nullptr, gpu_is_faster::to_keep(a_->indices.size())));
+  a->sparse = a_;
+  if (!multigrid_) {
+    NearNull fields{options_.settings.block_size};
+    if (options_.near_null.count == 0 && fields.fields == 0)
+      fields.fields = detect_block_size(a_->rows_view(), 3000);
+    multigrid_ = row_of(sparse::Preconditioner::multigrid)
+                     .make(*a, options_.near_null.count > 0 ? options_.near_null : fields);
+    fresh_iterations_ = 0;
+    have_aggregates_aged_ = false;
+  }
+  a->placement = multigrid_->placement;
+  a->forward = std::make_shared<MatrixOfMultigrid>(multigrid_->multigrid);
+  krylov_ = {method, {a}, graft_operator{multigrid_}};
+}
+
+void PlacedBackend::set_up(const sparse::Attempt &attempt) {
+  if (prepared_ && prepared_->is_like(attempt))
+    return;
+  const graft_krylov_method method = attempt.method == sparse::Method::cg ? GRAFT_CG : GRAFT_GMRES;
+  prepared_.reset();
+  krylov_.reset();
+  if (is_whole() && attempt.preconditioner == sparse::Preconditioner::multigrid) {
+    placed_.reset();
+    set_up_whole_multigrid(method);
+  } else {
+    forget_set_up();
+    place();
+    options_.ranks.together([&] {
+      std::optional<graft_operator> inverse;
+      if (const auto make = row_of(attempt.preconditioner).make)
+        inverse = {make(*placed_->of_precision<double>("a"), own_near_null())};
+      krylov_ = {method, *placed_, inverse};
+    });
+  }
+  krylov_->restart = options_.settings.restart;
   prepared_ = attempt;
 }
 
-KrylovReport PlacedBackend::iterate(std::vector<double> &b, KrylovLimits limits) {
+KrylovReport PlacedBackend::iterate_own(ConstMatrix b, Matrix x) {
+  const gsl_vector right{b.rows, b.stride, const_cast<double *>(b.data), nullptr, 0};
+  gsl_vector left{x.rows, x.stride, x.data, nullptr, 0};
+  share_steps(thread_share(), x.rows, x.rows, [&](size_t first, size_t last) {
+    for (size_t i = first; i < last; ++i)
+      x(i, 0) = 0;
+  });
+  const graft_status status = graft_krylov_solve(&*krylov_, &right, &left);
+  if (status != krylov_->last.status || status == GRAFT_NOT_FINITE)
+    throw Error(status, graft_last_error());
+  return krylov_->last;
+}
+
+KrylovReport PlacedBackend::iterate(ConstMatrix b, Matrix x, KrylovLimits limits) {
+  krylov_->limits = limits;
+  if (is_whole()) {
+    const KrylovReport report = iterate_own(b, x);
+    fresh_iterations_ = fresh_iterations_ > 0 ? fresh_iterations_ : report.iterations;
+    have_aggregates_aged_ = report.iterations > 2 * fresh_iterations_ + 5;
+    return report;
+  }
   const Communicator &ranks = options_.ranks.communicator();
-  const size_t rows = rows_[ranks.rank()];
-  std::vector<size_t> all_rows;
-  std::vector<double> own_b, own_x;
+  const size_t own = rows_[ranks.rank()];
+  std::vector<size_t> all;
+  std::vector<double> whole, own_b, own_x;
   ranks.together([&] {
-    check(graft_krylov_set_tolerance(krylov_.get(), limits.tolerance));
-    check(graft_krylov_set_max_iterations(krylov_.get(), limits.max_iterations));
-    all_rows = {std::accumulate(rows_.begin(), rows_.end(), size_t{0})};
-    own_b.resize(rows);
-    own_x.resize(rows);
-    ranks.deal(as_column(b.data(), b.size()), all_rows, as_column(own_b.data(), rows), rows_);
+    Cpu cpu;
+    all = {std::accumulate(rows_.begin(), rows_.end(), size_t{0})};
+    whole = to_host(cpu, b);
+    own_b = own_x = std::vector<double>(own);
+    ranks.deal(as_column(whole.data(), b.rows), all, as_column(own_b.data(), own), rows_);
   });
   // Outside together(): a rank whose GPU fails leaves the iteration alone, and must not wait for
   // the others.
-  const gsl_vector right{rows, 1, own_b.data(), nullptr, 0};
-  gsl_vector left{rows, 1, own_x.data(), nullptr, 0};
-  const graft_status status = graft_krylov_solve(krylov_.get(), &right, &left);
-  if (status != GRAFT_NOT_CONVERGED && status != GRAFT_STAGNATION && status != GRAFT_BREAKDOWN &&
-      status != GRAFT_NOT_POSITIVE_DEFINITE)
-    check(status);
+  const KrylovReport report =
+      iterate_own(as_column(own_b.data(), own), as_column(own_x.data(), own));
   ranks.together([&] {
-    ranks.deal(as_column(own_x.data(), rows), rows_, as_column(b.data(), b.size()), all_rows);
+    ranks.deal(as_column(own_x.data(), own), rows_, as_column(whole.data(), b.rows), all);
+    Cpu().copy(as_column(whole.data(), b.rows), x);
   });
-  return {status, static_cast<int>(graft_krylov_iterations(krylov_.get())),
-          graft_krylov_residual(krylov_.get())};
+  return report;
+}
+
+void PlacedBackend::store_values(const double *values) {
+  const ValueSources sum = order_.view();
+  Bsr<double> &a = *a_;
+  share_steps(thread_share(), a.rows, a.indices.size(), [&](size_t first, size_t last) {
+    for (std::int64_t k = a.starts[first], end = a.starts[last]; k < end; ++k)
+      if (const double value = sum(values, k); !std::isfinite(value)) {
+        const size_t row =
+            std::upper_bound(a.starts.begin(), a.starts.end(), k) - a.starts.begin() - 1;
+        throw not_finite("the matrix", value, row * a.columns + a.indices[k], a.columns);
+      }
+  });
+  share_steps(thread_share(), a.indices.size(), a.indices.size(), [&](size_t first, size_t last) {
+    for (size_t k = first; k < last; ++k)
+      a.values.data()[k] = sum(values, k);
+  });
+  is_host_behind_ = false;
+}
+
+void PlacedBackend::take_values(const double *values, Where where) {
+  const bool was_near = multigrid_ && multigrid_->multigrid->is_near_inverse();
+  std::optional<graft_status> status; // of multigrid's update
+  sparse::on_root(options_.ranks.communicator(), [&] {
+    if (find_order_)
+      order_ = find_order_(*a_);
+    find_order_ = nullptr;
+    const size_t count = order_.is_kept() ? a_->indices.size() : order_.sources.size();
+    if (count > 0)
+      require("values", values);
+    if (where.place == MemorySpace::host)
+      return store_values(values);
+    require_reachable(multigrid_ ? multigrid_->placement : Placement{}, where);
+    if (multigrid_ && !multigrid_->placement.gpus.empty())
+      status = multigrid_->multigrid->update_from_device(values, order_, where.stream);
+    if (status) {
+      is_host_behind_ = true;
+      return;
+    }
+    HostArray<double> copy(count);
+    gpu_platform()->copy(as_row(reinterpret_cast<const char *>(values), count * sizeof(double)),
+                         as_row(reinterpret_cast<char *>(copy.data()), count * sizeof(double)),
+                         where.stream);
+    store_values(copy.data());
+  });
+  placed_.reset();
+  if (multigrid_ && !status && !have_aggregates_aged_)
+    status = multigrid_->multigrid->update();
+  if (status != GRAFT_SUCCESS || have_aggregates_aged_ ||
+      (was_near && !multigrid_->multigrid->is_near_inverse()))
+    forget_set_up();
+  else if (krylov_)
+    krylov_->has_same_matrix = false;
 }
 
 } // namespace graft

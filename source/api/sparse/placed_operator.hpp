@@ -73,10 +73,16 @@ public:
   std::shared_ptr<Operator<T>> forward;
   std::shared_ptr<const Bsr<T>> sparse; // on the host, for preconditioners and the transpose
   bool is_dense = false;
+  bool is_callback = false; // whose products may change from one solve to the next
+  // If it is a V-cycle, and the matrix that it was made from.
+  std::shared_ptr<MultigridOperator<T>> multigrid;
+  std::weak_ptr<const Bsr<T>> source;
   // If it is distributed, rows and columns count this rank's, and sparse is the block where they
   // meet.
   Ranks ranks;
   std::shared_ptr<DistributedOperator<T>> distributed;
+  std::shared_ptr<const detail::RemoteRows> remote_rows;
+  std::vector<T> remote_values;
   size_t first_row = 0, all_rows = 0;
 
   void abstain() const {
@@ -99,7 +105,8 @@ public:
 private:
   Operator<T> &transposed() const {
     if (!sparse)
-      throw Error(GRAFT_INVALID_ARGUMENT, "a callback, an ILU(0) or multigrid has no transpose");
+      throw Error(GRAFT_INVALID_ARGUMENT,
+                  "a callback, an ILU(0), an LU or multigrid has no transpose");
     const std::lock_guard lock(mutex_);
     if (!transposed_)
       transposed_ = makers_for<T>(placement).sparse(
@@ -125,19 +132,24 @@ std::shared_ptr<PlacedOperator<T>> start_operator(size_t rows, size_t columns,
 }
 
 template <class T>
-SharedOperator<T> sparse_on(std::vector<int> gpus, Bsr<T> matrix) {
-  const auto made = start_operator<T>(matrix.rows, matrix.columns, std::move(gpus));
-  made->sparse = std::make_shared<Bsr<T>>(std::move(matrix));
+SharedOperator<T> sparse_on(std::vector<int> gpus, SharedBsr<T> matrix) {
+  const auto made = start_operator<T>(matrix->rows, matrix->columns, std::move(gpus));
+  made->sparse = std::move(matrix);
   made->forward = makers_for<T>(made->placement).sparse(made->placement, made->sparse);
   return made;
 }
 
 // On the GPUs that the options name, or else where its products are faster.
 template <class T>
-SharedOperator<T> place_sparse(Bsr<T> matrix, const graft_product_options *options) {
+SharedOperator<T> place_sparse(SharedBsr<T> matrix, const graft_product_options *options) {
   std::vector<int> gpus =
-      choose_gpus(options, gpu_is_faster::to_keep(matrix.indices.size() * matrix.block_area()));
+      choose_gpus(options, gpu_is_faster::to_keep(matrix->indices.size() * matrix->block_area()));
   return sparse_on(std::move(gpus), std::move(matrix));
+}
+
+template <class T>
+SharedOperator<T> place_sparse(Bsr<T> matrix, const graft_product_options *options) {
+  return place_sparse<T>(std::make_shared<Bsr<T>>(std::move(matrix)), options);
 }
 
 } // namespace graft

@@ -6,18 +6,25 @@
 
 namespace graft {
 
+// What multigrid is told of the unknowns. With no fields, those of a's blocks are tried.
+struct NearNull {
+  int fields = 0;
+  size_t count = 0;
+  std::vector<double> vectors{}; // a row for each unknown
+
+  // These two check a caller's arguments.
+  static NearNull given(size_t unknowns_per_node, const gsl_matrix *vectors);
+  static NearNull of_rigid_body(const gsl_matrix *coordinates);
+};
+
 struct PreconditionerRow {
   const char *name;
-  // From a matrix, and its first GPU or no GPU. It is null for no preconditioner.
-  SharedOperator<double> (*make)(const Bsr<double> &a, std::vector<int> gpus);
+  // Null for no preconditioner. All ranks call it together.
+  SharedOperator<double> (*make)(const PlacedOperator<double> &a, const NearNull &near_null);
 };
 
 // Null after the last.
 const PreconditionerRow *preconditioner_row(size_t index);
 const PreconditionerRow &row_of(sparse::Preconditioner kind);
-
-// Of this rank's rows and columns.
-std::optional<graft_operator> make_preconditioner(sparse::Preconditioner kind,
-                                                  const graft_operator &a);
 
 } // namespace graft

@@ -31,8 +31,10 @@ template <class Start>
 void require_compressed(size_t lines, size_t width, const Start *starts, const int *indices,
                         const void *values) {
   require_starts(lines, starts, "indices", indices, values);
-  for (Start k = 0; k < starts[lines]; ++k)
-    require_index("index", k, indices[k], width);
+  share_steps(thread_share(), starts[lines], starts[lines], [&](size_t first, size_t last) {
+    for (size_t k = first; k < last; ++k)
+      require_index("index", static_cast<std::int64_t>(k), indices[k], width);
+  });
 }
 
 template <class T>
@@ -46,12 +48,15 @@ Bsr<T> blocks_of(const CsrView<T> &csr, const graft_product_options *options) {
   return to_bsr(csr, block_size_for(csr, options), thread_share());
 }
 
-template <class T>
-Bsr<T> blocks_of_csr(size_t rows, size_t columns, const int *starts, const int *indices,
+template <class T, class Start>
+Bsr<T> blocks_of_csr(size_t rows, size_t columns, const Start *starts, const int *indices,
                      const T *values, const graft_product_options *options) {
   require_shape(rows, columns);
   require_compressed(rows, columns, starts, indices, values);
-  const std::vector<std::int64_t> wide(starts, starts + rows + 1);
+  HostArray<std::int64_t> wide(rows + 1);
+  share_steps(thread_share(), rows + 1, rows, [&](size_t first, size_t last) {
+    std::copy(starts + first, starts + last, wide.data() + first);
+  });
   return blocks_of<T>({rows, columns, wide.data(), indices, values}, options);
 }
 
@@ -64,22 +69,9 @@ Bsr<T> blocks_of_bsr(size_t rows, size_t columns, size_t block, const std::int64
   return copy_blocks<T>({rows, columns, starts, indices, values}, shape.block, thread_share());
 }
 
-template <class T, class Start>
-Csr<T> rows_of_csr(size_t rows, size_t columns, const Start *starts, const int *indices,
-                   const T *values) {
-  require_shape(rows, columns);
-  require_compressed(rows, columns, starts, indices, values);
-  return {rows,
-          columns,
-          {starts, starts + rows + 1},
-          {indices, indices + starts[rows]},
-          {values, values + starts[rows]}};
-}
-
+// Of triplets or compressed columns.
 template <class T, class Gsl>
 Csr<T> rows_of_spmatrix(const Gsl &m) {
-  if (GSL_SPMATRIX_ISCSR(&m))
-    return rows_of_csr(m.size1, m.size2, m.p, m.i, m.data);
   require_shape(m.size1, m.size2);
   const bool is_by_columns = GSL_SPMATRIX_ISCSC(&m);
   if (is_by_columns)

@@ -1,7 +1,5 @@
 #include "api/sparse/sparse_options.hpp"
 
-#include "api/sparse/preconditioners.hpp"
-
 using namespace graft;
 
 namespace {
@@ -33,11 +31,14 @@ graft_status change_settings(graft_sparse_options *options, Change change) {
 } // namespace
 
 const char *graft::name_of(sparse::Method method) {
-  return method_name(static_cast<size_t>(method));
+  return method == sparse::Method::dense_lu ? "lu" : method_name(static_cast<size_t>(method));
 }
 
 graft_status graft_sparse_options_alloc(graft_sparse_options **options) {
-  return guard([&] { hand_over("options", options, [] { return graft_sparse_options{}; }); });
+  return guard([&] {
+    require("options", options) = nullptr;
+    *options = new graft_sparse_options;
+  });
 }
 
 void graft_sparse_options_free(graft_sparse_options *options) { delete options; }
@@ -92,6 +93,24 @@ graft_status graft_sparse_options_set_restart(graft_sparse_options *options, siz
 graft_status graft_sparse_options_set_block_size(graft_sparse_options *options, size_t size) {
   return change_settings(options, [&](sparse::Settings &settings) {
     settings.block_size = size == 0 ? 0 : checked_block_size(size);
+  });
+}
+
+graft_status graft_sparse_options_set_near_null(graft_sparse_options *options,
+                                                size_t unknowns_per_node,
+                                                const gsl_matrix *vectors) {
+  return change_settings(options, [&](sparse::Settings &settings) {
+    options->near_null =
+        vectors != nullptr ? NearNull::given(unknowns_per_node, vectors) : NearNull{};
+    settings.node_size = options->near_null.fields;
+  });
+}
+
+graft_status graft_sparse_options_set_coordinates(graft_sparse_options *options,
+                                                  const gsl_matrix *coordinates) {
+  return change_settings(options, [&](sparse::Settings &settings) {
+    options->near_null = coordinates != nullptr ? NearNull::of_rigid_body(coordinates) : NearNull{};
+    settings.node_size = options->near_null.fields;
   });
 }
 

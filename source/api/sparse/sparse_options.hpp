@@ -1,7 +1,7 @@
 // What a graft_sparse_options holds.
 #pragma once
 
-#include "sparse/solve/plan.hpp"
+#include "api/sparse/preconditioners.hpp"
 
 #include <graft/ranks.hpp>
 #include <graft/sparse_solver.h>
@@ -11,6 +11,7 @@
 struct graft_sparse_options {
   graft::sparse::Settings settings;
   std::string schedule;
+  graft::NearNull near_null;
   graft_sparse_report_fn report = nullptr;
   void *report_data = nullptr;
   graft::Ranks ranks;

@@ -33,6 +33,30 @@ void print_attempt(const graft_sparse_attempt *attempt, void * /*data*/) {
   std::fflush(stdout);
 }
 
+gsl_matrix view_of(io::Array &a) {
+  return {a.rows, a.columns, a.columns, a.values.data(), nullptr, 0};
+}
+
+// A node has the unknowns of a block.
+void read_near_null(const SolveArguments &arguments, size_t unknowns,
+                    graft_sparse_options *options) {
+  const bool has_coordinates = !arguments.coordinates.empty();
+  const std::string &path = has_coordinates ? arguments.coordinates : arguments.near_null;
+  if (path.empty())
+    return;
+  io::Array array = io::read_array(path);
+  if (!has_coordinates && array.rows == 1)
+    std::swap(array.rows, array.columns);
+  const gsl_matrix view = view_of(array);
+  if ((has_coordinates ? graft_sparse_options_set_coordinates(options, &view)
+                       : graft_sparse_options_set_near_null(
+                             options, arguments.block_size.value_or(1), &view)) != GRAFT_SUCCESS)
+    throw io::input_error({path}, graft_last_error());
+  if ((has_coordinates ? array.values.size() : array.rows) != unknowns)
+    throw io::input_error({path}, "it is ", array.rows, " x ", array.columns, ", but ",
+                          arguments.matrix, " has ", unknowns, " rows");
+}
+
 io::Handle<graft_sparse_options> options_from(const SolveArguments &arguments) {
   const auto or_null = [](const std::string &text) {
     return text.empty() ? nullptr : text.c_str();
@@ -77,6 +101,8 @@ LinearSystem read_system(const SolveArguments &arguments) {
 io::Handle<graft_sparse_solver> make_solver(const Csr<double> &a, const SolveArguments &arguments,
                                             const Job &job) {
   const auto options = options_from(arguments);
+  if (job.ranks().is_root())
+    read_near_null(arguments, a.rows, options.get());
   job.connect_anew().attach_to(options.get());
   graft_sparse_solver *solver = nullptr;
   const graft_status status = graft_sparse_solver_alloc_csr64(
@@ -102,9 +128,10 @@ ExitStatus solve(const SolveArguments &arguments, const Job &job) {
   std::optional<OutputFile> file;
   LinearSystem system;
   if (job.ranks().is_root()) {
-    target =
-        output_target(arguments.output,
-                      {arguments.matrix, arguments.right_side, arguments.schedule}, "the solution");
+    target = output_target(arguments.output,
+                           {arguments.matrix, arguments.right_side, arguments.schedule,
+                            arguments.coordinates, arguments.near_null},
+                           "the solution");
     file.emplace(target);
     system = read_system(arguments);
     require_own_kind(target, solution_kind, arguments.force);
@@ -113,7 +140,7 @@ ExitStatus solve(const SolveArguments &arguments, const Job &job) {
   system.a = {};
 
   io::Array &x = system.b;
-  gsl_matrix sides{x.rows, x.columns, x.columns, x.values.data(), nullptr, 0};
+  gsl_matrix sides = view_of(x);
   const graft_status status = graft_sparse_solver_solve_many(solver.get(), &sides, &sides);
   const std::string cause = graft_last_error();
   if (status == GRAFT_GPU_FAILURE && job.ranks().size() > 1)

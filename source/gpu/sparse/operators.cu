@@ -5,6 +5,21 @@
 #include "sparse/solver_on.hpp"
 
 namespace graft {
+
+template <>
+struct BulkCopy<Gpu> {
+  void operator()(Gpu &gpu, const void *from, void *to, size_t bytes, int threads) {
+    constexpr size_t width = 4096;
+    const size_t rows = bytes / (width * sizeof(double)), done = rows * width * sizeof(double);
+    gpu.copy(as_row(static_cast<const char *>(from) + done, bytes - done),
+             as_row(static_cast<char *>(to) + done, bytes - done));
+    staging.copy(gpu, {static_cast<const double *>(from), rows, width},
+                 {static_cast<double *>(to), rows, width}, threads);
+  }
+
+  Staging staging;
+};
+
 namespace {
 
 template <class T>
@@ -30,8 +45,8 @@ std::shared_ptr<Operator<T>> place_dense(const Placement &placement, MatrixView<
 template <class T>
 const OperatorMakers<T> &gpu_operators() {
   static const OperatorMakers<T> makers{
-      place_sparse<T>,        place_dense<T>,        make_incomplete_lu<Gpu, T>,
-      make_multigrid<Gpu, T>, make_callback<Gpu, T>, make_solver<Gpu, T>,
+      place_sparse<T>,           place_dense<T>,        make_incomplete_lu<Gpu, T>,
+      MultigridOn<Gpu, T>::make, make_callback<Gpu, T>, make_solver<Gpu, T>,
       make_distributed<T>};
   return makers;
 }

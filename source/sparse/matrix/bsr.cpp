@@ -2,6 +2,9 @@
 
 #include "core/arrays.hpp"
 
+#include <atomic>
+#include <optional>
+
 namespace graft {
 namespace {
 
@@ -48,11 +51,58 @@ double bytes_per_entry(const CsrView<T> &csr, int block, size_t spacing) {
   return entries > 0 ? static_cast<double>(bytes) / static_cast<double>(entries) : infinity;
 }
 
+// Returns false if a column comes twice.
+template <class T>
+bool sort_row(Bsr<T> &a, size_t row, std::vector<std::pair<int, T>> &pairs) {
+  int *first = a.indices.data() + a.starts[row], *last = a.indices.data() + a.starts[row + 1];
+  if (std::adjacent_find(first, last, std::greater_equal<>()) == last)
+    return true;
+  T *values = a.block_at(a.starts[row]);
+  pairs.resize(last - first);
+  std::transform(first, last, values, pairs.begin(),
+                 [](int j, T value) { return std::pair(j, value); });
+  std::sort(pairs.begin(), pairs.end(),
+            [](const auto &p, const auto &q) { return p.first < q.first; });
+  for (size_t k = 0; k < pairs.size(); ++k)
+    std::tie(first[k], values[k]) = pairs[k];
+  return std::adjacent_find(first, last) == last;
+}
+
+// The common case, in which each entry keeps its row's place. There is none if some must be summed.
+template <class T>
+std::optional<Bsr<T>> copy_rows(const CsrView<T> &csr, int threads) {
+  const int64_t origin = csr.starts[0], entries = csr.starts[csr.rows] - origin;
+  require_memory<Cpu>(static_cast<double>(entries) * (sizeof(T) + sizeof(int)), entries,
+                      " blocks of size 1");
+  Bsr<T> a{{csr.rows, csr.columns, 1}, HostArray<int64_t>(csr.rows + 1), HostArray<int>(entries)};
+  a.values.reserve(entries);
+  share_steps(threads, csr.rows + 1, csr.rows, [&](size_t first, size_t last) {
+    std::transform(csr.starts + first, csr.starts + last, a.starts.data() + first,
+                   [=](int64_t start) { return start - origin; });
+  });
+  std::atomic<bool> has_repeats{false};
+  share_steps(threads, csr.rows, entries, [&](size_t first, size_t last) {
+    std::vector<std::pair<int, T>> pairs;
+    // By pieces that stay in cache.
+    for (size_t top = first, bottom = 0; top < last && !has_repeats; top = bottom) {
+      bottom = std::min(top + 1024, last);
+      const int64_t start = a.starts[top], size = a.starts[bottom] - start;
+      std::copy_n(csr.indices + origin + start, size, a.indices.data() + start);
+      std::copy_n(csr.values + origin + start, size, a.block_at(start));
+      for (size_t row = top; row < bottom; ++row) {
+        if (!sort_row(a, row, pairs))
+          has_repeats = true;
+        require_finite_row(a, row);
+      }
+    }
+  });
+  return has_repeats ? std::nullopt : std::optional(std::move(a));
+}
+
 } // namespace
 
 template <class T>
-int detect_block_size(const CsrView<T> &csr) {
-  constexpr size_t sampled_entries = 100000;
+int detect_block_size(const CsrView<T> &csr, size_t sampled_entries) {
   const auto entries = static_cast<size_t>(csr.starts[csr.rows] - csr.starts[0]);
   size_t used_rows = 0;
   for (size_t i = 0; i < csr.rows; ++i)
@@ -73,6 +123,8 @@ int detect_block_size(const CsrView<T> &csr) {
 
 template <class T>
 Bsr<T> to_bsr(const CsrView<T> &csr, int block, int threads) {
+  if (std::optional<Bsr<T>> a = block == 1 ? copy_rows(csr, threads) : std::nullopt)
+    return std::move(*a);
   return assemble<T>(
       {csr.rows, csr.columns, block}, threads,
       [&](size_t row, auto add) {
@@ -135,8 +187,8 @@ Bsr<T> transpose(const Bsr<T> &a, int threads) {
       });
 }
 
-template int detect_block_size(const CsrView<float> &);
-template int detect_block_size(const CsrView<double> &);
+template int detect_block_size(const CsrView<float> &, size_t);
+template int detect_block_size(const CsrView<double> &, size_t);
 template Bsr<float> to_bsr(const CsrView<float> &, int, int);
 template Bsr<double> to_bsr(const CsrView<double> &, int, int);
 template Bsr<float> copy_blocks(const CsrView<float> &, int, int);

@@ -1,7 +1,9 @@
-// A block-sparse matrix on the host, and the ways to make one.
+// The library's sparse matrix, and the ways to make one. With blocks of 1 it is compressed rows,
+// which multigrid and the direct solver read in place.
 #pragma once
 
 #include "sparse/matrix/csr.hpp"
+#include "sparse/matrix/host_array.hpp"
 
 #include <graft/buffer.hpp>
 #include <graft/cpu.hpp>
@@ -25,11 +27,16 @@ struct BsrShape {
 // row, and hold zeros beyond the matrix's edge.
 template <class T>
 struct Bsr : BsrShape {
-  std::vector<std::int64_t> starts{};
-  std::vector<int> indices{};
+  HostArray<std::int64_t> starts{};
+  HostArray<int> indices{};
   Buffer<Cpu, T> values{};
 
   T *block_at(std::int64_t k) const { return values.data() + k * block_area(); }
+
+  // For blocks of 1.
+  CsrView<T> rows_view() const {
+    return {rows, columns, starts.data(), indices.data(), values.data()};
+  }
 
   // The number of the row's first block in this column or right of it.
   std::int64_t find(std::size_t block_row, int block_column) const {
@@ -38,6 +45,9 @@ struct Bsr : BsrShape {
            indices.begin();
   }
 };
+
+template <class T>
+using SharedBsr = std::shared_ptr<const Bsr<T>>;
 
 // list(block_row, add) calls add(block_column) for the row's blocks, in any order and with repeats.
 // fill(a, block_row) then adds to their values, which are zero. Both run in several threads.
@@ -54,13 +64,14 @@ Bsr<T> assemble(BsrShape shape, int threads, List list, Fill fill) {
           if (found.empty() || found.back() != column)
             found.push_back(column);
         });
-        std::sort(found.begin(), found.end());
+        if (!std::is_sorted(found.begin(), found.end()))
+          std::sort(found.begin(), found.end());
         found.erase(std::unique(found.begin(), found.end()), found.end());
         visit(row, found);
       }
     });
   };
-  Bsr<T> a{shape, std::vector<std::int64_t>(rows + 1)};
+  Bsr<T> a{shape, HostArray<std::int64_t>(rows + 1, 0)};
   for_each_row([&](std::size_t row, const std::vector<int> &found) {
     a.starts[row + 1] = static_cast<std::int64_t>(found.size());
   });
@@ -96,7 +107,7 @@ Bsr<T> select_blocks(const Bsr<T> &a, BsrShape shape, int threads, Source source
 
 // The size that stores the fewest bytes, judged from evenly spaced rows if there are many.
 template <class T>
-int detect_block_size(const CsrView<T> &csr);
+int detect_block_size(const CsrView<T> &csr, std::size_t sampled_entries = 100000);
 
 // These two refuse an entry that is not finite. Their indices have been checked.
 template <class T>
@@ -104,6 +115,27 @@ Bsr<T> to_bsr(const CsrView<T> &csr, int block, int threads);
 // Here the view's values are row-major blocks, which its starts and indices count.
 template <class T>
 Bsr<T> copy_blocks(const CsrView<T> &blocks, int block, int threads);
+
+// With blocks of 1, and without the zeros that filled the larger ones, except on the diagonal.
+template <class To, class T>
+Bsr<To> unblock(const Bsr<T> &a, int threads) {
+  const auto size = static_cast<std::size_t>(a.block);
+  const auto for_each_entry = [&](std::size_t i, auto visit) {
+    for (std::int64_t k = a.starts[i / size]; k < a.starts[i / size + 1]; ++k) {
+      const T *row = a.block_at(k) + i % size;
+      for (std::size_t j = 0, column = a.indices[k] * size; j < size; ++j, ++column)
+        if (row[j * size] != 0 || column == i)
+          visit(static_cast<int>(column), row[j * size]);
+    }
+  };
+  return assemble<To>(
+      {a.rows, a.columns, 1}, threads,
+      [&](std::size_t i, auto add) { for_each_entry(i, [&](int j, T /*value*/) { add(j); }); },
+      [&](Bsr<To> &rows, std::size_t i) {
+        To *next = rows.block_at(rows.starts[i]);
+        for_each_entry(i, [&](int /*j*/, T value) { *next++ = value; });
+      });
+}
 
 template <class T>
 Bsr<T> transpose(const Bsr<T> &a, int threads);

@@ -15,6 +15,13 @@ struct CsrView {
   const std::int64_t *starts;
   const int *indices;
   const T *values;
+
+  template <class Visit>
+  void for_each_entry(Visit visit) const {
+    for (std::size_t i = 0; i < rows; ++i)
+      for (std::int64_t k = starts[i]; k < starts[i + 1]; ++k)
+        visit(i, static_cast<std::size_t>(indices[k]), values[k]);
+  }
 };
 
 template <class T>
@@ -28,9 +35,7 @@ struct Csr {
 
   template <class Visit>
   void for_each_entry(Visit visit) const {
-    for (std::size_t i = 0; i < rows; ++i)
-      for (std::int64_t k = starts[i]; k < starts[i + 1]; ++k)
-        visit(i, static_cast<std::size_t>(indices[k]), values[k]);
+    view().for_each_entry(visit);
   }
 };
 
@@ -52,9 +57,5 @@ Csr<T> gather_rows(std::size_t rows, std::size_t columns, Entries for_each_entry
   csr.starts.pop_back();
   return csr;
 }
-
-// Makes the columns of each row ascend, and sums the entries at one position. Throws if a sum is
-// not finite.
-void sort_rows(Csr<double> &csr);
 
 } // namespace graft

@@ -1,68 +1,100 @@
-// Multigrid as a kind of operator.
+// Multigrid as an operator, on either executor.
 #pragma once
 
+#include "sparse/matrix/resident_rows.hpp"
 #include "sparse/operator_on.hpp"
 
 #include <graft/multigrid.hpp>
 
 namespace graft {
 
-// Without the zeros that fill its blocks, except those on the diagonal.
 template <class Exec, class T>
-SparseMatrix<Exec, T> unblock(Exec &exec, const Bsr<T> &a) {
-  const auto block = static_cast<size_t>(a.block);
-  std::vector<int> starts{0}, indices;
-  std::vector<T> values;
-  for (size_t i = 0; i < a.rows; ++i) {
-    for (std::int64_t k = a.starts[i / block]; k < a.starts[i / block + 1]; ++k)
-      for (size_t j = 0; j < block; ++j) {
-        const size_t column = a.indices[k] * block + j;
-        if (const T value = a.block_at(k)[j * block + i % block]; value != 0 || column == i) {
-          indices.push_back(static_cast<int>(column));
-          values.push_back(value);
-        }
-      }
-    if (indices.size() > INT_MAX)
-      throw Error(GRAFT_INVALID_ARGUMENT, "multigrid takes at most ", INT_MAX, " entries");
-    starts.push_back(static_cast<int>(indices.size()));
-  }
-  SparseMatrix<Exec, T> matrix(exec, a.columns, std::move(starts), std::move(indices));
-  exec.copy(as_row(values.data(), values.size()), as_row(matrix.view().values, values.size()));
-  exec.synchronize();
-  return matrix;
-}
-
-template <class Exec, class T>
-class MultigridOn {
+class MultigridOn final : public MultigridOperator<T> {
 public:
-  MultigridOn(Exec &exec, const Bsr<T> &a)
-      : matrix_(unblock(exec, a)), hierarchy_(coarsen(exec, a.block)) {}
+  static std::shared_ptr<MultigridOperator<T>> make(const Placement &placement,
+                                                    const MultigridInput<T> &input) {
+    const DeviceScope<Exec> scope(placement.first_gpu());
+    return std::make_shared<MultigridOn>(placement, input);
+  }
 
-  void multiply(Exec &exec, const VectorProduct<T> &product) {
-    T *work = work_.reserve(exec, hierarchy_.work_size());
-    multiply_by([&](const T *b, T *x) { hierarchy_.cycle(b, x, work); }, exec, product, sums_);
+  MultigridOn(const Placement &placement, const MultigridInput<T> &input)
+      : device_(placement.first_gpu()), rows_(exec_, input.a, placement.threads) {
+    exec_.use_threads(placement.threads);
+    detail::RemotePart<T> remote = input.remote;
+    if (remote.rows != nullptr)
+      remote.values =
+          load(exec_, remote_values_, as_row(remote.values, remote.rows->pattern.indices.size()))
+              .data;
+    multigrid_.emplace(exec_, rows_.view, remote, input.options);
+    is_near_inverse_ = multigrid_->is_near_inverse();
+  }
+
+  void multiply(const VectorProduct<T> &product, Where where) override {
+    run(product, where, [&](const T *b, T *x) {
+      multigrid_->apply(b, x, work_.reserve(exec_, multigrid_->work_size()));
+    });
+  }
+
+  void multiply_by_matrix(const VectorProduct<T> &product, Where where) override {
+    run(product, where, [&](const T *x, T *y) {
+      if (!streamed_)
+        streamed_.emplace(exec_, detail::lanes_of(rows_.view)).update(exec_);
+      multiply_rows(detail::LaneLoops<Exec, 1>(exec_), streamed_->view(), detail::lanes_of(x),
+                    detail::Store<T, 1>{detail::lanes_of(y)});
+    });
+  }
+
+  bool is_near_inverse() const override { return is_near_inverse_; }
+
+  graft_status update() override {
+    const DeviceScope<Exec> scope(device_);
+    exec_.activate();
+    rows_.reload(exec_);
+    return renew();
+  }
+
+  std::optional<graft_status> update_from_device(const double *values, const ValueOrder &order,
+                                                 void *stream) override {
+    const DeviceScope<Exec> scope(device_);
+    exec_.activate(stream);
+    return rows_.take_values(exec_, values, order) ? std::optional(renew()) : std::nullopt;
+  }
+
+  void copy_values_to(T *host) override {
+    const DeviceScope<Exec> scope(device_);
+    exec_.activate();
+    rows_.write_back(exec_, host);
   }
 
 private:
-  // Blocks may be an accident of the numbering, with no fields behind them.
-  detail::Hierarchy<Exec, T> coarsen(Exec &exec, int block) {
-    try {
-      return {exec, matrix_.view(), {block}};
-    } catch (const Error &error) {
-      if (block == 1 || error.status() != GRAFT_NUMERICAL_FAILURE)
-        throw;
-      return {exec, matrix_.view(), {}};
-    }
+  template <class Apply>
+  void run(const VectorProduct<T> &product, Where where, Apply apply) {
+    const std::lock_guard lock(mutex_);
+    const DeviceScope<Exec> scope(device_);
+    exec_.activate(where.stream);
+    staging_.run(exec_, product, where,
+                 [&](const VectorProduct<T> &staged) { multiply_by(apply, exec_, staged, sums_); });
   }
 
-  SparseMatrix<Exec, T> matrix_;
-  detail::Hierarchy<Exec, T> hierarchy_;
+  graft_status renew() {
+    const graft_status status = multigrid_->update()[0];
+    is_near_inverse_ = multigrid_->is_near_inverse();
+    if (streamed_)
+      streamed_->update(exec_);
+    exec_.synchronize();
+    return status;
+  }
+
+  std::mutex mutex_;
+  int device_;
+  Exec exec_;
+  ResidentRows<Exec, T> rows_;
+  Buffer<Exec, T> remote_values_;
+  std::optional<Multigrid<Exec, T>> multigrid_;
+  std::optional<detail::StreamedRows<Exec, T, 1>> streamed_; // A, from its first product on
+  bool is_near_inverse_ = false;
+  StagedProduct<Exec, T> staging_;
   StreamScratch<Exec, T> work_, sums_;
 };
-
-template <class Exec, class T>
-std::shared_ptr<Operator<T>> make_multigrid(const Placement &placement, const Bsr<T> &a) {
-  return OperatorOn<Exec, T, MultigridOn<Exec, T>>::make(placement, a);
-}
 
 } // namespace graft

@@ -13,9 +13,6 @@
 
 namespace graft {
 
-template <class T>
-using SharedBsr = std::shared_ptr<const Bsr<T>>;
-
 template <class Exec, class T>
 class BsrOn;
 

@@ -41,7 +41,7 @@ void add_pieces(Tiling &tiling, int row, int64_t start, int64_t length, int most
 
 } // namespace
 
-Tiling cut_into_tiles(const std::vector<int64_t> &starts, int most_blocks, int most_rows) {
+Tiling cut_into_tiles(const HostArray<int64_t> &starts, int most_blocks, int most_rows) {
   const auto rows = static_cast<int>(starts.size() - 1);
   const auto length = [&](int row) { return starts[row + 1] - starts[row]; };
   Tiling tiling;

@@ -1,6 +1,8 @@
 // Cuts a block-sparse matrix into pieces of about equal work, one for each thread block of a GPU.
 #pragma once
 
+#include "sparse/matrix/host_array.hpp"
+
 #include <cstdint>
 #include <vector>
 
@@ -23,6 +25,6 @@ struct Tiling {
 };
 
 // starts has an entry for each block row, and one more. Both limits are below 2^16.
-Tiling cut_into_tiles(const std::vector<std::int64_t> &starts, int most_blocks, int most_rows);
+Tiling cut_into_tiles(const HostArray<std::int64_t> &starts, int most_blocks, int most_rows);
 
 } // namespace graft

@@ -1,111 +1,153 @@
 #include "sparse/solve/plan.hpp"
 
-#include <graft/error.hpp>
-
-#include <algorithm>
 #include <cmath>
 
 namespace graft::sparse {
 namespace {
 
-// A dense LU comes first up to the one size, and is the last resort up to the other.
-constexpr size_t small_system = 4000, largest_dense_system = 20000;
-constexpr size_t smallest_multigrid_system = 20000;
+using Attempts = std::vector<Attempt>;
+using P = Preconditioner;
 
-double entry_at(const Csr<double> &a, size_t row, size_t column) {
-  const auto last = a.indices.begin() + a.starts[row + 1];
-  const auto found =
-      std::lower_bound(a.indices.begin() + a.starts[row], last, static_cast<int>(column));
-  return found != last && *found == static_cast<int>(column) ? a.values[found - a.indices.begin()]
-                                                             : 0;
+constexpr size_t smallest_iterative_system =
+    1500; // factors are quicker below it, whatever they fill
+constexpr size_t small_dense_system = 4000, largest_dense_system = 20000;
+// A preconditioner that suits the matrix needs no more than this.
+constexpr int quick_iterations = 100;
+
+bool is_nearly_full(const Survey &survey) {
+  return survey.entries >= survey.rows * survey.rows / 10;
 }
 
-// Names an entry that differs from its mirror image, or is empty. Assembly leaves rounding errors
-// between the two triangles.
-std::string find_asymmetry(const Csr<double> &a) {
-  std::string fault;
-  a.for_each_entry([&](size_t i, size_t j, double value) {
-    const double gap = fault.empty() ? std::fabs(value - entry_at(a, j, i)) : 0;
-    if (gap > 1e-10 * std::fabs(value) && gap > 1e-13 * std::sqrt(std::fabs(entry_at(a, i, i))) *
-                                                    std::sqrt(std::fabs(entry_at(a, j, j))))
-      fault = detail::join("entry (", i + 1, ", ", j + 1, ") differs from entry (", j + 1, ", ",
-                           i + 1, "), counting from 1");
-  });
-  return fault;
+// The likeliest first.
+std::vector<P> rank_preconditioners(const Planner &plan) {
+  const Survey &survey = plan.survey;
+  if (plan.settings.preconditioner)
+    return {*plan.settings.preconditioner};
+  if (survey.heavy > 0.95 && !survey.has_zero_diagonal)
+    return {P::jacobi, P::ilu0, P::multigrid, P::none};
+  // Beyond this skew the mesh does not resolve the advection.
+  if (plan.settings.node_size > 0 || (!survey.has_zero_diagonal && survey.skew < 0.25 &&
+                                      (survey.balanced > 0.5 || survey.diffusive > 0.9)))
+    return {P::multigrid, P::ilu0, P::jacobi, P::none};
+  return {P::ilu0, P::multigrid, P::jacobi, P::none};
 }
 
-bool has_positive_diagonal(const Csr<double> &a) {
-  for (size_t i = 0; i < a.rows; ++i)
-    if (entry_at(a, i, i) <= 0)
-      return false;
-  return true;
+Method best_method(const Survey &survey) {
+  return survey.may_be_definite() ? Method::cg : Method::gmres;
 }
 
-// Multigrid goes before ILU(0) on a large matrix like that of diffusion, most of whose rows
-// add up to nearly zero.
-bool suits_multigrid(const Csr<double> &a) {
-  if (a.rows < smallest_multigrid_system)
-    return false;
-  size_t balanced = 0;
-  for (size_t i = 0; i < a.rows; ++i) {
-    const double diagonal = entry_at(a, i, i);
-    if (diagonal == 0)
-      return false;
-    const double sum =
-        std::accumulate(a.values.begin() + a.starts[i], a.values.begin() + a.starts[i + 1], 0.0);
-    balanced += std::fabs(sum) < 0.01 * std::fabs(diagonal) ? 1 : 0;
-  }
-  return 2 * balanced > a.rows;
+// The iterations that fit in some seconds, by a model of one core.
+double iterations_in(const Planner &plan, Method method, P preconditioner, double seconds) {
+  const auto entries = static_cast<double>(plan.survey.entries),
+             rows = static_cast<double>(plan.survey.rows);
+  const double set_up = (preconditioner == P::multigrid ? 100e-9 : 50e-9) * entries;
+  const double step = (preconditioner == P::multigrid ? 6e-9
+                       : preconditioner == P::ilu0    ? 3e-9
+                                                      : 1e-9) *
+                          entries +
+                      (method == Method::gmres ? 25e-9 : 5e-9) * rows;
+  return (seconds - set_up / std::sqrt(plan.iteration_speed)) * plan.iteration_speed / step;
+}
+
+// With as many iterations as the settings allow.
+void add_in_full(const Planner &plan, Method method, size_t count, Attempts &attempts) {
+  std::vector<P> ranked = rank_preconditioners(plan);
+  ranked.resize(std::min(count, ranked.size()));
+  for (const P preconditioner : ranked)
+    attempts.push_back({method, preconditioner, plan.settings.limits.max_iterations, true});
+}
+
+void add_all_iterations(const Planner &plan, Attempts &attempts) {
+  if (plan.survey.may_be_definite())
+    add_in_full(plan, Method::cg, 3, attempts);
+  add_in_full(plan, Method::gmres, 4, attempts);
+}
+
+Attempts patient_at_last(Attempts attempts) {
+  attempts.back().gives_up_early = false;
+  return attempts;
 }
 
 } // namespace
 
-std::vector<Attempt> plan_attempts(const Csr<double> &a, const Settings &settings) {
-  using P = Preconditioner;
-  std::vector<Attempt> attempts;
-  const auto add = [&](Method method, std::vector<P> preconditioners) {
-    if (settings.preconditioner)
-      preconditioners = {*settings.preconditioner};
-    else if (preconditioners.front() == P::ilu0 && suits_multigrid(a))
-      std::swap(preconditioners[0], preconditioners[1]);
-    for (const P preconditioner : preconditioners)
-      attempts.push_back({method, preconditioner});
-  };
-  const Attempt lu{Method::lu, P::none};
-  if (settings.method == Method::lu) {
-    if (settings.has_schedule)
-      throw Error(GRAFT_INVALID_ARGUMENT, "a schedule is for CG and GMRES, and not for LU");
-    return {lu};
-  }
-  if (settings.method == Method::cg)
-    if (const std::string fault = find_asymmetry(a); !fault.empty())
-      throw Error(GRAFT_NOT_POSITIVE_DEFINITE, "CG needs a symmetric matrix, but ", fault,
-                  "; use the method gmres");
+void Planner::require_sound() const {
+  if (settings.method == Method::lu && settings.has_schedule)
+    throw Error(GRAFT_INVALID_ARGUMENT, "a schedule is for CG and GMRES, and not for LU");
+  if (settings.method == Method::cg && !survey.asymmetry.empty())
+    throw Error(GRAFT_NOT_POSITIVE_DEFINITE, "CG needs a symmetric matrix, but ", survey.asymmetry,
+                "; use the method gmres");
+}
+
+Attempts Planner::first_attempts() const {
+  const bool is_dense =
+      has_direct_solver()
+          ? is_nearly_full(survey) && survey.rows > 1000 && settings.limits.tolerance >= 1e-8
+          : is_nearly_full(survey) || survey.rows <= smallest_iterative_system;
+  Attempts attempts;
+  if (settings.method == Method::lu)
+    return {{is_dense || !has_direct_solver() ? Method::dense_lu : Method::lu}};
   if (settings.method) {
-    add(*settings.method, {P::ilu0, P::multigrid, P::jacobi, P::none});
+    add_in_full(*this, *settings.method, 4, attempts);
+    return patient_at_last(attempts);
+  }
+  if (settings.preconditioner || settings.has_schedule) {
+    add_all_iterations(*this, attempts);
     return attempts;
   }
+  if (is_dense)
+    return {{Method::dense_lu}};
+  // Rows this short belong to chains and trees, which do not fill.
+  if (survey.rows < smallest_iterative_system || survey.entries < 4 * survey.rows ||
+      survey.has_zero_diagonal)
+    return {};
+  const Attempt likeliest{best_method(survey), rank_preconditioners(*this)[0],
+                          std::min(quick_iterations, settings.limits.max_iterations), true};
+  const bool is_sure =
+      likeliest.preconditioner == P::jacobi ||
+      (likeliest.preconditioner == P::multigrid && survey.skew < 0.05 && survey.diffusive > 0.9);
+  if (is_sure)
+    return {likeliest};
+  // Otherwise it must cost little beside the factors, or beside merely ordering them.
+  const double width = front_width(a),
+               flops = 4 * std::pow(width, 3) + 20 * width * static_cast<double>(survey.rows);
+  const double seconds = flops / (survey.may_be_definite() ? 25e9 : 10e9);
+  if (iterations_in(*this, likeliest.method, likeliest.preconditioner, seconds / 2) >
+      quick_iterations)
+    return {likeliest};
+  return {};
+}
 
-  const size_t n = a.rows;
-  const bool is_lu_first = !settings.preconditioner && !settings.has_schedule &&
-                           (n <= small_system || a.values.size() >= n * n / 10);
-  if (is_lu_first)
-    attempts.push_back(lu);
-  if (has_positive_diagonal(a) && find_asymmetry(a).empty())
-    add(Method::cg, {P::ilu0, P::multigrid, P::jacobi});
-  add(Method::gmres, {P::ilu0, P::multigrid});
-  if (!is_lu_first && n <= largest_dense_system)
-    attempts.push_back(lu);
-  if (!settings.preconditioner)
-    add(Method::gmres, {P::jacobi, P::none});
+Attempts Planner::later_attempts(std::optional<FactorCost> cost) const {
+  if (settings.method)
+    return {};
+  Attempts attempts;
+  const bool is_free = !settings.preconditioner && !settings.has_schedule;
+  // Iterations that fail must not add much to the time of the factors.
+  if (cost && is_free && cost->bytes <= static_cast<double>(Cpu::memory_limit())) {
+    const Method method = best_method(survey);
+    double seconds = cost->seconds / 3;
+    for (const P preconditioner : rank_preconditioners(*this)) {
+      const double count = iterations_in(*this, method, preconditioner, seconds);
+      if (count >= quick_iterations && attempts.size() < 2)
+        attempts.push_back(
+            {method, preconditioner,
+             static_cast<int>(std::min<double>(count, settings.limits.max_iterations)), true});
+      seconds /= 2;
+    }
+  }
+  if (cost)
+    attempts.push_back({Method::lu});
+  if (survey.rows <= small_dense_system)
+    attempts.push_back({Method::dense_lu});
+  if (is_free)
+    add_all_iterations(*this, attempts);
+  if (!cost && survey.rows > small_dense_system && survey.rows <= largest_dense_system)
+    attempts.push_back({Method::dense_lu});
   return attempts;
 }
 
-bool may_another_work(const Attempt &failed, graft_status status) {
-  const bool is_large =
-      failed.method == Method::lu || failed.preconditioner == Preconditioner::multigrid;
-  return status == GRAFT_SINGULAR || status == GRAFT_NUMERICAL_FAILURE ||
-         (status == GRAFT_NO_MEMORY && is_large);
+bool may_another_work(graft_status status) {
+  return status == GRAFT_SINGULAR || status == GRAFT_NUMERICAL_FAILURE || status == GRAFT_NO_MEMORY;
 }
 
 } // namespace graft::sparse

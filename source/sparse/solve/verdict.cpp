@@ -5,86 +5,82 @@
 namespace graft::sparse {
 namespace {
 
-Residuals worst_residuals(const SparseSystem &problem, const std::vector<double> &x) {
-  const ConstMatrix b = problem.b;
-  Residuals worst{0, 0};
-  for (size_t j = 0; j < b.columns; ++j) {
-    const Residuals column = measure_residual(problem.a, b, {x.data(), b.rows, b.columns}, j).sizes;
-    worst = {std::max(worst.plain, column.plain), std::max(worst.by_rows, column.by_rows)};
-  }
-  return worst;
-}
-
-std::string describe(Residuals residuals, double tolerance) {
-  const auto digits = std::setprecision(3);
-  std::string text = detail::join("relative residual ", digits, residuals.plain);
-  if (!residuals.meet(tolerance) && residuals.worse() > residuals.plain)
-    text += detail::join(", but ", digits, residuals.by_rows, " with each row scaled to 1");
+std::string measures_of(const Answer &answer) {
+  std::string text = detail::join("relative residual ", std::setprecision(3), answer.residual);
+  if (std::isfinite(answer.error))
+    text += detail::join(", estimated error ", std::setprecision(2), answer.error);
   return text;
 }
 
-struct Finding {
-  graft_status status;
-  const char *words;
-};
-
-// Of a method that ended with this status, and has not met the tolerance.
-Finding shortfall_of(graft_status status) {
-  switch (status) {
+const char *words_for(const Attempt &attempt, const Answer &answer) {
+  switch (answer.status) {
   case GRAFT_SUCCESS:
-    return {GRAFT_STAGNATION, "limited by rounding"};
+    return "converged";
   case GRAFT_NOT_CONVERGED:
-    return {status, "iteration limit"};
+    return answer.iterations >= static_cast<size_t>(attempt.iterations) ? "iteration limit"
+                                                                        : "too slow";
   case GRAFT_INACCURATE:
-    return {status, "inaccurate"};
+    return "inaccurate";
+  case GRAFT_SINGULAR:
+    return "no solution";
   case GRAFT_STAGNATION:
-    return {status, "stagnation"};
+    return "stagnation";
   case GRAFT_NOT_POSITIVE_DEFINITE:
-    return {status, "not positive definite"};
+    return "not positive definite";
   default:
-    return {status, "breakdown"};
+    return "breakdown";
   }
+}
+
+// By the error where both have an estimate that means something, and otherwise by the residual.
+bool is_better(const Answer &a, const Answer &b) {
+  if (a.error < 1 || b.error < 1)
+    return a.error < 1 && !(b.error <= a.error);
+  return a.residual < b.residual;
 }
 
 } // namespace
 
-AttemptReport Verdict::add(const SparseSystem &problem, const Attempt &attempt, Answer answer) {
-  const bool is_direct = attempt.method == Method::lu;
-  if (answer.x.empty()) {
-    if (is_direct && answer.status == GRAFT_SINGULAR)
-      doubt_ = "the matrix is singular";
-    return {attempt, answer.status, 0, {not_a_number, not_a_number}, answer.cause};
-  }
-  if (answer.status == GRAFT_INACCURATE)
+std::string describe(const Attempt &attempt, const Answer &answer) {
+  if (answer.x.empty())
+    return answer.cause;
+  const std::string work = attempt.is_direct() ? detail::join("by ", answer.factors)
+                                               : detail::join(answer.iterations, " iterations");
+  return detail::join(words_for(attempt, answer), ", ", work, ", ", measures_of(answer),
+                      answer.is_singular ? "; the matrix is singular" : "");
+}
+
+void Verdict::add(const Attempt &attempt, Answer answer) {
+  outcomes_.push_back({attempt, answer.status});
+  if (attempt.is_direct() && answer.status != GRAFT_SUCCESS && !has_direct_x_)
     doubt_ = answer.cause;
-
-  const double tolerance = problem.limits.tolerance;
-  const Residuals residuals = worst_residuals(problem, answer.x);
-  Finding finding = shortfall_of(answer.status);
-  if (residuals.meet(tolerance))
-    finding = doubt_.empty() ? Finding{GRAFT_SUCCESS, "converged"} : shortfall_of(GRAFT_INACCURATE);
-  else if (is_direct && answer.status == GRAFT_SUCCESS)
-    finding = {GRAFT_SUCCESS, "right to rounding"};
-  const std::string steps = is_direct ? "" : detail::join(answer.iterations, " iterations, ");
-  AttemptReport report{attempt, finding.status, answer.iterations, residuals,
-                       detail::join(finding.words, ", ", steps, describe(residuals, tolerance))};
-
-  if (is_direct || residuals.worse() < residuals_.worse()) {
+  if (answer.x.empty())
+    return;
+  if (answer.status == GRAFT_SUCCESS ||
+      (!has_direct_x_ && (attempt.is_direct() || is_better(answer, best_))))
     best_ = std::move(answer);
-    residuals_ = residuals;
-    has_direct_x_ = is_direct;
-  }
-  return report;
+  has_direct_x_ = has_direct_x_ || attempt.is_direct();
+}
+
+bool Verdict::is_worthwhile(const Attempt &attempt) const {
+  if (is_solved() || (has_direct_x_ && (!attempt.is_direct() || best_.status == GRAFT_SINGULAR)))
+    return false;
+  return std::none_of(outcomes_.begin(), outcomes_.end(), [&](const Outcome &made) {
+    return made.attempt.is_like(attempt) &&
+           (made.status != GRAFT_NOT_CONVERGED || attempt.iterations <= made.attempt.iterations);
+  });
 }
 
 void Verdict::require_solved(double tolerance) const {
-  const bool is_met = residuals_.meet(tolerance);
-  if (is_accurate() || (is_met && doubt_.empty()))
+  if (is_solved())
     return;
-  const std::string residual = describe(residuals_, tolerance);
-  if (is_met || best_.status == GRAFT_INACCURATE)
-    throw Error(GRAFT_INACCURATE, residual, ", but ", doubt_);
-  throw Error(GRAFT_NOT_CONVERGED, residual, ". The tolerance is ", tolerance, "; ",
+  const std::string measures = measures_of(best_);
+  if (best_.status == GRAFT_INACCURATE)
+    throw Error(GRAFT_INACCURATE, measures, "; ",
+                doubt_.empty()
+                    ? "the matrix is too ill-conditioned for the iterations to show that x is right"
+                    : doubt_);
+  throw Error(GRAFT_NOT_CONVERGED, measures, ". The tolerance is ", tolerance, "; ",
               doubt_.empty() ? "a larger restart length, iteration limit or tolerance may help"
                              : doubt_);
 }

@@ -1,5 +1,5 @@
 // What CG and GMRES share. A method runs in cycles, each from the true residual until its own
-// estimate meets the target. Only the true residual, between cycles, can declare success.
+// estimate meets the target. Only the true residual, between cycles, can declare it met.
 #pragma once
 
 #include <graft/buffer.hpp>
@@ -36,14 +36,20 @@ struct KrylovProgress {
   bool is_active = false; // in this cycle; otherwise the lane's steps have length zero
   int iterations = 0, idle_cycles = 0;
   bool is_best = false; // whether x has the least residual so far
+  // By the method's own estimate, while rounding holds up the true residual. That ends the solve
+  // if its error will be checked.
+  bool has_met_target = false;
   Real b_norm = 0, residual = 0, best = 0, estimate = 0, least_estimate = 0, target = 0;
   Real largest_product = 0; // of A M with a unit vector, in this cycle
 
   GRAFT_HOST_DEVICE void judge(Real norm) {
+    const bool seemed_met =
+        status == GRAFT_INCOMPLETE && iterations > 0 && estimate <= limits.tolerance;
     residual = estimate = least_estimate = norm == 0 ? 0 : norm / b_norm;
+    has_met_target = has_met_target || (limits.checks_error && seemed_met && residual < 0.1);
     const bool has_fallen = iterations == 0 || residual < least_gain * best;
     idle_cycles = has_fallen ? 0 : idle_cycles + 1;
-    is_best = iterations == 0 || residual <= best;
+    is_best = iterations == 0 || residual <= best || has_met_target;
     best = is_best ? residual : best;
     if (residual <= limits.tolerance)
       status = GRAFT_SUCCESS;
@@ -59,6 +65,8 @@ struct KrylovProgress {
   GRAFT_HOST_DEVICE graft_status verdict() const {
     if (!std::isfinite(residual))
       return iterations == 0 ? GRAFT_NOT_FINITE : GRAFT_BREAKDOWN;
+    if (has_met_target)
+      return GRAFT_STAGNATION;
     if (iterations >= limits.max_iterations)
       return GRAFT_NOT_CONVERGED;
     return idle_cycles < most_idle_cycles ? GRAFT_INCOMPLETE : GRAFT_STAGNATION;
@@ -70,6 +78,15 @@ struct KrylovProgress {
     // CG's residual can rise by the root of the condition number, so more shows a singular matrix.
     const bool is_diverging = estimate * std::sqrt(epsilon) > least_estimate;
     is_active = ++iterations < limits.max_iterations && estimate > target && !is_diverging;
+    if (is_active && limits.gives_up_early && is_hopeless())
+      stop(GRAFT_NOT_CONVERGED);
+  }
+
+  // Convergence often starts slowly, so half of the iterations need give only a fifth of the
+  // digits.
+  GRAFT_HOST_DEVICE bool is_hopeless() const {
+    const double spent = 1.0 * iterations / limits.max_iterations, due = spent * spent - 0.05;
+    return due > 0 && std::log(1.0 * least_estimate) > due * std::log(limits.tolerance);
   }
 
   GRAFT_HOST_DEVICE void stop(graft_status cause) {
@@ -85,6 +102,7 @@ struct KrylovMonitor {
   using Lane = KrylovProgress<Real>;
   using System = KrylovSystem<Scalar>;
   static constexpr int lanes = LanesOf<Scalar>::count;
+  using Limits = std::array<KrylovLimits, lanes>;
 
   struct Scalars {
     Scalar sum;
@@ -98,23 +116,20 @@ struct KrylovMonitor {
     scalars.reserve(1);
     // So that the padding, which is copied too, is never uninitialised.
     std::memset(static_cast<void *>(seen.reserve(lanes)), 0, lanes * sizeof(Lane));
-    exec.copy(as_row(seen.data(), lanes), progress.matrix(1, lanes));
-    exec.synchronize();
+    progress.reserve(lanes);
   }
 
   template <class Cycle>
-  KrylovReports<Scalar> solve(const System &system, const KrylovLimits &limits, Cycle run_cycle) {
-    if (!(limits.tolerance >= 0) || limits.max_iterations < 0)
-      throw Error(GRAFT_INVALID_ARGUMENT,
-                  "the tolerance and the iteration limit must not be negative");
+  KrylovReports<Scalar> solve(const System &system, const Limits &limits, Cycle run_cycle) {
     start(system, limits);
     for (judge(system); is_active(); judge(system))
       run_cycle();
     restore_best(system);
     KrylovReports<Scalar> reports{};
-    std::transform(seen.data(), seen.data() + lanes, reports.begin(), [](const Lane &lane) {
-      return KrylovReport{lane.status, lane.iterations, lane.best};
-    });
+    for (int k = 0; k < lanes; ++k) {
+      const Lane &lane = seen.data()[k];
+      reports[k] = {lane.status, lane.iterations, lane.best};
+    }
     return reports;
   }
 
@@ -158,7 +173,10 @@ struct KrylovMonitor {
       system.complete_inner_products(sums, count);
   }
 
-  void start(const System &system, KrylovLimits limits) {
+  void start(const System &system, const Limits &limits) {
+    for (int lane = 0; lane < lanes; ++lane)
+      seen.data()[lane] = Lane{limits[lane]};
+    exec.copy(as_row(seen.data(), lanes), as_row(progress.data(), lanes));
     const auto b = lanes_of(system.b);
     const auto x = lanes_of(system.x);
     Scalars *s = scalars.data();
@@ -179,7 +197,6 @@ struct KrylovMonitor {
     });
     complete(system, &s->sum, 1);
     vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
-      all[lane] = Lane{limits};
       all[lane].b_norm = std::sqrt(lane_of(s->sum, lane));
     });
   }

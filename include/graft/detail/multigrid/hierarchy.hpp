@@ -1,17 +1,23 @@
-// The levels of multigrid, and the V-cycle through them.
+// The levels of multigrid, built on the executor. Across ranks each level is split like the finest,
+// until one is small enough for every rank to hold it whole.
 #pragma once
 
 #include <graft/detail/multigrid/checks.hpp>
+#include <graft/detail/multigrid/coarse_inverse.hpp>
+#include <graft/detail/multigrid/transfer.hpp>
 
+#include <deque>
 #include <optional>
 
 namespace graft::detail {
+
+constexpr std::size_t most_levels = 40;
 
 // Steps x += omega W (b - A x) with these omegas make the Chebyshev polynomial that damps the upper
 // part of the spectrum of W A.
 template <class Real>
 std::vector<Real> chebyshev_steps(int count) {
-  const double pi = std::acos(-1.0), lowest = 0.25;
+  const double pi = std::acos(-1.0), lowest = std::clamp(0.6 / (count * count), 0.03, 0.25);
   std::vector<Real> omegas(count);
   for (int k = 0; k < count; ++k)
     omegas[k] =
@@ -19,157 +25,211 @@ std::vector<Real> chebyshev_steps(int count) {
   return omegas;
 }
 
-// All members are public, as nvcc's lambdas require.
+// All ranks call its members together, inside together(). They are public, as nvcc's lambdas
+// require.
 template <class Exec, class Scalar>
 struct Hierarchy {
   using Real = typename LanesOf<Scalar>::Real;
   static constexpr int S = LanesOf<Scalar>::count;
-  using Level = ScaledRows<Exec, Real, S>;
+  using Fine = Level<Exec, Real, S>;
+  using Step = Transfer<Exec, Real, S>;
   using Coarsest = CoarseInverse<Exec, Real, S>;
-  using Vector = LaneView<Real, S>;
-  using ConstVector = LaneView<const Real, S>;
 
   // A level's strengths come from its values, so the symbolic and numeric parts take turns.
-  Hierarchy(Exec &exec, SparseView<Scalar> a, const MultigridOptions &options)
-      : loops(exec), faults(exec, a.rows) {
-    require_sound(options, a);
-    omegas = chebyshev_steps<Real>(options.smoothing_steps);
-    Pattern pattern = download(exec, a);
-    levels.emplace_back(exec, lanes_of(a), pattern).update(loops);
+  Hierarchy(Exec &exec, SparseView<Scalar> a, Numbering numbering, const MultigridOptions &options)
+      : loops(exec), faults(exec, a.rows), threshold(options.strength_threshold) {
+    require_sound(options, a.rows, a.columns - (numbering.columns() - numbering.rows));
+    const bool has_modes = options.near_null.columns > 0;
+    has_one_field = options.fields == 1 && !has_modes;
+    omegas = chebyshev_steps<Real>(options.smoothing_steps + (has_modes ? 1 : 0));
+    levels.emplace_back(exec, lanes_of(a), std::move(numbering), true).update(loops);
     faults.require_usable_lane(levels[0]);
-    std::vector<int> fields(a.rows);
-    for (std::size_t i = 0; i < a.rows; ++i)
-      fields[i] = static_cast<int>(i % options.fields);
-    const std::size_t most_entries = std::min<std::size_t>(16 * a.entries + 100000, INT_MAX);
-    while (pattern.rows() > Coarsest::most_rows) {
-      const Couplings couplings{pattern, fields, levels.back().strengths(exec, fields),
-                                options.strength_threshold};
-      const Aggregates aggregates(couplings);
-      if (aggregates.count() == 0) {
-        if (levels.size() == 1)
-          require_dominance(couplings);
+    look_at_symmetry();
+    const std::size_t mean_entries = total(a.entries) / ranks().size();
+    most_entries = std::min<std::size_t>(16 * std::max(a.entries, mean_entries) + 100000, INT_MAX);
+    Unknowns<Exec> unknowns = finest_unknowns(options);
+    while (levels.back().numbering.is_split() || levels.back().a.rows > Coarsest::most_rows)
+      if (!coarsen(unknowns))
         return;
-      }
-      transfers.emplace_back(exec, pattern, Interpolation(couplings, aggregates), most_entries)
-          .update(loops, levels.back());
-      levels.emplace_back(exec, transfers.back().coarse.view(), pattern).update(loops);
-      fields = aggregates.fields();
+    coarsest.emplace(exec, levels.back().a.rows).update(loops, levels.back());
+  }
+
+  const Ranks &ranks() const { return levels[0].numbering.ranks; }
+
+  std::size_t total(std::size_t own) const {
+    const std::vector<std::int64_t> all = ranks().gather(static_cast<std::int64_t>(own));
+    return std::accumulate(all.begin(), all.end(), std::size_t{0});
+  }
+
+  void look_at_symmetry() {
+    is_unsymmetric = total(count_unsymmetric_rows(loops.exec, levels[0])) > 0;
+  }
+
+  Unknowns<Exec> finest_unknowns(const MultigridOptions &options) {
+    Unknowns<Exec> unknowns;
+    const Fine &level = levels[0];
+    if (const ConstMatrix modes = options.near_null; modes.columns > 0) {
+      loops.exec.copy(modes, unknowns.modes.matrix(modes.rows, modes.columns));
+      loops.exec.synchronize();
+      unknowns.mode_count = static_cast<int>(modes.columns);
+      unknowns.per_node = options.fields;
+    } else if (options.fields > 1) {
+      std::vector<int> fields(level.a.columns);
+      for (std::size_t k = 0; k < fields.size(); ++k)
+        fields[k] = static_cast<int>(level.numbering.global(k) % options.fields);
+      upload(loops.exec, fields, unknowns.fields);
     }
-    coarsest.emplace(exec, pattern.rows()).update(loops, levels.back());
+    return unknowns;
+  }
+
+  // Returns false once the smoother can do for the last level alone.
+  bool coarsen(Unknowns<Exec> &unknowns) {
+    Exec &exec = loops.exec;
+    Fine &fine = levels.back();
+    const std::size_t all_rows = fine.numbering.all_rows();
+    const bool is_split = fine.numbering.is_split();
+    if (is_split && all_rows <= 2048 + 64 * ranks().size())
+      return gather(unknowns);
+    Step step;
+    Unknowns<Exec> next;
+    if (unknowns.mode_count > 0) {
+      const auto nodes = aggregate_nodes(exec, fine, unknowns.per_node, threshold / 3);
+      step.t = membership<S>(exec, fine.a.rows, fine.a.rows, nodes.of(), nodes.size,
+                             unknowns.per_node, unknowns.mode_count);
+      step.smoothing = Step::Smoothing::whole;
+    } else {
+      step.marks = mark_couplings(exec, fine.a, fine.diagonal.data(), unknowns.fields.data(),
+                                  levels.size() == 1 ? threshold
+                                                     : 0.6 * threshold); // coarse rows are longer
+      const Aggregates<Exec> aggregates(exec, {fine.a, step.marks.data()});
+      step.t =
+          membership<S>(exec, fine.a.rows, fine.a.rows, aggregates.of(), aggregates.size, 1, 1);
+    }
+    Numbering numbering(fine.numbering.ranks, step.t.pattern.columns);
+    // Fields that are not coupled to themselves are an accident of the numbering.
+    if (numbering.all_rows() == 0 && levels.size() == 1 && !has_one_field &&
+        unknowns.mode_count == 0) {
+      has_one_field = true;
+      unknowns = {};
+      return true;
+    }
+    if (numbering.all_rows() == 0 && levels.size() == 1)
+      require_dominance(exec, fine);
+    const bool has_stalled =
+        10 * numbering.all_rows() > 9 * all_rows || levels.size() + 2 >= most_levels;
+    // Couplings that mostly cross ranks leave them nothing to merge.
+    if (is_split && has_stalled)
+      return gather(unknowns);
+    if (numbering.all_rows() == 0 || has_stalled)
+      return false;
+    if (unknowns.mode_count > 0)
+      fit_modes(exec, unknowns, step.t.view(), next);
+    add_ghost_rows(exec, fine.ghosts, numbering, step.t);
+    add_level(std::move(step), std::move(numbering), unknowns, std::move(next));
+    return true;
+  }
+
+  // The next level is this one, whole on every rank. So T gives each unknown its global number.
+  bool gather(Unknowns<Exec> &unknowns) {
+    Exec &exec = loops.exec;
+    Fine &fine = levels.back();
+    const std::size_t n = fine.numbering.all_rows();
+    for (std::size_t i = 0; i < n; ++i)
+      fine.numbering.local(static_cast<std::int64_t>(i));
+    fine.take_new_ghosts(exec);
+    fine.update(loops);
+    std::vector<int> numbers(n);
+    for (std::size_t k = 0; k < n; ++k)
+      numbers[k] = static_cast<int>(fine.numbering.global(k));
+    Buffer<Exec, int> storage;
+    upload(exec, numbers, storage);
+    Step step;
+    step.t = membership<S>(exec, n, n, storage.data(), n, 1, 1);
+    step.smoothing = Step::Smoothing::none;
+    Unknowns<Exec> next{{}, {}, unknowns.mode_count, unknowns.per_node};
+    if (const std::size_t m = unknowns.mode_count; m > 0) {
+      std::vector<double> all(n * m);
+      exec.copy(as_row(unknowns.modes.data(), fine.a.rows * m),
+                as_row(all.data() + (fine.a.rows > 0 ? numbers[0] * m : 0), fine.a.rows * m));
+      exec.synchronize();
+      ranks().together([] {});
+      ranks().sum(all.data(), all.size());
+      upload(exec, all, next.modes);
+    }
+    if (!has_one_field && unknowns.mode_count == 0) {
+      Buffer<Exec, int> fields;
+      exec.copy(as_row(unknowns.fields.data(), fine.a.rows),
+                fields.matrix(1, n).block(0, 0, 1, fine.a.rows));
+      fine.ghosts.run(exec, LaneView<int, 1>{fields.data()});
+      exec.synchronize();
+      unknowns.fields = std::move(fields);
+    }
+    most_entries = INT_MAX;
+    add_level(std::move(step), Numbering(Ranks(), n), unknowns, std::move(next));
+    return true;
+  }
+
+  void add_level(Step made, Numbering numbering, Unknowns<Exec> &unknowns, Unknowns<Exec> next) {
+    Exec &exec = loops.exec;
+    const Fine &fine = levels.back();
+    Step &step = transfers.emplace_back(std::move(made));
+    step.is_unsymmetric = is_unsymmetric;
+    step.fields = std::move(unknowns.fields);
+    step.form(loops, fine, numbering, most_entries, work);
+    Fine &level = levels.emplace_back(exec, step.coarse.view(), std::move(numbering), false);
+    step.pass_masses(loops, fine, level);
+    level.update(loops);
+    if (!has_one_field && next.mode_count == 0) {
+      int *fields = next.fields.reserve(level.a.columns);
+      inherit_fields(exec, step.fields.data(), step.t.pattern, level.a.rows, fields);
+      level.ghosts.run(exec, LaneView<int, 1>{fields});
+    }
+    unknowns = std::move(next);
   }
 
   std::array<graft_status, S> update() {
-    for (std::size_t l = 0; l < levels.size(); ++l) {
-      levels[l].update(loops);
-      if (l < transfers.size())
-        transfers[l].update(loops, levels[l]);
+    levels[0].update(loops);
+    look_at_symmetry();
+    has_new_values = true;
+    for (std::size_t l = 0; l < transfers.size(); ++l) {
+      transfers[l].is_unsymmetric = is_unsymmetric;
+      transfers[l].update(loops, levels[l], work);
+      transfers[l].pass_masses(loops, levels[l], levels[l + 1]);
+      levels[l + 1].update(loops);
     }
     if (coarsest)
       coarsest->update(loops, levels.back());
     return faults.statuses(levels[0]);
   }
 
-  // In scalars. A level has a spare vector, and a coarse one also its b and x.
-  std::size_t work_size() const {
-    std::size_t size = levels[0].a.rows;
+  // Whether the cycle is near the inverse on every vector, in all lanes. The aggregates see to that
+  // if the matrix is like that of diffusion, and no null vector has turned up.
+  bool is_near_inverse() const {
+    Exec &exec = loops.exec;
+    if (!has_one_field || is_unsymmetric)
+      return false;
+    std::size_t doubts = count_rows_unlike_diffusion(exec, levels[0]);
     for (std::size_t l = 1; l < levels.size(); ++l)
-      size += 3 * levels[l].a.rows;
-    return size;
-  }
-
-  // A level's vectors. A smoothing step writes next, which then changes places with x.
-  struct Stage {
-    ConstVector b;
-    Vector x, next;
-  };
-
-  // next = x + omega W (b - A x), or the residual b - A x if omega is zero.
-  struct Sweep : Stage {
-    Vector w;
-    Real omega;
-
-    GRAFT_HOST_DEVICE void operator()(std::size_t i, int lane, Real scaled_product) const {
-      const Real change = w(i, lane) * this->b(i, lane) - scaled_product;
-      this->next(i, lane) = omega != 0 ? this->x(i, lane) + omega * change : change / w(i, lane);
-    }
-  };
-
-  // x = M b
-  void cycle(const Scalar *b, Scalar *x, Scalar *work) const {
-    std::array<Stage, 32> stages{}; // a level has at most half the rows of the one before
-    stages[0] = {lanes_of(b), lanes_of(work), lanes_of(x)}; // the changes are odd in number
-    work += levels[0].a.rows;
-    const std::size_t last = transfers.size();
-    start(stages[0]);
-    for (std::size_t l = 0; l < last; ++l) {
-      const std::size_t n = levels[l + 1].a.rows;
-      stages[l + 1] = {lanes_of(work).as_const(), lanes_of(work + n), lanes_of(work + 2 * n)};
-      smooth(l, stages[l], true);
-      descend(l, stages[l].next, lanes_of(work), stages[l + 1].x);
-      work += 3 * n;
-    }
-    solve_last(stages[last]);
-    for (std::size_t l = last; l-- > 0;) {
-      ascend(l, stages[l].x, stages[l + 1].x);
-      smooth(l, stages[l], false);
-    }
-  }
-
-  // The first step, from zero.
-  void start(const Stage &stage) const {
-    const Vector w = levels[0].weights();
-    const Real omega = omegas[0];
-    loops.for_each(levels[0].a.rows, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
-      stage.x(i, lane) = omega * w(i, lane) * stage.b(i, lane);
-    });
-  }
-
-  // On the way down the first step has been taken, and the residual is left in next.
-  void smooth(std::size_t l, Stage &stage, bool is_going_down) const {
-    std::array<Sweep, most_smoothing_steps> sweeps;
-    const int count = static_cast<int>(omegas.size());
-    for (int s = 0; s < count; ++s) {
-      const int step = is_going_down ? s + 1 : s;
-      sweeps[s] = {stage, levels[l].weights(), step < count ? omegas[step] : 0};
-      if (step < count)
-        std::swap(stage.x, stage.next);
-    }
-    sweep_rows(loops, levels[l].scaled(), levels[l].bandwidth, sweeps.data(), count);
-  }
-
-  // The next level's b = R r, and its first step.
-  void descend(std::size_t l, Vector r, Vector b, Vector x) const {
-    const Vector w = levels[l + 1].weights();
-    const Real omega = omegas[0];
-    multiply_rows(loops, transfers[l].r.view(), r,
-                  [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) {
-                    b(i, lane) = sum;
-                    x(i, lane) = omega * w(i, lane) * sum;
-                  });
-  }
-
-  void solve_last(Stage &stage) const {
-    if (coarsest) {
-      std::swap(stage.x, stage.next);
-      multiply_rows(loops, coarsest->inverse.view(), stage.b, Store<Real, S>{stage.x});
-    } else {
-      smooth(transfers.size(), stage, true);
-      smooth(transfers.size(), stage, false);
-    }
-  }
-
-  // x += P (the next level's x)
-  void ascend(std::size_t l, Vector x, Vector coarse_x) const {
-    multiply_rows(loops, transfers[l].p.view(), coarse_x,
-                  [=] GRAFT_HOST_DEVICE(std::size_t i, int lane, Real sum) { x(i, lane) += sum; });
+      doubts += count_null_rows(exec, levels[l]);
+    for (std::size_t l = 0; l < transfers.size() && (has_new_values || S > 1); ++l)
+      if (const std::uint8_t *marks = transfers[l].marks.data())
+        doubts += count_broken_links(exec, levels[l], marks);
+    if (coarsest)
+      for (const Real spring : download(exec, coarsest->springs.data(), levels.back().a.rows * S))
+        doubts += spring != 0 ? 1 : 0;
+    return total(doubts) == 0 && levels[0].numbering.all_rows() > Coarsest::most_rows;
   }
 
   LaneLoops<Exec, S> loops;
   FaultFinder<Exec, Scalar> faults;
+  double threshold;
+  bool has_one_field = true, is_unsymmetric = false, has_new_values = false;
+  std::size_t most_entries = 0; // of any product
   std::vector<Real> omegas;
-  std::vector<Level> levels;
-  std::vector<Transfer<Exec, Real, S>> transfers;
+  std::deque<Fine> levels;
+  std::deque<Step> transfers;
   std::optional<Coarsest> coarsest; // unless the smoother does for the last level
+  Buffer<Exec, float> work;
 };
 
 } // namespace graft::detail

@@ -9,6 +9,11 @@ namespace graft::detail {
 
 constexpr int sparse_threads = 256;
 
+template <class Body>
+void for_each_row(Gpu &exec, std::size_t size, std::size_t /*steps*/, const Body &body) {
+  exec.for_each(size, body);
+}
+
 // A thread's loads are all issued before the first is used.
 template <int S>
 constexpr int entries_at_once = Spread<S>::items_per_warp == 1 ? 7 : 4;
@@ -85,49 +90,6 @@ void sweep_rows(const LaneLoops<Gpu, S> &loops, SparseLanes<T, S> a, std::size_t
                 const Sweep *sweeps, int count) {
   for (int s = 0; s < count; ++s)
     multiply_rows(loops, a, sweeps[s].x, sweeps[s]);
-}
-
-// c_ij is the sum of a_ik b_kj. Its threads share the searches for b_kj, then each adds for a lane.
-template <int S, class A, class B, class Real>
-__global__ __launch_bounds__(sparse_threads) void multiply_matrices_kernel(SparseLanes<A, S> a,
-                                                                           SparseLanes<B, S> b,
-                                                                           SparseLanes<Real, S> c,
-                                                                           int team_bits) {
-  constexpr int width = Spread<S>::width;
-  const std::size_t item = sparse_item<S>(), entry = item >> team_bits;
-  const unsigned team = 1U << team_bits, share = item & (team - 1);
-  const unsigned member = threadIdx.x % width,
-                 mates = ~0U >> (Warp::lanes - width) << (threadIdx.x % Warp::lanes - member);
-  const int lane = min(Spread<S>::lane(), S - 1);
-  follow_earlier_kernels();
-  const bool is_there = entry < c.entries;
-  const int i = is_there ? first_not_below(c.starts, 0, c.rows, entry + 1) - 1 : 0,
-            j = is_there ? c.indices[entry] : 0;
-  const unsigned end = is_there ? a.starts[i + 1] : 0;
-  Real sum = 0;
-  for (unsigned first = a.starts[i] + share * width; first < end; first += team * width) {
-    const int found = first + member < end ? b.find(a.indices[first + member], j) : -1;
-    if constexpr (width == 1) {
-      sum += found >= 0 ? Real{a.values(first, lane)} * b.values(found, lane) : 0;
-    } else {
-      for (unsigned hits = __ballot_sync(mates, found >= 0) & mates; hits != 0; hits &= hits - 1) {
-        const int finder = __ffs(hits) - 1;
-        sum += Real{a.values(first + finder % width, lane)} *
-               b.values(__shfl_sync(mates, found, finder), lane);
-      }
-    }
-  }
-  if (sum = Spread<S>::sum(sum, team); is_there && share == 0 && Spread<S>::has_lane())
-    c.values(entry, lane) = sum;
-}
-
-template <int S, class A, class B, class Real>
-void multiply_matrices(const LaneLoops<Gpu, S> &loops, SparseLanes<A, S> a, SparseLanes<B, S> b,
-                       SparseLanes<Real, S> c) {
-  // The entries of a large C fill the card by themselves.
-  const int team_bits = c.entries * S < 1 << 18 ? team_bits_for<S>(a, 8 * Spread<S>::width) : 0;
-  loops.run(multiply_matrices_kernel<S, A, B, Real>, sparse_grid<S>(c.entries << team_bits),
-            sparse_threads, a, b, c, team_bits);
 }
 
 } // namespace graft::detail

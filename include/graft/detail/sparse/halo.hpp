@@ -9,6 +9,21 @@
 
 namespace graft::detail {
 
+// The entries of a rank's rows in the columns of other ranks.
+struct RemoteRows {
+  Pattern pattern;
+  std::vector<int> rows;            // pattern has only those that need a ghost
+  std::vector<std::int64_t> ghosts; // its columns
+};
+
+// With its values, or nothing in one process.
+template <class Scalar>
+struct RemotePart {
+  Ranks ranks;
+  const RemoteRows *rows = nullptr;
+  const Scalar *values = nullptr;
+};
+
 struct Halo {
   struct Neighbour {
     std::size_t rank, entries;
@@ -24,11 +39,11 @@ struct Halo {
     if (all_rows == 0)
       throw Error(GRAFT_INVALID_ARGUMENT, "no rank has any rows");
     local.columns = rows;
-    const std::vector<std::int64_t> ghosts = find_ghosts(starts, columns);
-    split(starts, columns, ghosts);
+    remote.ghosts = find_ghosts(starts, columns);
+    split(starts, columns);
 
     Ranks::Lists wanted;
-    for (const std::int64_t ghost : ghosts)
+    for (const std::int64_t ghost : remote.ghosts)
       wanted[std::upper_bound(ends.begin(), ends.end(), ghost) - ends.begin()].push_back(ghost);
     for (const auto &[rank, list] : wanted)
       sources.push_back({rank, list.size()});
@@ -50,9 +65,9 @@ struct Halo {
   }
 
   std::int64_t first_row, all_rows;
-  Pattern local, remote;
-  std::vector<int> remote_rows; // remote has only the rows that need a ghost
-  std::vector<int> places;      // of each entry: k in local, or ~k in remote
+  Pattern local;
+  RemoteRows remote;
+  std::vector<int> places; // of each entry: k in local, or ~k in remote
   std::vector<Neighbour> sources, targets;
   std::vector<int> sent_rows; // for one target after another
 
@@ -62,38 +77,39 @@ private:
   }
 
   std::vector<std::int64_t> find_ghosts(const int *starts, const std::int64_t *columns) const {
-    std::vector<std::int64_t> ghosts;
+    std::vector<std::int64_t> found;
     for (std::size_t i = 0; i < local.columns; ++i)
       for (int k = starts[i]; k < starts[i + 1]; ++k) {
         if (columns[k] < 0 || columns[k] >= all_rows)
           throw Error(GRAFT_INVALID_ARGUMENT, "row ", first_row + static_cast<std::int64_t>(i),
                       " has column ", columns[k], ", but the ranks have ", all_rows, " rows");
         if (!is_own(columns[k]))
-          ghosts.push_back(columns[k]);
+          found.push_back(columns[k]);
       }
-    std::sort(ghosts.begin(), ghosts.end());
-    ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
-    return ghosts;
+    std::sort(found.begin(), found.end());
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
   }
 
-  void split(const int *starts, const std::int64_t *columns,
-             const std::vector<std::int64_t> &ghosts) {
+  void split(const int *starts, const std::int64_t *columns) {
     const auto size_of = [](const Pattern &part) { return static_cast<int>(part.indices.size()); };
-    remote.columns = ghosts.size();
+    const std::vector<std::int64_t> &ghosts = remote.ghosts;
+    Pattern &far = remote.pattern;
+    far.columns = ghosts.size();
     for (int i = 0; i < static_cast<int>(local.columns); ++i) {
       for (int k = starts[i]; k < starts[i + 1]; ++k)
         if (is_own(columns[k])) {
           places.push_back(size_of(local));
           local.indices.push_back(static_cast<int>(columns[k] - first_row));
         } else {
-          places.push_back(~size_of(remote));
-          remote.indices.push_back(static_cast<int>(
+          places.push_back(~size_of(far));
+          far.indices.push_back(static_cast<int>(
               std::lower_bound(ghosts.begin(), ghosts.end(), columns[k]) - ghosts.begin()));
         }
       local.starts.push_back(size_of(local));
-      if (size_of(remote) > remote.starts.back()) {
-        remote.starts.push_back(size_of(remote));
-        remote_rows.push_back(i);
+      if (size_of(far) > far.starts.back()) {
+        far.starts.push_back(size_of(far));
+        remote.rows.push_back(i);
       }
     }
   }

@@ -39,10 +39,10 @@ struct HaloProduct {
   // All ranks call this inside together(). The remote values start as zeros.
   HaloProduct(Exec &exec, const Ranks &ranks, const Halo &halo)
       : exec(exec), loops(exec), rows(halo.local.rows()), sent(halo.sent_rows.size()),
-        first_row(halo.first_row), remote(exec, halo.remote), graph("spmv", ranks),
+        first_row(halo.first_row), remote(exec, halo.remote.pattern), graph("spmv", ranks),
         runner(build(ranks, halo)) {
     upload(exec, halo.sent_rows, sent_rows);
-    upload(exec, halo.remote_rows, remote_rows);
+    upload(exec, halo.remote.rows, remote_rows);
     fill(values.reserve(remote.entries), remote.entries, 0);
   }
   HaloProduct(const HaloProduct &) = delete;

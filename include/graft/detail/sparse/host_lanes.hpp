@@ -74,7 +74,10 @@ public:
 
     template <class Body>
     void each(Body body) const {
-      sweep_lanes<S>(0, 1, [&](std::size_t /*item*/, int lane) { body(lane); });
+      if constexpr (S == 1)
+        body(0);
+      else
+        sweep_lanes<S>(0, 1, [&](std::size_t /*item*/, int lane) { body(lane); });
     }
   };
 

@@ -11,6 +11,25 @@ struct SparseLanes : PatternView {
   LaneView<T, S> values;
 };
 
+template <class Exec, class T, int S>
+struct OwnedLanes {
+  OwnedLanes() = default;
+  explicit OwnedLanes(PatternOn<Exec> made) : pattern(std::move(made)) {
+    values.matrix(pattern.entries, S);
+  }
+
+  SparseLanes<T, S> view() const { return {pattern, {values.data()}}; }
+
+  PatternOn<Exec> pattern;
+  Buffer<Exec, T> values;
+};
+
+// body(i) for each i below size, where all of them together take about `steps`.
+template <class Body>
+void for_each_row(Cpu &exec, std::size_t size, std::size_t steps, const Body &body) {
+  LaneLoops<Cpu, 1>(exec).for_each_item(size, steps, [=](std::size_t i, auto /*own*/) { body(i); });
+}
+
 template <class Real, int S>
 struct Store {
   LaneView<Real, S> y;
@@ -43,9 +62,8 @@ void multiply_range(const SparseLanes<T, S> &a, LaneView<Real, S> x, const Finis
 }
 
 // Calls finish(i, lane, (A x)_i), which must not write x.
-template <int S, class T, class Real, class Finish>
-void multiply_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, LaneView<Real, S> x,
-                   Finish finish) {
+template <int S, class Rows, class Real, class Finish>
+void multiply_rows(const LaneLoops<Cpu, S> &loops, Rows a, LaneView<Real, S> x, Finish finish) {
   loops.share(a.rows, a.entries, [=](std::size_t first, std::size_t last) {
     multiply_range(a, x, finish, first, last);
   });
@@ -54,16 +72,16 @@ void multiply_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, LaneView
 // multiply_rows(loops, a, sweeps[s].x, sweeps[s]) for each s < count, in order. No entry of A is
 // further than `bandwidth` from the diagonal, so on one thread each sweep can follow the last at
 // that distance, and find the rows of A still in the cache.
-template <int S, class T, class Sweep>
-void sweep_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, std::size_t bandwidth,
-                const Sweep *sweeps, int count) {
+template <int S, class Rows, class Sweep>
+void sweep_rows(const LaneLoops<Cpu, S> &loops, Rows a, std::size_t bandwidth, const Sweep *sweeps,
+                int count) {
   if (loops.parts(a.rows, a.entries) > 1) {
     for (int s = 0; s < count; ++s)
       multiply_rows(loops, a, sweeps[s].x, sweeps[s]);
     return;
   }
   run_vectorised([=] {
-    constexpr std::size_t rows_at_once = S < 16 ? 16 / S : 1;
+    constexpr std::size_t rows_at_once = S == 1 ? 64 : S < 16 ? 16 / S : 1;
     for (std::size_t front = 0; front < a.rows + (count - 1) * bandwidth; front += rows_at_once)
       for (int s = 0; s < count; ++s) {
         const auto behind = [&](std::size_t row) {
@@ -72,39 +90,6 @@ void sweep_rows(const LaneLoops<Cpu, S> &loops, SparseLanes<T, S> a, std::size_t
         const Sweep sweep = sweeps[s];
         multiply_range(a, sweep.x, sweep, behind(front), behind(front + rows_at_once), s == 0);
       }
-  });
-}
-
-// The values of C = A B, whose pattern is that of the product.
-template <int S, class A, class B, class Real>
-void multiply_matrices(const LaneLoops<Cpu, S> &loops, SparseLanes<A, S> a, SparseLanes<B, S> b,
-                       SparseLanes<Real, S> c) {
-  loops.share(a.rows, a.entries + c.entries, [=](std::size_t first, std::size_t last) {
-    const typename LaneLoops<Cpu, S>::Own own;
-    Buffer<Cpu, Real> storage;
-    const LaneView<Real, S> row{storage.reserve(c.columns * S)};
-    std::fill_n(row.data, c.columns * S, Real{});
-    for (std::size_t i = first; i < last; ++i) {
-      a.values.prefetch(a.starts[i], a.starts[i + 1] - a.starts[i]);
-      c.values.prefetch(c.starts[i], c.starts[i + 1] - c.starts[i]);
-      for (int k = a.starts[i]; k < a.starts[i + 1]; ++k) {
-
-        Real factor[S];
-        own.each([&](int lane) { factor[lane] = a.values(k, lane); });
-        for (int m = b.starts[a.indices[k]], end = b.starts[a.indices[k] + 1]; m < end; ++m) {
-          const std::size_t column = b.indices[m];
-          own.each([&](int lane) { row(column, lane) += factor[lane] * b.values(m, lane); });
-        }
-      }
-      for (int k = c.starts[i]; k < c.starts[i + 1]; ++k) {
-        const std::size_t column = c.indices[k];
-
-        own.each([&](int lane) {
-          c.values(k, lane) = row(column, lane);
-          row(column, lane) = 0;
-        });
-      }
-    }
   });
 }
 

@@ -5,7 +5,7 @@
 #include <graft/detail/copies.hpp>
 
 #include <algorithm>
-#include <numeric>
+#include <climits>
 #include <vector>
 
 namespace graft::detail {
@@ -43,15 +43,6 @@ struct Pattern {
     return {rows(), columns, indices.size(), starts.data(), indices.data()};
   }
 
-  // The furthest that an entry lies from the diagonal.
-  std::size_t bandwidth() const {
-    int furthest = 0;
-    for (int i = 0; i < static_cast<int>(rows()); ++i)
-      if (starts[i] < starts[i + 1])
-        furthest = std::max({furthest, i - indices[starts[i]], indices[starts[i + 1] - 1] - i});
-    return furthest;
-  }
-
   // Makes a row of the indices that were appended since the last, in any order and with repeats.
   void end_row() {
     const auto first = indices.begin() + starts.back();
@@ -61,61 +52,66 @@ struct Pattern {
   }
 };
 
-// Entry k of a becomes entry places[k].
-inline Pattern transpose(const Pattern &a, std::vector<int> &places) {
-  Pattern result{a.rows(), std::vector<int>(a.columns + 2), std::vector<int>(a.indices.size())};
-  places.resize(a.indices.size());
-  for (const int column : a.indices)
-    ++result.starts[column + 2];
-  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
-  for (std::size_t i = 0; i < a.rows(); ++i)
-    for (int k = a.starts[i]; k < a.starts[i + 1]; ++k) {
-      const int at = result.starts[a.indices[k] + 1]++;
-      result.indices[at] = static_cast<int>(i);
-      places[k] = at;
-    }
-  result.starts.pop_back();
-  return result;
-}
-
-inline Pattern product(const Pattern &a, const Pattern &b, std::size_t most_entries) {
-  Pattern c{b.columns};
-  std::vector<std::size_t> last_row(b.columns, a.rows()); // that has each column
-  for (std::size_t i = 0; i < a.rows(); ++i) {
-    for (int k = a.starts[i]; k < a.starts[i + 1]; ++k)
-      for (int m = b.starts[a.indices[k]]; m < b.starts[a.indices[k] + 1]; ++m)
-        if (const int column = b.indices[m]; last_row[column] != i) {
-          last_row[column] = i;
-          c.indices.push_back(column);
-        }
-    if (c.indices.size() > most_entries)
-      throw Error(GRAFT_NUMERICAL_FAILURE, "a coarse level fills in to more than ", most_entries,
-                  " entries, as happens when a few unknowns are coupled to very many");
-    c.end_row();
-  }
-  return c;
-}
-
 template <class Exec>
 Pattern download(Exec &exec, const PatternView &from) {
   return {from.columns, download(exec, from.starts, from.rows + 1),
           download(exec, from.indices, from.entries)};
 }
 
-// In an executor's memory.
+struct AddCounts {
+  GRAFT_HOST_DEVICE std::size_t operator()(std::size_t a, std::size_t b) const { return a + b; }
+};
+
+// The sum of term(i) over i < size.
+template <class Exec, class Term>
+std::size_t count(Exec &exec, std::size_t size, const Term &term) {
+  return exec.reduce(size, std::size_t{0}, AddCounts{}, term);
+}
+
+inline void require_little_fill(std::size_t entries, std::size_t most) {
+  if (entries > most)
+    throw Error(GRAFT_NUMERICAL_FAILURE, "a coarse level fills in to more than ", most,
+                " entries, as happens when a few unknowns are coupled to very many");
+}
+
+// In an executor's memory. A product's kernel reads the starts without waiting for earlier kernels,
+// so whoever writes them synchronizes afterwards. All members are public, as nvcc's lambdas
+// require.
 template <class Exec>
-class PatternOn : public PatternView {
-public:
+struct PatternOn : PatternView {
   PatternOn() : PatternView{} {}
   PatternOn(Exec &exec, const Pattern &pattern) : PatternView(pattern.view()) {
-    upload(exec, pattern.starts, starts_);
-    upload(exec, pattern.indices, indices_);
-    starts = starts_.data();
-    indices = indices_.data();
+    upload(exec, pattern.starts, start_storage);
+    upload(exec, pattern.indices, index_storage);
+    starts = start_storage.data();
+    indices = index_storage.data();
   }
 
-private:
-  Buffer<Exec, int> starts_, indices_;
+  // The caller writes the length of each row to lengths(), calls allot, and writes the indices.
+  PatternOn(std::size_t height, std::size_t width) : PatternView{height, width, 0, {}, {}} {
+    starts = start_storage.reserve(height + 1);
+  }
+
+  int *lengths() const { return start_storage.data() + 1; }
+
+  int *allot(Exec &exec, std::size_t most_entries = INT_MAX) {
+    int *ends = start_storage.data();
+    const std::size_t total = count(
+        exec, rows, [=] GRAFT_HOST_DEVICE(std::size_t i) -> std::size_t { return ends[i + 1]; });
+    require_little_fill(total, most_entries);
+    exec.for_each(1, [=] GRAFT_HOST_DEVICE(std::size_t) { ends[0] = 0; });
+    exec.running_sum(ends, rows + 1);
+    exec.synchronize();
+    return reserve(total);
+  }
+
+  int *reserve(std::size_t total) {
+    entries = total;
+    indices = index_storage.reserve(total);
+    return index_storage.data();
+  }
+
+  Buffer<Exec, int> start_storage, index_storage;
 };
 
 } // namespace graft::detail

@@ -1,0 +1,30 @@
+// What a pass over a matrix shows of the methods that may suit it.
+#pragma once
+
+#include "sparse/matrix/bsr.hpp"
+
+#include <string>
+
+namespace graft::sparse {
+
+struct Survey {
+  size_t rows = 0, entries = 0;
+  std::string asymmetry; // names an entry that differs from its mirror image, or is empty
+  double skew = 0;       // the mean share of a row that its mirror image lacks
+  bool has_positive_diagonal = true, has_zero_diagonal = false;
+  // Shares of the rows
+  double balanced = 0;  // add up to nearly zero, as in diffusion and elasticity
+  double diffusive = 0; // add up to zero or more, and mostly oppose their diagonal
+  double heavy = 0;     // add up to much of their size, as in a mass matrix or a short time step
+
+  bool may_be_definite() const { return has_positive_diagonal && asymmetry.empty(); }
+};
+
+// a has blocks of 1, here and below.
+Survey survey(const Bsr<double> &a, int threads);
+
+// The mean width of the fronts of a breadth-first search, which is near the size of the separators
+// that a factorisation has to fill. It takes far less time than an ordering.
+double front_width(const Bsr<double> &a);
+
+} // namespace graft::sparse
