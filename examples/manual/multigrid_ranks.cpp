@@ -1,4 +1,4 @@
-// An ensemble of rods whose rows are split over MPI's ranks, with a multigrid on each.
+// An ensemble of rods whose rows are split over MPI's ranks, under one multigrid.
 #include "report.hpp"
 #include "rod.hpp"
 
@@ -7,8 +7,6 @@
 #include <graft/krylov.hpp>
 #include <graft/mpi.hpp>
 #include <graft/multigrid.hpp>
-
-#include <optional>
 
 namespace {
 
@@ -35,10 +33,9 @@ void run() {
 
   graft::DistributedMatrix<Exec, Members> a(exec, ranks, pattern.starts, pattern.columns);
   assemble(exec, a, pattern.columns.size()); // a kernel writes a.values()[k], for columns[k]
-  std::optional<graft::Multigrid<Exec, Members>> multigrid;
-  ranks.together([&] { multigrid.emplace(exec, a.local()); }); // if one rank throws, all do
+  graft::Multigrid multigrid(exec, a);       // if one rank throws, all do
   graft::KrylovSystem<Members> system = a.system(b, x);
-  system.preconditioner = [&](const Members *from, Members *to) { multigrid->apply(from, to); };
+  system.preconditioner = [&](const Members *from, Members *to) { multigrid.apply(from, to); };
   const auto reports = graft::Cg<Exec, Members>(exec, a.rows()).solve(system);
 
   if (const int middle = rod::points / 2; first <= middle && middle < last)

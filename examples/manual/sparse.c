@@ -1,4 +1,5 @@
-/* A sparse system in one call, and through a solver that reports its attempts. */
+/* A sparse system in one call, and through a solver that reports its attempts and takes new values.
+ */
 #include <graft/sparse_solver.h>
 
 #include <stdio.h>
@@ -7,13 +8,17 @@ static void print_attempt(const graft_sparse_attempt *attempt, void *stream) {
   fprintf(stream, "%s\n", attempt->text);
 }
 
-static int solve_with_options(const gsl_spmatrix *a, const gsl_vector *b, gsl_vector *x) {
+static int solve_with_options(gsl_spmatrix *a, const gsl_vector *b, gsl_vector *x) {
   graft_sparse_options *options = NULL;
   graft_sparse_solver *solver = NULL;
-  const int failed =
+  int failed =
       graft_sparse_options_alloc(&options) || graft_sparse_options_set_method(options, "gmres") ||
       graft_sparse_options_set_report(options, print_attempt, stdout) ||
       graft_sparse_solver_alloc(&solver, a, options) || graft_sparse_solver_solve(solver, b, x);
+  gsl_spmatrix_scale(a, 2);
+  failed = failed || graft_sparse_solver_set_values(solver, a->data) ||
+           graft_sparse_solver_solve(solver, b, x);
+  printf("then x = %g, %g\n", gsl_vector_get(x, 0), gsl_vector_get(x, 1));
   graft_sparse_solver_free(solver);
   graft_sparse_options_free(options);
   return failed;

@@ -21,6 +21,8 @@ std::size_t bytes_of(std::size_t rows, std::size_t columns) {
 // Refuses early what would fail, or be killed, late. The other arguments name what needs the bytes.
 template <class Exec, class... Parts>
 void require_memory(double bytes, const Parts &...what) {
+  if (bytes < 0x1p20) // asking for the limit would take longer than such work
+    return;
   const auto mebibytes = [](double size) { return std::llround(std::ceil(size * 0x1p-20)); };
   if (const auto limit = static_cast<double>(Exec::memory_limit()); bytes > limit)
     throw Error(GRAFT_NO_MEMORY, what..., " need ", mebibytes(bytes), " MiB of ",

@@ -38,6 +38,7 @@ template <class T>
 class MultigridOperator : public Operator<T> {
 public:
   virtual bool is_near_inverse() const = 0;
+  virtual bool fits_values() const = 0;
   virtual void multiply_by_matrix(const VectorProduct<T> &product, Where where) = 0;
   // Both keep the aggregates. The first follows a change to the values of the input.
   virtual graft_status update() = 0;

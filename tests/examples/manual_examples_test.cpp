@@ -22,7 +22,9 @@ START_TEST(dense_systems_are_solved) {
 END_TEST
 
 START_TEST(a_sparse_system_is_solved) {
-  ASSERT_EXITS(Scratch().run("manual-sparse"), 0, "x = 1, 2\ngmres with ilu0: converged");
+  const CommandResult outcome = Scratch().run("manual-sparse");
+  ASSERT_EXITS(outcome, 0, "x = 1, 2\ngmres with ilu0: converged");
+  ASSERT_EXITS(outcome, 0, "then x = 0.5, 1\n");
 }
 END_TEST
 

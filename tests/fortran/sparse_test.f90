@@ -6,7 +6,10 @@ program sparse_test
   ! The rows are (1 2 3), (0 1 4) and (5 6 0). The last has its columns out of order.
   integer, parameter :: starts(4) = [1, 4, 6, 8], columns(7) = [1, 2, 3, 2, 3, 2, 1]
   real(dp), parameter :: values(7) = [1, 2, 3, 1, 4, 6, 5], b(3) = [14, 14, 17]
-  real(dp) :: x(3)
+  real(dp) :: x(3), error
+  type(graft_sparse_solver) :: solver
+  logical :: singular
+  integer :: iterations
 
   x = 7
   call expect_error(graft_solve_sparse(starts(:3), columns, values, b, x), GRAFT_SHAPE_MISMATCH, &
@@ -27,5 +30,18 @@ program sparse_test
   call expect_error(graft_solve_sparse([1, 2, 2], [1], [2.0_dp], [3.0_dp, 4.0_dp], x(:2)), &
     GRAFT_NOT_CONVERGED, "the matrix is singular")
   call expect_near("the best x", x(:1), [1.5_dp], 1e-11_dp)
+
+  call expect_ok(graft_sparse_solver_alloc(solver, starts, columns, values, method="gmres", &
+    tolerance=1e-10_dp))
+  call expect_error(graft_sparse_solver_set_values(solver, values(:6)), GRAFT_SHAPE_MISMATCH, &
+    "values has the shape (6), expected (7)")
+  call expect_ok(graft_sparse_solver_set_values(solver, 2 * values))
+  call expect_ok(graft_sparse_solver_solve(solver, b, x, iterations, error=error, singular=singular))
+  call expect_near("half the solution", x, [0.5_dp, 1.0_dp, 1.5_dp], 1e-9_dp)
+  call expect("the report", iterations > 0 .and. error < 1e-8_dp .and. .not. singular)
+  call graft_sparse_solver_free(solver)
+  call expect_error(graft_sparse_solver_alloc(solver, starts, columns, values, &
+    coordinates=reshape([0.0_dp, 0.0_dp, 1.0_dp, 0.0_dp], [2, 2])), GRAFT_SHAPE_MISMATCH, &
+    "are for 4 unknowns")
   call report()
 end program

@@ -70,7 +70,8 @@ Part solve_on(const Rank &rank) {
   Buffer<Exec, Members> b, x;
   detail::upload(exec, interleaved(first, last, [](int) { return grid.load(); }), b);
   detail::upload(exec, std::vector<Members>(a.rows(), Members(0)), x);
-  Multigrid<Exec, Members> multigrid(exec, a.local());
+  Multigrid<Exec, Members> multigrid(exec, a);
+  multigrid.update();
   KrylovSystem<Members> system = a.system(b.data(), x.data());
   system.preconditioner = [&](const Members *from, Members *to) { multigrid.apply(from, to); };
   Part part{};
@@ -97,6 +98,7 @@ START_TEST(cg_solves_each_member_with_one_message_for_all) {
         product.push_back(part.product[i][member]);
       }
     }
+    ck_assert_int_le(parts[0].reports[member].iterations, 10);
     ck_assert_double_le(grid.residual(values_of(member), grid.load(), x), 1e-10);
     ck_assert_double_le(relative_difference(product, grid.load()), 1e-10);
   }

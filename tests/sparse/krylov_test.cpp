@@ -68,8 +68,9 @@ template <class T>
 size_t count_under_multigrid(graft_krylov_method method, const Entries &a) {
   const Operator made = sparse_operator<T>(a),
                  multigrid = make_operator(graft_operator_multigrid, made.get());
-  const Solution outcome =
-      solve<T>(make_solver(method, made.get(), multigrid.get()), a, Random(1).normals(a.rows));
+  const Solver solver = make_solver(method, made.get(), multigrid.get());
+  ASSERT_OK(graft_krylov_set_error_check(solver.get(), 0));
+  const Solution outcome = solve<T>(solver, a, Random(1).normals(a.rows));
   ASSERT_OK(outcome.status);
   return outcome.iterations;
 }

@@ -1,7 +1,8 @@
-// <graft/sparse.hpp> and <graft/multigrid.hpp>
+// <graft/sparse.hpp>, <graft/multigrid.hpp> and <graft/sparse_factors.hpp>
 #include <graft/ensemble.hpp>
 #include <graft/krylov.hpp>
 #include <graft/multigrid.hpp>
+#include <graft/sparse_factors.hpp>
 
 #include "sparse/grid_problems.hpp"
 
@@ -21,10 +22,10 @@ KrylovReports<Scalar> solve(GridSystem<Exec, Scalar> &system, const MultigridOpt
                             double tolerance = 1e-8) {
   Multigrid multigrid(system.exec, system.a, options);
   return Method<Exec, Scalar>(system.exec, system.size)
-      .solve(system.start(multigrid), {tolerance, 100});
+      .solve(system.start(multigrid), {tolerance, 100, false});
 }
 
-// Of a solve whose residual is checked on the host.
+// Of a solve to a residual, which is checked on the host.
 template <template <class, class> class Method = Cg>
 int count_iterations(const Grid &grid, const Values &a, const Values &b,
                      const MultigridOptions &options = {}) {
@@ -174,7 +175,7 @@ void check_lanes(double tolerance) {
   all.assign([&](int lane) { return spoiled(grid, lane, lane); });
   const auto statuses = multigrid.update();
   const auto reports =
-      Method<Exec, Scalar>(exec, grid.size()).solve(all.start(multigrid), {tolerance, 20});
+      Method<Exec, Scalar>(exec, grid.size()).solve(all.start(multigrid), {tolerance, 20, false});
   ck_assert(statuses[1] == GRAFT_NOT_FINITE && reports[1].status == GRAFT_NOT_FINITE);
   ck_assert(statuses[3] == GRAFT_SINGULAR && reports[3].status != GRAFT_SUCCESS);
   for (const int lane : {0, 2, Scalar::size() - 1}) {
@@ -190,6 +191,78 @@ void check_lanes(double tolerance) {
 START_TEST(each_lane_matches_its_solo_solve_beside_bad_ones) {
   check_lanes<Cg, Narrow>(1e-10);
   check_lanes<Gmres, Wide>(1e-4);
+}
+END_TEST
+
+// Lane k has an inclusion that is 2^(6 k) times as stiff, and penalties on its walls.
+START_TEST(each_lane_has_its_own_estimate_of_the_error) {
+  const Grid grid(10, Grid::seven_point, true);
+  const auto values_of = [&](int lane) {
+    Values a = grid.values({[=](Point x) {
+      return std::ldexp(1, x[2] > 0.5 && x[2] < 0.8 && x[0] > 0.2 && x[0] < 0.7 ? 6 * lane : 0);
+    }});
+    for (int i = 0; i < 121; ++i)
+      a[grid.pattern.view().find(i, i)] += 1e25;
+    return a;
+  };
+  Values b(grid.size());
+  std::fill_n(b.begin(), 121, 1e25);
+  Exec exec;
+  GridSystem<Exec, Narrow> system(exec, grid, b, values_of);
+  Multigrid multigrid(exec, system.a);
+  const auto reports = Cg<Exec, Narrow>(exec, grid.size()).solve(system.start(multigrid));
+  for (int lane = 0; lane < Narrow::size(); ++lane) {
+    ck_assert(reports[lane].status == GRAFT_SUCCESS && reports[lane].error <= 1e-6);
+    for (const double value : system.solution(lane))
+      ASSERT_NEAR(value, 1, 1e-6);
+  }
+}
+END_TEST
+
+START_TEST(the_cycle_is_near_the_inverse_only_while_its_aggregates_fit) {
+  const Grid grid(12, Grid::seven_point);
+  Exec exec;
+  GridSystem<Exec, double> system(exec, grid, grid.load(), [&](int) { return grid.values({}); });
+  Multigrid multigrid(exec, system.a);
+  ck_assert(multigrid.is_near_inverse());
+  for (const auto &[medium, is_near] :
+       {std::pair{Medium{smooth_field(1)}, true},
+        {Medium{[](Point x) { return std::fabs(x[0] - 0.45) < 0.05 ? 1e-7 : 1; }}, false},
+        {Medium{smooth_field(1), {1, 1, 1}, 10}, false}}) {
+    system.assign([&, &now = medium](int) { return grid.values(now); });
+    multigrid.update();
+    ck_assert(multigrid.is_near_inverse() == is_near && multigrid.fits_values() == is_near);
+  }
+}
+END_TEST
+
+// Each lane has another drift, beyond what multigrid can take.
+START_TEST(an_ensemble_has_incomplete_factors) {
+  const Grid grid(8, Grid::seven_point);
+  const auto values_of = [&](int lane) {
+    return grid.values({smooth_field(lane), {1, 1, 1}, 20.0 * lane});
+  };
+  Exec exec;
+  GridSystem<Exec, Narrow> system(exec, grid, grid.load(), [&](int) { return values_of(0); });
+  SparseFactors factors(exec, system.a);
+  system.assign(values_of);
+  factors.update();
+  system.clear_guess();
+  const auto reports =
+      Gmres<Exec, Narrow>(exec, grid.size())
+          .solve({[&](const Narrow *in, Narrow *out) { system.a.multiply(in, out); },
+                  system.b.data(), system.x.data(),
+                  [&](const Narrow *in, Narrow *out) { factors.apply(in, out); }});
+  for (int lane = 0; lane < Narrow::size(); ++lane) {
+    ck_assert(reports[lane].status == GRAFT_SUCCESS && reports[lane].iterations <= 20);
+    ck_assert_double_le(grid.residual(values_of(lane), grid.load(), system.solution(lane)), 1e-8);
+  }
+}
+END_TEST
+
+// A GPU plants this many aggregates in rounds.
+START_TEST(a_large_grid_takes_as_few_iterations) {
+  ck_assert_int_le(count_iterations(Grid(36, Grid::seven_point), {smooth_field(1)}), 13);
 }
 END_TEST
 
@@ -251,7 +324,10 @@ const Registration multigrid(
      {the_product_takes_rows_of_any_length, the_count_of_iterations_is_nearly_flat,
       harder_media_take_few_more, boundaries_may_be_insulated_penalised_or_keep_their_columns,
       more_smoothing_takes_fewer_iterations, a_small_matrix_is_inverted,
-      each_lane_matches_its_solo_solve_beside_bad_ones, threads_change_no_bit_of_a_cycle,
-      bad_patterns_are_refused, bad_values_and_options_are_refused}});
+      each_lane_matches_its_solo_solve_beside_bad_ones, each_lane_has_its_own_estimate_of_the_error,
+      the_cycle_is_near_the_inverse_only_while_its_aggregates_fit,
+      an_ensemble_has_incomplete_factors, a_large_grid_takes_as_few_iterations,
+      threads_change_no_bit_of_a_cycle, bad_patterns_are_refused,
+      bad_values_and_options_are_refused}});
 
 } // namespace

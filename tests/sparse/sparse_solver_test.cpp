@@ -1,4 +1,7 @@
 // <graft/sparse_solver.h>, in one process and over ranks, for which threads stand.
+#include "sparse/direct/direct_solver.hpp"
+
+#include "sparse/hard_systems.hpp"
 #include "sparse/split_rows.hpp"
 
 using namespace test;
@@ -93,11 +96,20 @@ START_TEST(every_format_gives_the_same_x) {
 }
 END_TEST
 
+Entries shifted(Entries a, double shift) {
+  for (size_t i = 0; i < a.rows; ++i)
+    a.list.push_back({i, i, shift});
+  return a;
+}
+
 START_TEST(the_attempts_suit_the_matrix) {
+  const bool has_factors = graft::sparse::has_direct_solver();
   for (const auto &[a, attempts] : {std::pair{grid_matrix(10, 1, 0), "lu/none "},
-                                    {grid_matrix(64, 1, 0), "cg/ilu0 "},
-                                    {grid_matrix(64, 1, 0.4), "gmres/ilu0 "},
-                                    {grid_matrix(142, 1, 0), "cg/multigrid "}}) {
+                                    {grid_matrix(64, 1, 0), "cg/multigrid "},
+                                    {shifted(grid_matrix(64, 1, 0), 4), "cg/jacobi "},
+                                    {grid_matrix(44, 1, 0.9), "lu/none "},
+                                    {shifted(grid_matrix(44, 1, 0), -0.3), "lu/none "},
+                                    {swaps(has_factors ? 30000 : 300), "lu/none "}}) {
     const Values b = Random(2).normals(a.rows);
     Trial trial;
     ASSERT_OK(trial.solve(a, b));
@@ -142,9 +154,9 @@ START_TEST(the_best_x_comes_with_the_reason_that_it_falls_short) {
 
   const Spmatrix ones = spmatrix_of({2, 2, {{0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 1}}});
   Values x(2, NAN);
-  ASSERT_REFUSED(solve_once(ones, {1, 2}, x), GRAFT_NOT_CONVERGED, "; the matrix is singular");
+  ASSERT_REFUSED(solve_once(ones, {1, 2}, x), GRAFT_NOT_CONVERGED, "singular");
   ck_assert_double_le(largest_difference(x, {0, 0}), 10);
-  ASSERT_REFUSED(solve_once(ones, {2, 2}, x), GRAFT_INACCURATE, ", but the matrix is singular");
+  ASSERT_OK(solve_once(ones, {2, 2}, x));
   ASSERT_NEAR(x[0] + x[1], 2, 1e-12);
 }
 END_TEST
@@ -161,6 +173,134 @@ START_TEST(huge_rows_do_not_hide_the_others) {
     ASSERT_NEAR(largest_difference(trial.x, expected), 0, 4e-6);
     ck_assert_double_le(trial.reports.back().error, 1e-6);
   }
+}
+END_TEST
+
+// The last of them needs residuals in twice the precision.
+START_TEST(contrasts_and_penalties_leave_x_right) {
+  for (const KnownSystem &system :
+       {penalty_wall(48, 1e30), lens_in_clay(48, 0x1p-24), lens_in_clay(48, 0x1p-34)})
+    for (const char *method : {static_cast<const char *>(nullptr), "cg"}) {
+      Trial trial(method);
+      ASSERT_OK(trial.solve(system.a, system.b));
+      ck_assert_str_eq(trial.tried.c_str(), "cg/multigrid ");
+      ck_assert(system.error(trial.x) <= 1e-6 &&
+                graft_sparse_solver_error(trial.solver.get()) <= 1e-6);
+    }
+}
+END_TEST
+
+START_TEST(a_singular_matrix_is_noted) {
+  for (const size_t side : {10, 42}) {
+    KnownSystem system = with_solution(uniform_cells(side), 7);
+    Trial trial;
+    ASSERT_OK(trial.solve(system.a, system.b));
+    ck_assert(system.error(trial.x, true) <= 1e-6 &&
+              graft_sparse_solver_is_singular(trial.solver.get()));
+    ASSERT_CONTAINS(trial.text, "; the matrix is singular");
+    system.b[0] += 1;
+    ASSERT_REFUSED(trial.solve(system.b), GRAFT_NOT_CONVERGED, "singular");
+  }
+}
+END_TEST
+
+START_TEST(a_hopeless_iteration_is_given_up_early) {
+  const KnownSystem waves = with_solution(shifted(grid_matrix(44, 1, 0), -1.3), 8);
+  Trial trial(nullptr, "jacobi");
+  ASSERT_OK(graft_sparse_options_set_max_iterations(trial.options.get(), 1000));
+  ASSERT_OK(trial.solve(waves.a, waves.b));
+  ASSERT_CONTAINS(trial.text, "gmres with jacobi: too slow");
+  ck_assert_double_le(waves.error(trial.x), 1e-6);
+  for (const graft_sparse_attempt &report : trial.reports)
+    ck_assert_uint_lt(report.iterations, 1000);
+}
+END_TEST
+
+// The arrays have repeats. The third values are negative definite, and the last move the jumps.
+START_TEST(new_values_keep_the_pattern) {
+  for (const auto &[method, preconditioner] :
+       {std::pair<const char *, const char *>{}, {"lu", nullptr}, {nullptr, "ilu0"}}) {
+    Trial trial(method, preconditioner);
+    ASSERT_OK(trial.take(lens_in_clay(40, 1).a));
+    KnownSystem negated = lens_in_clay(40, 0.5);
+    for (auto &entry : negated.a.list)
+      entry.value = -entry.value;
+    negated.b = negated.a.times(negated.x);
+    for (const KnownSystem &system :
+         {lens_in_clay(40, 1), lens_in_clay(40, 0.25), negated, lens_in_clay(40, 0x1p-24)}) {
+      Values values = CsrArrays<double>(system.a).values;
+      ASSERT_OK(graft_sparse_solver_set_values(trial.solver.get(), values.data()));
+      values[9] = NAN;
+      ASSERT_REFUSED(graft_sparse_solver_set_values(trial.solver.get(), values.data()),
+                     GRAFT_NOT_FINITE, "the matrix is NaN in row");
+      ASSERT_OK(trial.solve(system.b));
+      ck_assert_double_le(system.error(trial.x), 1e-6);
+    }
+  }
+}
+END_TEST
+
+START_TEST(a_badly_ordered_matrix_is_solved_in_the_callers_order) {
+  constexpr size_t n = size_t{256} * 256;
+  const auto scattered = [](double shift) {
+    Entries a = shifted(grid_matrix(256, 1, 0), shift);
+    const auto place = [](size_t i) { return (i * (2 * i + 1) * 40503 + 77) % n; }; // one to one
+    for (auto &entry : a.list)
+      entry = {place(entry.row), place(entry.column), entry.value};
+    return with_solution(a, 10);
+  };
+  Trial trial;
+  ASSERT_OK(trial.take(scattered(0).a));
+  for (const double shift : {0.0, 0.125}) {
+    const KnownSystem system = scattered(shift);
+    ASSERT_OK(graft_sparse_solver_set_values(trial.solver.get(),
+                                             CsrArrays<double>(system.a).values.data()));
+    ASSERT_OK(trial.solve(system.b));
+    ck_assert_double_le(system.error(trial.x), 1e-6);
+  }
+  ck_assert_str_eq(trial.tried.c_str(), "cg/multigrid cg/multigrid ");
+}
+END_TEST
+
+START_TEST(new_values_follow_the_order_of_each_format) {
+  const KnownSystem system = with_solution(grid_matrix(6, 2, 0.4), 9);
+  for (const int format : {GSL_SPMATRIX_COO, GSL_SPMATRIX_CSC, GSL_SPMATRIX_CSR}) {
+    Trial trial;
+    trial.solver = allocate(graft_sparse_solver_alloc,
+                            spmatrix_of(grid_matrix(6, 2, 0.1), format).get(), nullptr);
+    ASSERT_OK(trial.solve(system.b));
+    ASSERT_OK(
+        graft_sparse_solver_set_values(trial.solver.get(), spmatrix_of(system.a, format)->data));
+    ASSERT_OK(trial.solve(system.b));
+    ck_assert_double_le(system.error(trial.x), 1e-12);
+    ASSERT_REFUSED(graft_sparse_solver_set_values(trial.solver.get(), nullptr),
+                   GRAFT_INVALID_ARGUMENT, "values is NULL");
+  }
+}
+END_TEST
+
+START_TEST(coordinates_reach_multigrid_on_any_number_of_ranks) {
+  Truss truss(48, 5);
+  const KnownSystem system = truss.bent();
+  for (const size_t ranks : {1, 3}) {
+    const auto results = on_ranks(ranks, [&](const std::shared_ptr<ThreadRank> &rank) {
+      Trial trial("cg");
+      graft::Ranks(rank).attach_to(trial.options.get());
+      const gsl_matrix coordinates = truss.view(0, system.a.rows / 3);
+      graft::io::check(graft_sparse_options_set_coordinates(
+          trial.options.get(), rank->is_root() ? &coordinates : nullptr));
+      graft::io::check(trial.solve(system.a, system.b));
+      graft::io::check(graft_sparse_solver_set_values(trial.solver.get(),
+                                                      CsrArrays<double>(system.a).values.data()));
+      graft::io::check(trial.solve(system.b));
+      return std::pair(graft_sparse_solver_iterations(trial.solver.get()), trial.x);
+    });
+    ck_assert(results[0].first <= 25 && system.error(results[0].second) <= 1e-6);
+  }
+  Trial trial;
+  const gsl_matrix few = truss.view(0, 5);
+  ASSERT_OK(graft_sparse_options_set_coordinates(trial.options.get(), &few));
+  ASSERT_REFUSED(trial.take(system.a), GRAFT_SHAPE_MISMATCH, "are for 15 unknowns");
 }
 END_TEST
 
@@ -287,14 +427,18 @@ START_TEST(all_ranks_get_the_status_of_the_root) {
 }
 END_TEST
 
-const Registration
-    group({"sparse-solver",
-           on_both,
-           {every_format_gives_the_same_x, the_attempts_suit_the_matrix,
-            an_attempt_that_fails_gives_way_to_the_next,
-            the_best_x_comes_with_the_reason_that_it_falls_short, huge_rows_do_not_hide_the_others,
-            a_solver_serves_several_sides_and_calls, bad_systems_are_refused,
-            bad_options_are_refused, every_preconditioner_in_the_table_serves,
-            ranks_solve_the_system_of_the_root, all_ranks_get_the_status_of_the_root}});
+const Registration group(
+    {"sparse-solver",
+     on_both,
+     {every_format_gives_the_same_x, the_attempts_suit_the_matrix,
+      an_attempt_that_fails_gives_way_to_the_next,
+      the_best_x_comes_with_the_reason_that_it_falls_short, huge_rows_do_not_hide_the_others,
+      contrasts_and_penalties_leave_x_right, a_singular_matrix_is_noted,
+      a_hopeless_iteration_is_given_up_early, new_values_keep_the_pattern,
+      a_badly_ordered_matrix_is_solved_in_the_callers_order,
+      new_values_follow_the_order_of_each_format,
+      coordinates_reach_multigrid_on_any_number_of_ranks, a_solver_serves_several_sides_and_calls,
+      bad_systems_are_refused, bad_options_are_refused, every_preconditioner_in_the_table_serves,
+      ranks_solve_the_system_of_the_root, all_ranks_get_the_status_of_the_root}});
 
 } // namespace

@@ -16,14 +16,14 @@ template <class T>
 struct Share {
   Share(const Entries &whole, const Cuts &cuts, const std::shared_ptr<ThreadRank> &rank)
       : ranks(rank), first(cuts[rank->rank()]), rows(cuts[rank->rank() + 1] - first) {
-    for (size_t row = first; row < first + rows; ++row) {
+    const graft::Csr<T> own = graft::gather_rows<T>(rows, whole.columns, [&](auto visit) {
       for (const auto &[i, j, value] : whole.list)
-        if (i == row) {
-          columns.push_back(static_cast<std::int64_t>(j));
-          values.push_back(static_cast<T>(value));
-        }
-      starts.push_back(static_cast<int>(columns.size()));
-    }
+        if (i >= first && i < first + rows)
+          visit(i - first, j, static_cast<T>(value));
+    });
+    starts.assign(own.starts.begin(), own.starts.end());
+    columns.assign(own.indices.begin(), own.indices.end());
+    values = own.values;
   }
 
   graft_operator distribute(const graft_product_options *options = nullptr) const {
@@ -37,7 +37,7 @@ struct Share {
 
   graft::Ranks ranks;
   size_t first, rows;
-  std::vector<int> starts{0};
+  std::vector<int> starts;
   std::vector<std::int64_t> columns;
   std::vector<T> values;
 };

@@ -20,6 +20,11 @@ private:
   std::shared_ptr<MultigridOperator<double>> multigrid_;
 };
 
+// From a sample that is small beside one solve.
+int guess_block_size(const Bsr<double> &a) {
+  return detect_block_size(a.rows_view(), std::clamp<size_t>(a.indices.size() / 500, 3000, 100000));
+}
+
 } // namespace
 
 bool PlacedBackend::is_whole() const {
@@ -45,7 +50,8 @@ void PlacedBackend::place() {
   ranks.together([&] {
     if (!is_whole())
       made = operator_from_root(ranks, a.rows, a.starts, a.indices, a.values, &blocks);
-    else if (const int block = block_size_for(a, &blocks); block > 1)
+    else if (const int block = blocks.block_size > 0 ? blocks.block_size : guess_block_size(*a_);
+             block > 1)
       made.reset(new graft_operator{place_sparse(to_bsr(a, block, thread_share()), &blocks)});
     else
       made.reset(new graft_operator{place_sparse<double>(a_, &blocks)});
@@ -70,6 +76,7 @@ void PlacedBackend::forget_set_up() {
   prepared_.reset();
   krylov_.reset();
   multigrid_.reset();
+  renumbered_.reset();
 }
 
 NearNull PlacedBackend::own_near_null() const {
@@ -88,13 +95,23 @@ NearNull PlacedBackend::own_near_null() const {
 void PlacedBackend::set_up_whole_multigrid(graft_krylov_method method) {
   const auto a = start_operator<double>(
       rows(), rows(), choose_gpus(nullptr, gpu_is_faster::to_keep(a_->indices.size())));
-  a->sparse = a_;
+  a->sparse = renumbered_ ? renumbered_->matrix : a_;
   if (!multigrid_) {
     NearNull fields{options_.settings.block_size};
-    if (options_.near_null.count == 0 && fields.fields == 0)
-      fields.fields = detect_block_size(a_->rows_view(), 3000);
-    multigrid_ = row_of(sparse::Preconditioner::multigrid)
-                     .make(*a, options_.near_null.count > 0 ? options_.near_null : fields);
+    const bool has_vectors = options_.near_null.count > 0;
+    if (!has_vectors && fields.fields == 0)
+      fields.fields = guess_block_size(*a_);
+    if (!has_vectors && fields.fields == 1 && a->placement.gpus.empty() && is_scattered(*a_))
+      a->sparse = renumbered_.emplace(*a_, thread_share()).matrix;
+    try {
+      multigrid_ = row_of(sparse::Preconditioner::multigrid)
+                       .make(*a, has_vectors ? options_.near_null : fields);
+    } catch (const Error &error) {
+      if (std::exchange(renumbered_, {}) &&
+          error.status() == GRAFT_SINGULAR) // its row is not the caller's
+        throw Error(GRAFT_SINGULAR, "multigrid finds a zero on the diagonal");
+      throw;
+    }
     fresh_iterations_ = 0;
     have_aggregates_aged_ = false;
   }
@@ -139,10 +156,26 @@ KrylovReport PlacedBackend::iterate_own(ConstMatrix b, Matrix x) {
   return krylov_->last;
 }
 
+KrylovReport PlacedBackend::iterate_renumbered(ConstMatrix b, Matrix x) {
+  const size_t n = b.rows;
+  const HostArray<int> &order = renumbered_->order;
+  HostArray<double> right(n), left(n);
+  share_steps(thread_share(), n, 4 * n, [&](size_t first, size_t last) {
+    for (size_t i = first; i < last; ++i)
+      right[i] = b(order[i], 0);
+  });
+  const KrylovReport report = iterate_own(as_column(right.data(), n), as_column(left.data(), n));
+  share_steps(thread_share(), n, 4 * n, [&](size_t first, size_t last) {
+    for (size_t i = first; i < last; ++i)
+      x(order[i], 0) = left[i];
+  });
+  return report;
+}
+
 KrylovReport PlacedBackend::iterate(ConstMatrix b, Matrix x, KrylovLimits limits) {
   krylov_->limits = limits;
   if (is_whole()) {
-    const KrylovReport report = iterate_own(b, x);
+    const KrylovReport report = renumbered_ ? iterate_renumbered(b, x) : iterate_own(b, x);
     fresh_iterations_ = fresh_iterations_ > 0 ? fresh_iterations_ : report.iterations;
     have_aggregates_aged_ = report.iterations > 2 * fresh_iterations_ + 5;
     return report;
@@ -188,7 +221,6 @@ void PlacedBackend::store_values(const double *values) {
 }
 
 void PlacedBackend::take_values(const double *values, Where where) {
-  const bool was_near = multigrid_ && multigrid_->multigrid->is_near_inverse();
   std::optional<graft_status> status; // of multigrid's update
   sparse::on_root(options_.ranks.communicator(), [&] {
     if (find_order_)
@@ -213,10 +245,11 @@ void PlacedBackend::take_values(const double *values, Where where) {
     store_values(copy.data());
   });
   placed_.reset();
+  if (renumbered_)
+    renumbered_->take_values(*a_, thread_share());
   if (multigrid_ && !status && !have_aggregates_aged_)
     status = multigrid_->multigrid->update();
-  if (status != GRAFT_SUCCESS || have_aggregates_aged_ ||
-      (was_near && !multigrid_->multigrid->is_near_inverse()))
+  if (status != GRAFT_SUCCESS || have_aggregates_aged_ || !multigrid_->multigrid->fits_values())
     forget_set_up();
   else if (krylov_)
     krylov_->has_same_matrix = false;

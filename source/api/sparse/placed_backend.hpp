@@ -4,6 +4,7 @@
 
 #include "api/sparse/krylov_solver.hpp"
 #include "api/sparse/sparse_options.hpp"
+#include "sparse/matrix/fronts.hpp"
 #include "sparse/solve/attempts.hpp"
 
 namespace graft {
@@ -36,6 +37,7 @@ private:
   NearNull own_near_null() const;
   void store_values(const double *values);
   KrylovReport iterate_own(ConstMatrix b, Matrix x);
+  KrylovReport iterate_renumbered(ConstMatrix b, Matrix x);
   void forget_set_up();
 
   std::shared_ptr<Bsr<double>> a_;
@@ -48,8 +50,9 @@ private:
   std::optional<sparse::Attempt> prepared_; // the one that krylov_ serves
   // In one process, multigrid reads a_ in place or holds the GPU's only copy, and takes new values.
   SharedOperator<double> multigrid_;
-  bool is_host_behind_ = false; // if it has taken them from the GPU's memory
-  int fresh_iterations_ = 0;    // of the first solve after its aggregates were chosen
+  std::optional<Renumbered> renumbered_; // which it reads instead, if a_ is badly ordered
+  bool is_host_behind_ = false;          // if it has taken them from the GPU's memory
+  int fresh_iterations_ = 0;             // of the first solve after its aggregates were chosen
   bool have_aggregates_aged_ = false;
 };
 

@@ -46,6 +46,8 @@ public:
 
   bool is_near_inverse() const override { return is_near_inverse_; }
 
+  bool fits_values() const override { return multigrid_->fits_values(); }
+
   graft_status update() override {
     const DeviceScope<Exec> scope(device_);
     exec_.activate();

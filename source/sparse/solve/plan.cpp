@@ -1,5 +1,7 @@
 #include "sparse/solve/plan.hpp"
 
+#include "sparse/matrix/fronts.hpp"
+
 #include <cmath>
 
 namespace graft::sparse {
@@ -23,6 +25,8 @@ std::vector<P> rank_preconditioners(const Planner &plan) {
   const Survey &survey = plan.survey;
   if (plan.settings.preconditioner)
     return {*plan.settings.preconditioner};
+  if (survey.rows < smallest_iterative_system && plan.settings.node_size == 0)
+    return {P::ilu0, P::multigrid, P::jacobi, P::none};
   if (survey.heavy > 0.95 && !survey.has_zero_diagonal)
     return {P::jacobi, P::ilu0, P::multigrid, P::none};
   // Beyond this skew the mesh does not resolve the advection.
@@ -108,7 +112,7 @@ Attempts Planner::first_attempts() const {
   if (is_sure)
     return {likeliest};
   // Otherwise it must cost little beside the factors, or beside merely ordering them.
-  const double width = front_width(a),
+  const double width = Fronts(a).width,
                flops = 4 * std::pow(width, 3) + 20 * width * static_cast<double>(survey.rows);
   const double seconds = flops / (survey.may_be_definite() ? 25e9 : 10e9);
   if (iterations_in(*this, likeliest.method, likeliest.preconditioner, seconds / 2) >
@@ -123,7 +127,7 @@ Attempts Planner::later_attempts(std::optional<FactorCost> cost) const {
   Attempts attempts;
   const bool is_free = !settings.preconditioner && !settings.has_schedule;
   // Iterations that fail must not add much to the time of the factors.
-  if (cost && is_free && cost->bytes <= static_cast<double>(Cpu::memory_limit())) {
+  if (cost && is_free && cost->seconds > 0.01 && cost->bytes <= static_cast<double>(Cpu::memory_limit())) {
     const Method method = best_method(survey);
     double seconds = cost->seconds / 3;
     for (const P preconditioner : rank_preconditioners(*this)) {

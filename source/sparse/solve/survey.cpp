@@ -6,9 +6,14 @@
 namespace graft::sparse {
 namespace {
 
-double entry_at(const Bsr<double> &a, size_t row, size_t column) {
-  const std::int64_t k = a.find(row, static_cast<int>(column));
-  return k < a.starts[row + 1] && a.indices[k] == static_cast<int>(column) ? *a.block_at(k) : 0;
+// The search takes no branch, since the rows of a mesh are too irregular to predict.
+inline double entry_at(const Bsr<double> &a, size_t row, size_t column) {
+  std::int64_t k = a.starts[row], length = a.starts[row + 1] - k;
+  if (length == 0)
+    return 0;
+  for (; length > 1; length -= length / 2)
+    k += a.indices[k + length / 2] <= static_cast<int>(column) ? length / 2 : 0;
+  return a.indices[k] == static_cast<int>(column) ? a.values.data()[k] : 0;
 }
 
 // In whole numbers, so that the threads change no sum.
@@ -92,29 +97,6 @@ Survey survey(const Bsr<double> &a, int threads) {
           share(all.balanced),
           share(all.diffusive),
           share(all.heavy)};
-}
-
-// Each unknown counts with the width of its own front. A dense row would join all of them in one.
-double front_width(const Bsr<double> &a) {
-  const auto n = static_cast<double>(a.rows);
-  const auto longest = static_cast<std::int64_t>(10 * std::sqrt(n));
-  std::vector<char> is_seen(a.rows);
-  std::vector<int> front, next;
-  double squares = 0;
-  for (size_t seed = 0; seed < a.rows; ++seed) {
-    if (std::exchange(is_seen[seed], 1) != 0)
-      continue;
-    for (front = {static_cast<int>(seed)}; !front.empty(); front.swap(next)) {
-      squares += std::pow(front.size(), 2);
-      next.clear();
-      for (const int i : front)
-        if (a.starts[i + 1] - a.starts[i] <= longest)
-          for (std::int64_t k = a.starts[i]; k < a.starts[i + 1]; ++k)
-            if (std::exchange(is_seen[a.indices[k]], 1) == 0)
-              next.push_back(a.indices[k]);
-    }
-  }
-  return squares / n;
 }
 
 } // namespace graft::sparse

@@ -20,11 +20,7 @@ struct Survey {
   bool may_be_definite() const { return has_positive_diagonal && asymmetry.empty(); }
 };
 
-// a has blocks of 1, here and below.
+// a has blocks of 1.
 Survey survey(const Bsr<double> &a, int threads);
-
-// The mean width of the fronts of a breadth-first search, which is near the size of the separators
-// that a factorisation has to fill. It takes far less time than an ordering.
-double front_width(const Bsr<double> &a);
 
 } // namespace graft::sparse

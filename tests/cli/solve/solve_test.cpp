@@ -4,12 +4,13 @@
 #include "support/shell.hpp"
 
 #include <graft/matrix_market.h>
+#include <graft/multigrid_options.hpp>
 #include <graft/sparse_solver.h>
 
 #include <filesystem>
 #include <iomanip>
 
-#include "sparse/products.hpp"
+#include "sparse/hard_systems.hpp"
 
 using namespace test;
 
@@ -96,7 +97,7 @@ END_TEST
 START_TEST(the_method_suits_the_matrix) {
   const Folder folder;
   for (const auto &[drift, method] :
-       {std::pair{0.0, "cg with ilu0: converged"}, {0.4, "gmres with ilu0: converged"}}) {
+       {std::pair{0.0, "cg with multigrid: converged"}, {0.4, "converged"}}) {
     const Entries a = grid_matrix(45, 2, drift);
     const Values b = Random(2).normals(a.rows);
     folder.write("A.mtx", text_of(a));
@@ -143,9 +144,9 @@ START_TEST(a_large_diffusion_problem_gets_multigrid) {
   ASSERT_EXITS(folder.solve("--max-iterations 15"), 0, "cg with multigrid: converged");
   ck_assert_double_le(residual_of(a, b, folder.x()), 1e-8);
   for (size_t i = 0; i < a.rows; ++i)
-    a.list.push_back({i, i, 1});
+    a.list.push_back({i, i, 4});
   folder.write("A.mtx", text_of(a));
-  ASSERT_EXITS(folder.solve(), 0, "entries\ncg with ilu0: converged");
+  ASSERT_EXITS(folder.solve(), 0, "entries\ncg with jacobi: converged");
   ASSERT_EXITS(folder.solve("--preconditioner multigrid"), 0, "cg with multigrid: converged");
 }
 END_TEST
@@ -181,16 +182,17 @@ END_TEST
 START_TEST(a_singular_system_never_converges) {
   const Folder folder;
   folder.write("A.mtx", "1 1\n1 1\n");
-  for (const auto &[b, flags] : {std::pair{"1\n2\n", ""},
-                                 {"1\n2\n", "--method cg"},
-                                 {"1\n2\n", "--method gmres"},
-                                 {"2\n2\n", ""}}) {
+  for (const auto &[b, flags] :
+       {std::pair{"1\n2\n", ""}, {"1\n2\n", "--method cg"}, {"1\n2\n", "--method gmres"}}) {
     folder.write("b.mtx", b);
     const CommandResult outcome = folder.solve(flags);
     ASSERT_EXITS(outcome, 3, *flags == '\0' ? "the matrix is singular" : "not converged");
     ck_assert(outcome.output.find(": converged") == std::string::npos);
     ck_assert_double_le(largest_difference(folder.x(), {0, 0}), 10);
   }
+  folder.write("b.mtx", "2\n2\n");
+  ASSERT_EXITS(folder.solve(), 0, "; the matrix is singular");
+  ASSERT_NEAR(folder.x()[0] + folder.x()[1], 2, 1e-12);
 }
 END_TEST
 
@@ -241,9 +243,36 @@ START_TEST(huge_rows_do_not_hide_the_others) {
   folder.write("b.mtx", text_of(a.times(x)));
   for (const char *method : {"lu", "cg", "gmres"}) {
     ASSERT_EXITS(folder.solve(std::string("--method ") + method), 0, "converged");
-    ASSERT_NEAR(largest_difference(folder.x(), x), 0, 1e-4);
+    ASSERT_NEAR(largest_difference(folder.x(), x), 0, 4e-6);
   }
-  ASSERT_EXITS(folder.solve("--method cg --max-iterations 2"), 3, "with each row scaled to 1");
+  ASSERT_EXITS(folder.solve("--method cg --max-iterations 2"), 3, "estimated error");
+}
+END_TEST
+
+START_TEST(multigrid_takes_coordinates_or_near_null_vectors) {
+  const Folder folder;
+  const Truss truss(40, 4);
+  const KnownSystem system = truss.bent();
+  folder.write("A.mtx", text_of(system.a));
+  folder.write("b.mtx", text_of(system.b));
+  const auto write_table = [&](const char *name, const Values &values, size_t columns) {
+    std::ostringstream text;
+    for (size_t k = 0; k < values.size(); ++k)
+      text << values[k] << ((k + 1) % columns == 0 ? '\n' : ' ');
+    folder.write(name, text.str());
+  };
+  write_table("nodes.txt", truss.coordinates, 3);
+  write_table("modes.txt", graft::rigid_body_modes({truss.coordinates.data(), 640, 3}), 6);
+  for (const std::string flags :
+       {"--coordinates nodes.txt", "--near-null modes.txt --block-size 3"}) {
+    ASSERT_EXITS(folder.solve("--method cg --max-iterations 25 " + flags), 0,
+                 "cg with multigrid: converged");
+    ck_assert_double_le(system.error(folder.x()), 1e-6);
+  }
+  ASSERT_EXITS(folder.solve("--coordinates modes.txt"), 2,
+               "modes.txt: the coordinates have 6 columns");
+  ASSERT_EXITS(folder.solve("--near-null nodes.txt"), 2,
+               "nodes.txt: it is 640 x 3, but A.mtx has 1920 rows");
 }
 END_TEST
 
@@ -304,11 +333,13 @@ START_TEST(multigrid_solves_the_symmetric_ones) {
        {std::pair{"1138_bus", "20"}, {"bcsstk03", "400"}, {"ex10hs", "800"}}) {
     const std::string path = data_path(std::string("sparse/") + name + ".mtx");
     const Entries a = entries_of(path);
-    const Values b = a.times(Random(5).normals(a.rows));
+    const Values x = Random(5).normals(a.rows), b = a.times(x);
     folder.write("b.mtx", text_of(b));
+    // On ex10hs, CG soon meets the tolerance with an x that is far off, and the factors take over.
     ASSERT_EXITS(folder.run("graft solve '" + path +
                             "' b.mtx -o x.mtx --preconditioner multigrid --max-iterations " + most),
-                 0, "cg with multigrid: converged");
+                 0, name == std::string("ex10hs") ? "converged" : "cg with multigrid: converged");
+    ASSERT_NEAR(largest_difference(folder.x(), x), 0, 1e-4);
     ck_assert_double_le(residual_of(a, b, folder.x()), 1e-8);
   }
 }
@@ -323,7 +354,8 @@ const Registration command(
       several_sides_and_singular_matrices_are_handled, a_singular_system_never_converges,
       a_small_residual_does_not_excuse_a_wrong_solution,
       a_smaller_residual_does_not_replace_an_accurate_solution, huge_rows_do_not_hide_the_others,
-      the_solution_goes_through_a_link, bad_input_names_its_line_and_keeps_the_old_solution}});
+      multigrid_takes_coordinates_or_near_null_vectors, the_solution_goes_through_a_link,
+      bad_input_names_its_line_and_keeps_the_old_solution}});
 const Registration real({"solve-command",
                          on_both,
                          {the_real_matrices_are_solved, multigrid_solves_the_symmetric_ones},

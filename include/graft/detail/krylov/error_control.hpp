@@ -211,6 +211,7 @@ struct ErrorControl {
     for (int lane = 0; lane < lanes; ++lane) {
       limits[lane] = bounds[lane].limits;
       limits[lane].tolerance = unseen_share / std::sqrt(rows.rows);
+      limits[lane].gives_up_early = false;
       // x may have come quickly, from a good guess or a smooth b.
       limits[lane].max_iterations =
           static_cast<int>(std::clamp(4.0 * bounds[lane].report.iterations + 100,

@@ -113,22 +113,39 @@ std::size_t count_rows_unlike_diffusion(Exec &exec, const Level<Exec, Real, S> &
                [=] GRAFT_HOST_DEVICE(std::size_t i) -> std::size_t { return is_unlike[i]; });
 }
 
-// Entries that were strong when the aggregates were chosen, or on the lanes' average, and are now
-// far from it in some lane.
+// Rows with an entry that was strong when the aggregates were chosen, or on the lanes' average, and
+// is now less than this share of the strongest in some lane.
 template <class Exec, class Real, int S>
 std::size_t count_broken_links(Exec &exec, const Level<Exec, Real, S> &level,
-                               const std::uint8_t *marks) {
+                               const std::uint8_t *marks, float share) {
   const auto wa = level.scaled();
+  const int *diagonal = level.diagonal.data();
+  return count(exec, marks != nullptr ? wa.rows * S : 0,
+               [=] GRAFT_HOST_DEVICE(std::size_t item) -> std::size_t {
+                 const int i = static_cast<int>(item / S), lane = item % S;
+                 float strongest = 0, weakest = 1;
+                 for (int k = wa.starts[i]; k < wa.starts[i + 1]; ++k) {
+                   const float pull = -wa.values(k, lane), size = std::fabs(pull);
+                   strongest = pull > strongest ? pull : strongest;
+                   weakest = marks[k] != 0 && k != diagonal[i] && size < weakest ? size : weakest;
+                 }
+                 return weakest < share * strongest ? 1 : 0;
+               });
+}
+
+// Rows with a very weak entry, or of a size far from that of the middle row.
+template <class Exec, class Real, int S>
+std::size_t count_contrasts(Exec &exec, const Level<Exec, Real, S> &level) {
+  const auto wa = level.scaled();
+  const auto w = level.weights();
   const int *diagonal = level.diagonal.data();
   return count(exec, wa.rows * S, [=] GRAFT_HOST_DEVICE(std::size_t item) -> std::size_t {
     const int i = static_cast<int>(item / S), lane = item % S;
-    float strongest = 0, weakest = 1;
-    for (int k = wa.starts[i]; k < wa.starts[i + 1]; ++k) {
-      const float pull = -wa.values(k, lane);
-      strongest = pull > strongest ? pull : strongest;
-      weakest = marks[k] != 0 && k != diagonal[i] && pull < weakest ? pull : weakest;
-    }
-    return weakest < 0.01F * strongest ? 1 : 0;
+    const Real ratio = w(i, lane) / w(wa.rows / 2, lane);
+    bool has_contrast = wa.values(diagonal[i], lane) < 0.999F && !(ratio > 0.01F && ratio < 100);
+    for (int k = wa.starts[i]; k < wa.starts[i + 1]; ++k)
+      has_contrast = has_contrast || (wa.values(k, lane) < 0 && wa.values(k, lane) > -1e-4F);
+    return has_contrast ? 1 : 0;
   });
 }
 

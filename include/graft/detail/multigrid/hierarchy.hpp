@@ -48,10 +48,16 @@ struct Hierarchy {
     const std::size_t mean_entries = total(a.entries) / ranks().size();
     most_entries = std::min<std::size_t>(16 * std::max(a.entries, mean_entries) + 100000, INT_MAX);
     Unknowns<Exec> unknowns = finest_unknowns(options);
-    while (levels.back().numbering.is_split() || levels.back().a.rows > Coarsest::most_rows)
-      if (!coarsen(unknowns))
-        return;
-    coarsest.emplace(exec, levels.back().a.rows).update(loops, levels.back());
+    const auto is_small = [&] {
+      return !levels.back().numbering.is_split() && levels.back().a.rows <= Coarsest::most_rows;
+    };
+    while (!is_small() && coarsen(unknowns)) {
+    }
+    if (is_small())
+      coarsest.emplace(exec, levels.back().a.rows).update(loops, levels.back());
+    work = {};
+    if (S > 1)
+      look_at_links();
   }
 
   const Ranks &ranks() const { return levels[0].numbering.ranks; }
@@ -63,6 +69,11 @@ struct Hierarchy {
 
   void look_at_symmetry() {
     is_unsymmetric = total(count_unsymmetric_rows(loops.exec, levels[0])) > 0;
+  }
+
+  void look_at_links() {
+    if (!transfers.empty())
+      broken_links = count_broken_links(loops.exec, levels[0], transfers[0].marks.data(), 0.01F);
   }
 
   Unknowns<Exec> finest_unknowns(const MultigridOptions &options) {
@@ -98,9 +109,8 @@ struct Hierarchy {
                              unknowns.per_node, unknowns.mode_count);
       step.smoothing = Step::Smoothing::whole;
     } else {
-      step.marks = mark_couplings(exec, fine.a, fine.diagonal.data(), unknowns.fields.data(),
-                                  levels.size() == 1 ? threshold
-                                                     : 0.6 * threshold); // coarse rows are longer
+      step.marks =
+          mark_couplings(exec, fine.a, fine.diagonal.data(), unknowns.fields.data(), threshold);
       const Aggregates<Exec> aggregates(exec, {fine.a, step.marks.data()});
       step.t =
           membership<S>(exec, fine.a.rows, fine.a.rows, aggregates.of(), aggregates.size, 1, 1);
@@ -133,7 +143,8 @@ struct Hierarchy {
   bool gather(Unknowns<Exec> &unknowns) {
     Exec &exec = loops.exec;
     Fine &fine = levels.back();
-    const std::size_t n = fine.numbering.all_rows();
+    // A rank without rows needs none, and then has no part in a cycle.
+    const std::size_t all_rows = fine.numbering.all_rows(), n = levels[0].a.rows > 0 ? all_rows : 0;
     for (std::size_t i = 0; i < n; ++i)
       fine.numbering.local(static_cast<std::int64_t>(i));
     fine.take_new_ghosts(exec);
@@ -148,7 +159,7 @@ struct Hierarchy {
     step.smoothing = Step::Smoothing::none;
     Unknowns<Exec> next{{}, {}, unknowns.mode_count, unknowns.per_node};
     if (const std::size_t m = unknowns.mode_count; m > 0) {
-      std::vector<double> all(n * m);
+      std::vector<double> all(all_rows * m);
       exec.copy(as_row(unknowns.modes.data(), fine.a.rows * m),
                 as_row(all.data() + (fine.a.rows > 0 ? numbers[0] * m : 0), fine.a.rows * m));
       exec.synchronize();
@@ -190,6 +201,7 @@ struct Hierarchy {
   std::array<graft_status, S> update() {
     levels[0].update(loops);
     look_at_symmetry();
+    look_at_links();
     has_new_values = true;
     for (std::size_t l = 0; l < transfers.size(); ++l) {
       transfers[l].is_unsymmetric = is_unsymmetric;
@@ -211,9 +223,12 @@ struct Hierarchy {
     std::size_t doubts = count_rows_unlike_diffusion(exec, levels[0]);
     for (std::size_t l = 1; l < levels.size(); ++l)
       doubts += count_null_rows(exec, levels[l]);
-    for (std::size_t l = 0; l < transfers.size() && (has_new_values || S > 1); ++l)
-      if (const std::uint8_t *marks = transfers[l].marks.data())
-        doubts += count_broken_links(exec, levels[l], marks);
+    doubts += broken_links;
+    // A coarse entry may also be small because its terms cancel, which does no harm. So those count
+    // only where the matrix has contrasts that could break a link.
+    if ((has_new_values || S > 1) && total(count_contrasts(exec, levels[0])) > 0)
+      for (std::size_t l = 1; l < transfers.size(); ++l)
+        doubts += count_broken_links(exec, levels[l], transfers[l].marks.data(), 1e-3F);
     if (coarsest)
       for (const Real spring : download(exec, coarsest->springs.data(), levels.back().a.rows * S))
         doubts += spring != 0 ? 1 : 0;
@@ -225,6 +240,7 @@ struct Hierarchy {
   double threshold;
   bool has_one_field = true, is_unsymmetric = false, has_new_values = false;
   std::size_t most_entries = 0; // of any product
+  std::size_t broken_links = 0; // on the finest level
   std::vector<Real> omegas;
   std::deque<Fine> levels;
   std::deque<Step> transfers;

@@ -81,6 +81,9 @@ struct Transfer {
     ap = form_product<Real>(loops, fine.a, p.view(), {most_entries});
     ap_ghosts = extend(exec, fine, next, ap, own_ap);
     coarse = form_product<Real>(loops, r.view(), ap.view(), {most_entries, true});
+    // It is the largest part, and only new values need it.
+    if (!fine.numbering.is_split())
+      ap = {};
   }
 
   template <class T>
@@ -97,7 +100,12 @@ struct Transfer {
                       SparseLanes<float, S>{own_p, p.view().values});
     p_ghosts.run(loops.exec, p.view().values);
     restrict(loops, fine, work);
-    multiply_matrices(loops, fine.a, p.view(), SparseLanes<Real, S>{own_ap, ap.view().values});
+    if (ap.pattern.starts != nullptr) {
+      multiply_matrices(loops, fine.a, p.view(), SparseLanes<Real, S>{own_ap, ap.view().values});
+    } else {
+      ap = form_product<Real>(loops, fine.a, p.view(), {});
+      own_ap = ap.pattern;
+    }
     ap_ghosts.run(loops.exec, ap.view().values);
     multiply_matrices(loops, r.view(), ap.view(), coarse.view());
   }

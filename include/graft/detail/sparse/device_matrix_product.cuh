@@ -50,13 +50,13 @@ void multiply_matrices(const LaneLoops<Gpu, S> &loops, SparseLanes<A, S> a, Spar
 }
 
 // A team merges the rows of B that a row of A names. It needs no workspace, and the columns come
-// out in order. It writes the row's length if c.indices is null, and otherwise its columns.
+// out in order. It writes the row's length if indices is null, and otherwise its columns.
 template <int S>
-__global__ __launch_bounds__(sparse_threads) void merge_rows_kernel(ProductShape shape,
+__global__ __launch_bounds__(sparse_threads) void merge_rows_kernel(PatternView a, PatternView b,
+                                                                    const std::uint8_t *marks,
                                                                     int team_bits, int *lengths,
                                                                     const int *starts,
                                                                     int *indices) {
-  const PatternView &a = shape.a, &b = shape.b;
   const std::size_t i = sparse_item<1>() >> team_bits;
   const int team = 1 << team_bits, member = threadIdx.x & (team - 1);
   const unsigned mates = ~0U >> (Warp::lanes - team) << (threadIdx.x % Warp::lanes - member);
@@ -69,7 +69,7 @@ __global__ __launch_bounds__(sparse_threads) void merge_rows_kernel(ProductShape
   for (int column = 0; length <= longest; ++column, ++length) {
     int next = INT_MAX;
     for (int k = first + member; k < last; k += team)
-      if (shape.has(k)) {
+      if (marks == nullptr || marks[k] != 0) {
         const int row = a.indices[k], end = b.starts[row + 1],
                   at = first_not_below(b.indices, b.starts[row], end, column);
         next = at < end ? min(next, b.indices[at]) : next;
@@ -95,7 +95,7 @@ OwnedLanes<Gpu, Real, S> form_product(const LaneLoops<Gpu, S> &loops, SparseLane
     if (a.rows > 0)
       merge_rows_kernel<S>
           <<<sparse_grid<1>(a.rows << team_bits), sparse_threads, 0, loops.exec.stream()>>>(
-              {a, b, rules.marks}, team_bits, pattern.lengths(), pattern.starts, indices);
+              a, b, rules.marks, team_bits, pattern.lengths(), pattern.starts, indices);
     Gpu::check(cudaGetLastError(), "launching a kernel");
   };
   merge(nullptr);

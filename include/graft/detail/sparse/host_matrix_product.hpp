@@ -1,10 +1,11 @@
-// The product C = A B of two sparse matrices whose S lanes share their patterns, on the CPU. Each
-// row is gathered in a dense one (Gustavson's method).
+// The product C = A B of two sparse matrices whose S lanes share their patterns, on the CPU. A row
+// of C is a sum of rows of B, and a table by column finds each term its entry (Gustavson's method).
 #pragma once
 
 #include <graft/detail/sparse/host_sparse.hpp>
 
 #include <cstdint>
+#include <numeric>
 
 namespace graft::detail {
 
@@ -15,107 +16,119 @@ struct ProductRules {
   const std::uint8_t *marks = nullptr;
 };
 
-struct ProductShape {
-  PatternView a, b;
-  const std::uint8_t *marks;
-
-  GRAFT_HOST_DEVICE bool has(int k) const { return marks == nullptr || marks[k] != 0; }
-};
-
-template <class Real, int S>
-class DenseRow {
-public:
-  explicit DenseRow(std::size_t columns) {
-    std::fill_n(sums_.reserve(columns * S), columns * S, 0);
-  }
-
-  // Adds row i of A times B, and calls visit with the column of each term.
-  template <class A, class B, class Visit>
-  void add(const SparseLanes<A, S> &a, const std::uint8_t *marks, std::size_t i,
-           const SparseLanes<B, S> &b, Visit visit) const {
-    const LaneView<Real, S> sums{sums_.data()};
-    const ProductShape shape{a, b, marks};
-    for (int k = a.starts[i], last = a.starts[i + 1]; k < last; ++k) {
-      if (!shape.has(k))
-        continue;
-      Real factor[S];
-      own_.each([&](int lane) { factor[lane] = a.values(k, lane); });
-      for (int m = b.starts[a.indices[k]], end = b.starts[a.indices[k] + 1]; m < end; ++m) {
-        const int column = b.indices[m];
-        own_.each([&](int lane) { sums(column, lane) += factor[lane] * b.values(m, lane); });
-        visit(column);
-      }
-    }
-  }
-
-  // Moves the sums of these columns to values.
-  void take(const int *columns, std::size_t length, LaneView<Real, S> values) const {
-    const LaneView<Real, S> sums{sums_.data()};
-    for (std::size_t k = 0; k < length; ++k)
-      own_.each([&, column = columns[k]](int lane) {
-        values(k, lane) = sums(column, lane);
-        sums(column, lane) = 0;
-      });
-  }
-
-private:
-  typename LaneLoops<Cpu, S>::Own own_;
-  Buffer<Cpu, Real> sums_;
-};
-
-// The values of C, which has the pattern of the product.
+// The values of C, which has the pattern of the product. Terms outside it are zeros.
 template <int S, class A, class B, class Real>
 void multiply_matrices(const LaneLoops<Cpu, S> &loops, SparseLanes<A, S> a, SparseLanes<B, S> b,
                        SparseLanes<Real, S> c) {
   loops.share(a.rows, a.entries + c.entries, [=](std::size_t first, std::size_t last) {
-    const DenseRow<Real, S> row(b.columns);
+    const typename LaneLoops<Cpu, S>::Own own;
+    Buffer<Cpu, Real> storage;
+    const LaneView<Real, S> row{storage.reserve(b.columns * S)};
+    std::fill_n(row.data, b.columns * S, Real{});
     for (std::size_t i = first; i < last; ++i) {
-      const std::size_t start = c.starts[i], length = c.starts[i + 1] - start;
       a.values.prefetch(a.starts[i], a.starts[i + 1] - a.starts[i]);
-      c.values.prefetch(start, length);
-      row.add(a, nullptr, i, b, [](int /*column*/) {});
-      row.take(c.indices + start, length, {c.values.data + start * S});
+      c.values.prefetch(c.starts[i], c.starts[i + 1] - c.starts[i]);
+      for (int k = a.starts[i]; k < a.starts[i + 1]; ++k) {
+        Real factor[S];
+        own.each([&](int lane) { factor[lane] = a.values(k, lane); });
+        for (int m = b.starts[a.indices[k]], end = b.starts[a.indices[k] + 1]; m < end; ++m)
+          own.each([&, j = b.indices[m]](int lane) {
+            row(j, lane) += factor[lane] * b.values(m, lane);
+          });
+      }
+      for (int k = c.starts[i]; k < c.starts[i + 1]; ++k)
+        own.each([&, j = c.indices[k]](int lane) {
+          c.values(k, lane) = row(j, lane);
+          row(j, lane) = 0;
+        });
     }
   });
 }
 
-// Of distinct columns. Counting the smaller ones takes no branch, which beats sorting a short row.
-inline void copy_ascending(const int *from, int length, int *to) {
-  if (length > 256)
-    return std::sort(to, std::copy_n(from, length, to));
-  for (int k = 0; k < length; ++k)
-    to[Cpu::Team{}.sum(length, [=](int m) { return from[m] < from[k] ? 1 : 0; })] = from[k];
+// Calls visit(k, its place in ascending order) for distinct columns. Counting the smaller ones
+// takes no branch, which beats sorting a short row.
+template <class Visit>
+void for_each_rank(const int *columns, int length, Visit visit) {
+  if (length <= 256) {
+    constexpr int width = 8;
+    for (int first = 0; first < length; first += width) {
+      int own[width], ranks[width] = {};
+      sweep_lanes<1>(0, width, [&](int n, int /*lane*/) {
+        own[n] = columns[std::min(first + n, length - 1)];
+      });
+      for (int m = 0; m < length; ++m)
+        sweep_lanes<1>(0, width,
+                       [&](int n, int /*lane*/) { ranks[n] += columns[m] < own[n] ? 1 : 0; });
+      for (int k = first; k < std::min(first + width, length); ++k)
+        visit(k, ranks[k - first]);
+    }
+    return;
+  }
+  std::vector<int> order(length);
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [=](int k, int m) { return columns[k] < columns[m]; });
+  for (int rank = 0; rank < length; ++rank)
+    visit(order[rank], rank);
 }
 
 // Some consecutive rows of C, whose number of entries is not known beforehand.
 template <class Real, int S>
 struct ProductRows {
   template <class A, class B>
-  void form(SparseLanes<A, S> a, SparseLanes<B, S> b, const ProductRules &rules, std::size_t first,
-            std::size_t last, int *lengths) {
-    const DenseRow<Real, S> row(b.columns);
+  void form(const SparseLanes<A, S> a, const SparseLanes<B, S> b, const ProductRules rules,
+            std::size_t first, std::size_t last, int *lengths) {
     Buffer<Cpu, int> storage;
-    int *last_row = storage.reserve(2 * b.columns + 1), *found = last_row + b.columns;
-    std::fill_n(last_row, b.columns, -1);
-    grow(std::size_t{2} * (a.starts[last] - a.starts[first]));
-    for (int i = static_cast<int>(first); i < static_cast<int>(last); ++i) {
-      int length = 0;
-      row.add(a, rules.marks, i, b, [&](int column) {
-        found[length] = column;
-        length += last_row[column] != i ? 1 : 0;
-        last_row[column] = i;
-      });
-      require_little_fill(size + length, rules.most_entries);
-      if (size + length > capacity)
-        grow(2 * (size + length));
-      int *columns = indices.data() + size;
+    int *places = storage.reserve(b.columns); // of each column's newest entry
+    std::fill_n(places, b.columns, -1);
+    // A row has at most b.columns entries, so with that much to spare it needs no check on the way.
+    grow(std::size_t{2} * (a.starts[last] - a.starts[first]) + b.columns);
+    for (std::size_t i = first; i < last; ++i) {
+      if (size + b.columns > capacity)
+        grow(2 * size + b.columns);
+      const int start = static_cast<int>(size);
+      size = add_row(a, b, rules.marks, i, places);
+      require_little_fill(size, std::min(rules.most_entries, INT_MAX - b.columns));
+      lengths[i] = static_cast<int>(size) - start;
       if (rules.must_ascend)
-        copy_ascending(found, length, columns);
-      else
-        std::copy_n(found, length, columns);
-      row.take(columns, length, {values.data() + size * S});
-      size += lengths[i] = length;
+        sort_row(start, lengths[i]);
     }
+  }
+
+  // Returns the new size.
+  template <class A, class B>
+  int add_row(const SparseLanes<A, S> &a, const SparseLanes<B, S> &b, const std::uint8_t *marks,
+              std::size_t i, int *places) const {
+    const typename LaneLoops<Cpu, S>::Own own;
+    const LaneView<Real, S> sums{values.data()};
+    int *columns = indices.data();
+    const int start = static_cast<int>(size);
+    int next = start;
+    for (int k = a.starts[i], last = a.starts[i + 1]; k < last; ++k) {
+      if (marks != nullptr && marks[k] == 0)
+        continue;
+      Real factor[S];
+      own.each([&](int lane) { factor[lane] = a.values(k, lane); });
+      for (int m = b.starts[a.indices[k]], end = b.starts[a.indices[k] + 1]; m < end; ++m)
+        if (const int column = b.indices[m], at = places[column]; at >= start) {
+          own.each([&](int lane) { sums(at, lane) += factor[lane] * b.values(m, lane); });
+        } else {
+          own.each([&](int lane) { sums(next, lane) = factor[lane] * b.values(m, lane); });
+          columns[next] = column;
+          places[column] = next++;
+        }
+    }
+    return next;
+  }
+
+  void sort_row(std::size_t start, int length) {
+    int *columns = indices.data() + start;
+    Real *sums = values.data() + start * S;
+    unsorted_columns.assign(columns, columns + length);
+    unsorted_sums.assign(sums, sums + std::ptrdiff_t{length} * S);
+    for_each_rank(unsorted_columns.data(), length, [&](std::size_t k, std::size_t rank) {
+      columns[rank] = unsorted_columns[k];
+      std::copy_n(&unsorted_sums[k * S], S, sums + rank * S);
+    });
   }
 
   // Room that is never written costs no memory.
@@ -135,6 +148,8 @@ struct ProductRows {
   Buffer<Cpu, int> indices;
   Buffer<Cpu, Real> values;
   std::size_t size = 0, capacity = 0;
+  std::vector<int> unsorted_columns;
+  std::vector<Real> unsorted_sums;
 };
 
 // C's pattern and values.

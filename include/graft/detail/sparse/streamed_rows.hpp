@@ -4,7 +4,7 @@
 
 #include <graft/detail/sparse/host_sparse.hpp>
 
-#include <cstring>
+#include <numeric>
 
 namespace graft::detail {
 
@@ -55,7 +55,10 @@ void multiply_range(const Slices<T> &a, LaneView<Real, 1> x, const Finish &finis
         add([&](std::size_t n) { return x.data[columns[n]]; });
       }
     Sum totals[height];
-    std::memcpy(totals, sums, sizeof totals);
+    GRAFT_UNROLL
+    for (int p = 0; p < packs; ++p) // whole, so that the loads which follow need not wait
+      *reinterpret_cast<typename scalars::PackOf<Sum, width>::Unaligned *>(totals + p * width) =
+          sums[p];
     const std::size_t top = s * height;
     const auto store = [&](std::size_t n, int lane) { finish(top + n, lane, totals[n]); };
     if (top + height <= a.rows)
