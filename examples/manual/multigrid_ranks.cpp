@@ -33,7 +33,7 @@ void run() {
 
   graft::DistributedMatrix<Exec, Members> a(exec, ranks, pattern.starts, pattern.columns);
   assemble(exec, a, pattern.columns.size()); // a kernel writes a.values()[k], for columns[k]
-  graft::Multigrid multigrid(exec, a);       // if one rank throws, all do
+  graft::Multigrid multigrid(exec, a);
   graft::KrylovSystem<Members> system = a.system(b, x);
   system.preconditioner = [&](const Members *from, Members *to) { multigrid.apply(from, to); };
   const auto reports = graft::Cg<Exec, Members>(exec, a.rows()).solve(system);

@@ -48,6 +48,9 @@ struct KrylovReport {
   double error = std::numeric_limits<double>::quiet_NaN();
   // A is singular, or too nearly so for the method. The error is then apart from the null space.
   bool is_singular = false;
+  // Corrections ended at the rounding of the residual, so the error is estimated from a few
+  // samples.
+  bool has_reached_rounding = false;
   int probe_iterations = 0; // of the solve with noise
 };
 

@@ -36,8 +36,8 @@ public:
             const MultigridOptions &options)
       : local_(local), remote_values_(remote.values), ranks_(remote.ranks) {
     ranks_.together([&] {
-      if (ranks_.size() == 1) {
-        hierarchy_.emplace(exec, local, detail::Numbering(ranks_, local.rows), options);
+      if (ranks_.size() == 1 || is_too_scattered(local, remote)) {
+        hierarchy_.emplace(exec, local, detail::Numbering(Ranks(), local.rows), options);
       } else {
         joined_.emplace(exec, ranks_, local, *remote.rows);
         hierarchy_.emplace(exec, joined_->take_values(exec, local, remote.values),
@@ -70,7 +70,8 @@ public:
   // For KrylovSystem::is_preconditioner_near, with the values of the last update.
   bool is_near_inverse() const {
     bool is_near = false;
-    ranks_.together([&] { is_near = hierarchy_->is_near_inverse(); });
+    ranks_.together(
+        [&] { is_near = (joined_ || ranks_.size() == 1) && hierarchy_->is_near_inverse(); });
     return is_near;
   }
 
@@ -93,6 +94,15 @@ public:
 
 private:
   using Cycle = detail::Cycle<Exec, Scalar>;
+
+  // If couplings mostly cross ranks, every rank ends up with the whole matrix. Where that is large,
+  // each keeps to its own block instead.
+  bool is_too_scattered(const SparseView<Scalar> &local,
+                        const detail::RemotePart<Scalar> &remote) const {
+    const std::size_t near = detail::total_over(ranks_, local.entries),
+                      far = detail::total_over(ranks_, remote.rows->pattern.indices.size());
+    return near + far > 5'000'000 && 2 * far > near;
+  }
 
   SparseView<Scalar> local_;
   const Scalar *remote_values_;

@@ -78,6 +78,40 @@ START_TEST(an_accurate_x_that_rounding_stops_is_a_success) {
 }
 END_TEST
 
+// An iteration can settle where the rounding of its own product leaves no residual.
+START_TEST(rounding_in_stiff_inclusions_cannot_hide) {
+  constexpr size_t side = 30;
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    const size_t corner = 5 + seed % 7;
+    const double stiffness = std::ldexp(1, 34 + static_cast<int>(seed % 6));
+    KnownSystem system =
+        held_at_100(cells(side,
+                          [=](size_t i, size_t j) {
+                            return i >= corner && i < 2 * corner && j >= corner && j < 3 * corner
+                                       ? stiffness
+                                       : 1;
+                          }),
+                    side, 2);
+    const double factor = 1 + std::fabs(Random(seed).normals(1)[0]);
+    std::fill(system.x.begin(), system.x.end(), 100 * factor);
+    std::fill_n(system.b.begin(), side, 200 * factor);
+    for (const graft_krylov_method method : {GRAFT_CG, GRAFT_GMRES})
+      if (Run run(system, method, graft_operator_multigrid); run() == GRAFT_SUCCESS)
+        ck_assert_double_le(system.error(run.x), 1e-6);
+  }
+}
+END_TEST
+
+START_TEST(a_b_whose_sum_overflows_is_solved) {
+  KnownSystem system = penalty_wall(24, 1);
+  std::fill_n(system.b.begin(), 24, 1e307);
+  std::fill(system.x.begin(), system.x.end(), 1e307);
+  Run run(system, GRAFT_CG, graft_operator_ilu0);
+  ASSERT_OK(run());
+  ck_assert_double_le(system.error(run.x), 1e-6);
+}
+END_TEST
+
 START_TEST(a_singular_system_succeeds_only_if_it_has_solutions) {
   const KnownSystem insulated = with_solution(uniform_cells(20), 1);
   KnownSystem overfull = insulated;
@@ -193,6 +227,15 @@ START_TEST(multigrid_keeps_its_count_across_ranks) {
 }
 END_TEST
 
+START_TEST(multigrid_takes_rows_whose_neighbours_are_on_other_ranks) {
+  Entries a = grid_matrix(64, 1, 0);
+  const auto place = [](size_t i) { return (i + i / 64) % 2 * 2048 + i / 2; }; // by colour
+  for (Entry &entry : a.list)
+    entry = {place(entry.row), place(entry.column), entry.value};
+  ck_assert_uint_le(solve_across(4, 1, with_solution(a, 5), plainly<graft_operator_multigrid>), 15);
+}
+END_TEST
+
 START_TEST(rigid_body_modes_make_a_beam_converge_like_diffusion) {
   Truss truss(64, 5);
   const KnownSystem system = truss.bent();
@@ -221,9 +264,11 @@ const Registration
            on_both,
            {a_small_residual_is_no_success, what_rounding_makes_wrong_is_called_inaccurate,
             an_accurate_x_that_rounding_stops_is_a_success,
+            rounding_in_stiff_inclusions_cannot_hide, a_b_whose_sum_overflows_is_solved,
             a_singular_system_succeeds_only_if_it_has_solutions, the_residual_test_can_stand_alone,
             only_the_first_solve_with_a_matrix_is_probed, old_factors_precondition_a_new_matrix,
             ranks_estimate_the_error_together, multigrid_keeps_its_count_across_ranks,
+            multigrid_takes_rows_whose_neighbours_are_on_other_ranks,
             rigid_body_modes_make_a_beam_converge_like_diffusion}});
 
 } // namespace

@@ -158,6 +158,7 @@ START_TEST(the_best_x_comes_with_the_reason_that_it_falls_short) {
   ck_assert_double_le(largest_difference(x, {0, 0}), 10);
   ASSERT_OK(solve_once(ones, {2, 2}, x));
   ASSERT_NEAR(x[0] + x[1], 2, 1e-12);
+  ck_assert_int_ne(Trial().solve({1, 1, {{0, 0, 1e300}}}, {1e-300}), GRAFT_SUCCESS);
 }
 END_TEST
 
@@ -259,6 +260,15 @@ START_TEST(a_badly_ordered_matrix_is_solved_in_the_callers_order) {
     ck_assert_double_le(system.error(trial.x), 1e-6);
   }
   ck_assert_str_eq(trial.tried.c_str(), "cg/multigrid cg/multigrid ");
+
+  const KnownSystem system = scattered(0);
+  const auto results = on_ranks(4, [&](const std::shared_ptr<ThreadRank> &rank) {
+    Trial shared;
+    graft::Ranks(rank).attach_to(shared.options.get());
+    graft::io::check(shared.solve(rank->is_root() ? system.a : Entries{}, system.b));
+    return std::pair(graft_sparse_solver_iterations(shared.solver.get()), shared.x);
+  });
+  ck_assert(results[0].first <= 18 && system.error(results[0].second) <= 1e-6);
 }
 END_TEST
 

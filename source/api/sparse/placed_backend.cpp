@@ -31,13 +31,6 @@ bool PlacedBackend::is_whole() const {
   return options_.ranks.size() == 1 && !options_.settings.has_schedule;
 }
 
-const Bsr<double> &PlacedBackend::matrix() {
-  if (is_host_behind_)
-    multigrid_->multigrid->copy_values_to(a_->values.data());
-  is_host_behind_ = false;
-  return *a_;
-}
-
 void PlacedBackend::place() {
   if (placed_)
     return;
@@ -45,7 +38,7 @@ void PlacedBackend::place() {
   const sparse::Settings &settings = options_.settings;
   graft_product_options blocks;
   blocks.block_size = settings.node_size > 0 ? settings.node_size : settings.block_size;
-  const CsrView<double> a = matrix().rows_view();
+  const CsrView<double> a = (renumbered_ ? *renumbered_->matrix : matrix()).rows_view();
   OperatorHandle made;
   ranks.together([&] {
     if (!is_whole())
@@ -77,6 +70,8 @@ void PlacedBackend::forget_set_up() {
   krylov_.reset();
   multigrid_.reset();
   renumbered_.reset();
+  if (std::exchange(is_placed_renumbered_, false))
+    placed_.reset();
 }
 
 NearNull PlacedBackend::own_near_null() const {
@@ -89,6 +84,19 @@ NearNull PlacedBackend::own_near_null() const {
                {std::accumulate(rows_.begin(), rows_.end(), size_t{0})},
                {own.vectors.data(), rows_[ranks.rank()], own.count}, rows_);
   return own;
+}
+
+// Aggregates stay within a rank, so neighbours must mostly share one.
+void PlacedBackend::renumber_for_ranks() {
+  const sparse::Settings &settings = options_.settings;
+  is_placed_renumbered_ = sparse::from_root(options_.ranks.communicator(), [&] {
+    if (!settings.has_schedule && settings.node_size == 0 && settings.block_size <= 1 &&
+        is_badly_cut(*a_, options_.ranks.size()) && guess_block_size(*a_) == 1)
+      renumbered_.emplace(*a_, thread_share());
+    return renumbered_.has_value();
+  });
+  if (is_placed_renumbered_)
+    placed_.reset();
 }
 
 // A needs no format of its own for so few products.
@@ -131,6 +139,8 @@ void PlacedBackend::set_up(const sparse::Attempt &attempt) {
     set_up_whole_multigrid(method);
   } else {
     forget_set_up();
+    if (attempt.preconditioner == sparse::Preconditioner::multigrid)
+      renumber_for_ranks();
     place();
     options_.ranks.together([&] {
       std::optional<graft_operator> inverse;
@@ -164,7 +174,7 @@ KrylovReport PlacedBackend::iterate_renumbered(ConstMatrix b, Matrix x) {
     for (size_t i = first; i < last; ++i)
       right[i] = b(order[i], 0);
   });
-  const KrylovReport report = iterate_own(as_column(right.data(), n), as_column(left.data(), n));
+  const KrylovReport report = iterate_all(as_column(right.data(), n), as_column(left.data(), n));
   share_steps(thread_share(), n, 4 * n, [&](size_t first, size_t last) {
     for (size_t i = first; i < last; ++i)
       x(order[i], 0) = left[i];
@@ -174,12 +184,15 @@ KrylovReport PlacedBackend::iterate_renumbered(ConstMatrix b, Matrix x) {
 
 KrylovReport PlacedBackend::iterate(ConstMatrix b, Matrix x, KrylovLimits limits) {
   krylov_->limits = limits;
-  if (is_whole()) {
-    const KrylovReport report = renumbered_ ? iterate_renumbered(b, x) : iterate_own(b, x);
-    fresh_iterations_ = fresh_iterations_ > 0 ? fresh_iterations_ : report.iterations;
-    have_aggregates_aged_ = report.iterations > 2 * fresh_iterations_ + 5;
-    return report;
-  }
+  const KrylovReport report = renumbered_ ? iterate_renumbered(b, x) : iterate_all(b, x);
+  fresh_iterations_ = fresh_iterations_ > 0 ? fresh_iterations_ : report.iterations;
+  have_aggregates_aged_ = report.iterations > 2 * fresh_iterations_ + 5;
+  return report;
+}
+
+KrylovReport PlacedBackend::iterate_all(ConstMatrix b, Matrix x) {
+  if (is_whole())
+    return iterate_own(b, x);
   const Communicator &ranks = options_.ranks.communicator();
   const size_t own = rows_[ranks.rank()];
   std::vector<size_t> all;
@@ -200,59 +213,6 @@ KrylovReport PlacedBackend::iterate(ConstMatrix b, Matrix x, KrylovLimits limits
     Cpu().copy(as_column(whole.data(), b.rows), x);
   });
   return report;
-}
-
-void PlacedBackend::store_values(const double *values) {
-  const ValueSources sum = order_.view();
-  Bsr<double> &a = *a_;
-  share_steps(thread_share(), a.rows, a.indices.size(), [&](size_t first, size_t last) {
-    for (std::int64_t k = a.starts[first], end = a.starts[last]; k < end; ++k)
-      if (const double value = sum(values, k); !std::isfinite(value)) {
-        const size_t row =
-            std::upper_bound(a.starts.begin(), a.starts.end(), k) - a.starts.begin() - 1;
-        throw not_finite("the matrix", value, row * a.columns + a.indices[k], a.columns);
-      }
-  });
-  share_steps(thread_share(), a.indices.size(), a.indices.size(), [&](size_t first, size_t last) {
-    for (size_t k = first; k < last; ++k)
-      a.values.data()[k] = sum(values, k);
-  });
-  is_host_behind_ = false;
-}
-
-void PlacedBackend::take_values(const double *values, Where where) {
-  std::optional<graft_status> status; // of multigrid's update
-  sparse::on_root(options_.ranks.communicator(), [&] {
-    if (find_order_)
-      order_ = find_order_(*a_);
-    find_order_ = nullptr;
-    const size_t count = order_.is_kept() ? a_->indices.size() : order_.sources.size();
-    if (count > 0)
-      require("values", values);
-    if (where.place == MemorySpace::host)
-      return store_values(values);
-    require_reachable(multigrid_ ? multigrid_->placement : Placement{}, where);
-    if (multigrid_ && !multigrid_->placement.gpus.empty())
-      status = multigrid_->multigrid->update_from_device(values, order_, where.stream);
-    if (status) {
-      is_host_behind_ = true;
-      return;
-    }
-    HostArray<double> copy(count);
-    gpu_platform()->copy(as_row(reinterpret_cast<const char *>(values), count * sizeof(double)),
-                         as_row(reinterpret_cast<char *>(copy.data()), count * sizeof(double)),
-                         where.stream);
-    store_values(copy.data());
-  });
-  placed_.reset();
-  if (renumbered_)
-    renumbered_->take_values(*a_, thread_share());
-  if (multigrid_ && !status && !have_aggregates_aged_)
-    status = multigrid_->multigrid->update();
-  if (status != GRAFT_SUCCESS || have_aggregates_aged_ || !multigrid_->multigrid->fits_values())
-    forget_set_up();
-  else if (krylov_)
-    krylov_->has_same_matrix = false;
 }
 
 } // namespace graft

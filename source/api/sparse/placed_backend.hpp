@@ -37,6 +37,8 @@ private:
   NearNull own_near_null() const;
   void store_values(const double *values);
   KrylovReport iterate_own(ConstMatrix b, Matrix x);
+  KrylovReport iterate_all(ConstMatrix b, Matrix x);
+  void renumber_for_ranks();
   KrylovReport iterate_renumbered(ConstMatrix b, Matrix x);
   void forget_set_up();
 
@@ -51,8 +53,9 @@ private:
   // In one process, multigrid reads a_ in place or holds the GPU's only copy, and takes new values.
   SharedOperator<double> multigrid_;
   std::optional<Renumbered> renumbered_; // which it reads instead, if a_ is badly ordered
-  bool is_host_behind_ = false;          // if it has taken them from the GPU's memory
-  int fresh_iterations_ = 0;             // of the first solve after its aggregates were chosen
+  bool is_placed_renumbered_ = false;
+  bool is_host_behind_ = false; // if it has taken them from the GPU's memory
+  int fresh_iterations_ = 0;    // of the first solve after its aggregates were chosen
   bool have_aggregates_aged_ = false;
 };
 

@@ -63,6 +63,20 @@ bool is_scattered(const Bsr<double> &a) {
   return 5 * lines > 2 * entries;
 }
 
+bool is_badly_cut(const Bsr<double> &a, size_t ranks) {
+  constexpr size_t rows_held_whole = 3000, samples = 1000;
+  if (ranks == 1 || a.rows < rows_held_whole)
+    return false;
+  const size_t run = a.rows / ranks + 1;
+  size_t crossing = 0, entries = 0;
+  for (size_t sample = 0; sample < samples; ++sample) {
+    const size_t i = a.rows * sample / samples;
+    for (std::int64_t k = a.starts[i]; k < a.starts[i + 1]; ++k, ++entries)
+      crossing += a.indices[k] / run != i / run ? 1 : 0;
+  }
+  return 5 * crossing > entries;
+}
+
 Renumbered::Renumbered(const Bsr<double> &a, int threads)
     : order(Fronts(a).order), matrix(std::make_shared<Bsr<double>>()), sources(a.indices.size()) {
   Bsr<double> &m =

@@ -18,6 +18,9 @@ struct Fronts {
 // Whether consecutive rows read x all over, so that a product on the CPU mostly waits for memory.
 bool is_scattered(const Bsr<double> &a);
 
+// Whether many entries would cross ranks, if each of them took an equal run of the rows.
+bool is_badly_cut(const Bsr<double> &a, size_t ranks);
+
 // The same matrix, with the unknowns in the order of the fronts.
 struct Renumbered {
   Renumbered(const Bsr<double> &a, int threads);

@@ -84,6 +84,10 @@ Answer solve_by_dense_lu(const SparseSystem &problem) {
     const std::vector<double> right = to_host(cpu, b.column(j)), left = to_host(cpu, x.column(j));
     exact_residual(problem.backend.matrix().rows_view(), right.data(), left.data(),
                    residual.data());
+    if (largest_magnitude(left) < 0x1p-1050 && largest_magnitude(right) > 0) {
+      answer.status = GRAFT_INACCURATE;
+      answer.cause = "x is too small for a double";
+    }
     const double length = euclidean_length(residual);
     answer.add_column(GRAFT_SUCCESS, length > 0 ? length / euclidean_length(right) : 0,
                       answer.status == GRAFT_SUCCESS ? promised_error : not_a_number, false);

@@ -26,7 +26,8 @@ void refine_exactly(const SparseSystem &problem, ConstMatrix b, Matrix x, Krylov
     measure();
   });
   constexpr int most_rounds = 6;
-  for (int round = 0; round < most_rounds && report.status != GRAFT_SUCCESS; ++round) {
+  for (int round = 0; round < most_rounds && (round == 0 || report.status != GRAFT_SUCCESS);
+       ++round) {
     const KrylovReport step =
         problem.backend.iterate(as_column(residual.data(), n), as_column(change.data(), n), limits);
     report.iterations += step.iterations;
@@ -59,8 +60,12 @@ Answer solve_by_iteration(const SparseSystem &problem, const Attempt &attempt) {
     const size_t at = problem.ranks.is_root() ? j : 0;
     const Matrix x = Matrix(answer.x.data(), b.rows, b.columns).column(at);
     KrylovReport report = problem.backend.iterate(b.column(at), x, limits);
-    if ((report.status == GRAFT_INACCURATE || report.status == GRAFT_STAGNATION) &&
-        report.error < 0.01 && !report.is_singular)
+    const bool is_in_doubt =
+        report.status == GRAFT_SUCCESS
+            ? report.has_reached_rounding && report.error > 3 * limits.tolerance
+            : (report.status == GRAFT_INACCURATE || report.status == GRAFT_STAGNATION) &&
+                  report.error < 0.1;
+    if (is_in_doubt && !report.is_singular)
       refine_exactly(problem, b.column(at), x, limits, report);
     answer.add_column(report.status, report.residual, report.error, report.is_singular);
     answer.iterations = std::max<size_t>(answer.iterations, report.iterations);

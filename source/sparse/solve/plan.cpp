@@ -12,7 +12,7 @@ using P = Preconditioner;
 
 constexpr size_t smallest_iterative_system =
     1500; // factors are quicker below it, whatever they fill
-constexpr size_t small_dense_system = 4000, largest_dense_system = 20000;
+constexpr size_t small_dense_system = 800, largest_dense_system = 20000;
 // A preconditioner that suits the matrix needs no more than this.
 constexpr int quick_iterations = 100;
 
@@ -127,7 +127,8 @@ Attempts Planner::later_attempts(std::optional<FactorCost> cost) const {
   Attempts attempts;
   const bool is_free = !settings.preconditioner && !settings.has_schedule;
   // Iterations that fail must not add much to the time of the factors.
-  if (cost && is_free && cost->seconds > 0.01 && cost->bytes <= static_cast<double>(Cpu::memory_limit())) {
+  if (cost && is_free && cost->seconds > 0.01 &&
+      cost->bytes <= static_cast<double>(Cpu::memory_limit())) {
     const Method method = best_method(survey);
     double seconds = cost->seconds / 3;
     for (const P preconditioner : rank_preconditioners(*this)) {
@@ -151,7 +152,8 @@ Attempts Planner::later_attempts(std::optional<FactorCost> cost) const {
 }
 
 bool may_another_work(graft_status status) {
-  return status == GRAFT_SINGULAR || status == GRAFT_NUMERICAL_FAILURE || status == GRAFT_NO_MEMORY;
+  return status == GRAFT_SINGULAR || status == GRAFT_NUMERICAL_FAILURE ||
+         status == GRAFT_NO_MEMORY || status == GRAFT_NOT_FINITE;
 }
 
 } // namespace graft::sparse

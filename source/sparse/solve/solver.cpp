@@ -45,9 +45,17 @@ std::vector<Attempt> Solver::planned(List list) {
 }
 
 Answer Solver::make(const Attempt &attempt, const SparseSystem &problem) {
-  if (!attempt.is_direct())
-    return solve_by_iteration(problem, attempt);
   Answer answer;
+  if (!attempt.is_direct()) {
+    answer = solve_by_iteration(problem, attempt);
+    // Factors can tell a singular matrix from an ill-conditioned one far better.
+    on_root(ranks_, [&] {
+      if (answer.status == GRAFT_SUCCESS && answer.is_singular && has_direct_solver() &&
+          !settings_.method && !surveyed().has_null_constant)
+        answer.status = GRAFT_INACCURATE;
+    });
+    return answer;
+  }
   on_root(ranks_, [&] {
     answer = attempt.method == Method::lu ? solve_by_factors(problem, factored())
                                           : solve_by_dense_lu(problem);

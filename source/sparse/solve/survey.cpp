@@ -18,13 +18,14 @@ inline double entry_at(const Bsr<double> &a, size_t row, size_t column) {
 
 // In whole numbers, so that the threads change no sum.
 struct Tally {
-  size_t balanced = 0, diffusive = 0, heavy = 0, zero = 0, negative = 0, skew_percent = 0;
+  size_t null = 0, balanced = 0, diffusive = 0, heavy = 0, zero = 0, negative = 0, skew_percent = 0;
   size_t above = 0, below = 0;                       // nonzero entries
   std::pair<size_t, size_t> odd{SIZE_MAX, SIZE_MAX}; // the first without its mirror image
 
   void add(const Tally &other) {
-    for (const auto count : {&Tally::balanced, &Tally::diffusive, &Tally::heavy, &Tally::zero,
-                             &Tally::negative, &Tally::skew_percent, &Tally::above, &Tally::below})
+    for (const auto count :
+         {&Tally::null, &Tally::balanced, &Tally::diffusive, &Tally::heavy, &Tally::zero,
+          &Tally::negative, &Tally::skew_percent, &Tally::above, &Tally::below})
       this->*count += other.*count;
     odd = std::min(odd, other.odd);
   }
@@ -54,6 +55,7 @@ struct Tally {
     const double excess = diagonal < 0 ? -sum : sum, middle = std::fabs(diagonal);
     zero += diagonal == 0 ? 1 : 0;
     negative += diagonal < 0 ? 1 : 0;
+    null += std::fabs(sum) <= 1e-15 * size ? 1 : 0;
     balanced += std::fabs(sum) < 0.01 * middle ? 1 : 0;
     diffusive += excess > -1e-6 * size && (size + excess) / 2 < 1.75 * middle ? 1 : 0;
     heavy += excess > 0.1 * size ? 1 : 0;
@@ -94,6 +96,7 @@ Survey survey(const Bsr<double> &a, int threads) {
           share(all.skew_percent) / 100,
           all.zero + all.negative == 0,
           all.zero > 0,
+          all.null == a.rows,
           share(all.balanced),
           share(all.diffusive),
           share(all.heavy)};

@@ -12,6 +12,7 @@ struct Survey {
   std::string asymmetry; // names an entry that differs from its mirror image, or is empty
   double skew = 0;       // the mean share of a row that its mirror image lacks
   bool has_positive_diagonal = true, has_zero_diagonal = false;
+  bool has_null_constant = false; // every row adds up to zero, but for rounding
   // Shares of the rows
   double balanced = 0;  // add up to nearly zero, as in diffusion and elasticity
   double diffusive = 0; // add up to zero or more, and mostly oppose their diagonal

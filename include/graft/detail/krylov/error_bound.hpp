@@ -29,11 +29,10 @@ struct ErrorBound {
   double b = 0, residual = 0;  // weighted 2-norms
   double direct = unknown;     // the error, from a preconditioner that is near the inverse
 
-  int rounds = 0;
+  int rounds = 0, rounds_at_rounding = 0;
   double change = unknown, change_before = unknown; // of x, in the last two rounds
   double left = 0;                                  // of the residual that the last was given
-  double residual_before = 0, direct_left = 0;
-  bool began_at_rounding = false;
+  double residual_before = 0;
 
   // Of M A, from the rate at which the residual has fallen, as that of CG depends on it.
   double condition() const {
@@ -45,23 +44,29 @@ struct ErrorBound {
   double wanted() const { return allowance * limits.tolerance * x.below; }
   bool is_at_rounding() const { return residual <= 4 * epsilon * x.two; }
 
-  double error(const Sensitivity &a, double rows) const {
+  // A correction measures the error before it, except for what it left of its residual. Where that
+  // residual is mostly rounding, one correction may be small by chance, so the last two count.
+  double error(const Sensitivity &a) const {
+    const double changes = std::max(change, change_before);
     if (direct < unknown)
-      return std::min(direct, change + direct_left);
+      return std::min(direct, std::max(changes, direct / condition()));
     // Without a bound, only a correction that began at rounding shows that no slow mode is to come.
     if (a.factor == unknown)
-      return a.is_singular && began_at_rounding && is_at_rounding() ? change : unknown;
-    // The last correction measured the error before it, except for what it left. Neither that nor
-    // the residual can see what rounding in a product hides.
-    return std::max(std::min(a.factor * residual, change + a.factor * left),
-                    a.factor * epsilon * x.two / std::sqrt(rows) / 30);
+      return a.is_singular && rounds_at_rounding > 1 && is_at_rounding() &&
+                     left <= 0.9 * residual_before
+                 ? changes
+                 : unknown;
+    if (a.factor * epsilon * x.two > wanted())
+      return changes + a.factor * left;
+    return std::min(a.factor * residual, change + a.factor * left);
   }
 
   // Closes the lane, unless another round can help.
-  void judge(const Sensitivity &a, double rows) {
-    const double estimate = error(a, rows);
+  void judge(const Sensitivity &a) {
+    const double estimate = error(a);
     report.error = estimate == 0 ? 0 : estimate / x.below;
     report.is_singular = a.is_singular;
+    report.has_reached_rounding = rounds_at_rounding > 0;
     const bool is_small = report.residual <= limits.tolerance;
     // An x that has run off along a null vector drowns b in rounding.
     const bool is_lost = a.is_singular && epsilon * x.two > allowance * limits.tolerance * b;
@@ -69,8 +74,7 @@ struct ErrorBound {
       close(GRAFT_SUCCESS);
     else if (report.iterations >= limits.max_iterations)
       close(GRAFT_NOT_CONVERGED);
-    else if (rounds == most_rounds ||
-             (rounds > 1 && began_at_rounding && !(change < change_before / 2)) ||
+    else if (rounds == most_rounds || (rounds_at_rounding > 2 && !(change < change_before / 8)) ||
              (rounds > 1 && left > residual_before / 2))
       close(is_small ? GRAFT_INACCURATE : GRAFT_STAGNATION);
   }
@@ -98,10 +102,9 @@ struct ErrorBound {
     report.iterations += iterations;
     change_before = change;
     change = largest_change;
-    began_at_rounding = is_at_rounding();
+    rounds_at_rounding += is_at_rounding() ? 1 : 0;
     residual_before = residual;
     left = share_left * residual;
-    direct_left = share_left * direct;
   }
 };
 

@@ -68,6 +68,7 @@ struct ErrorControl {
   }
 
   void refine(const System &system) {
+    residuals_found = 0;
     side.reserve(size);
     change.reserve(size);
     const bool is_near = system.is_preconditioner_near && system.preconditioner &&
@@ -107,7 +108,7 @@ struct ErrorControl {
               !sensitivities[lane].is_singular ||
               (has_null_constant[lane] && std::fabs(sums[lane]) / std::sqrt(rows.rows) <=
                                               bound.limits.tolerance * plain_b[lane].two);
-          bound.judge(sensitivities[lane], rows.rows);
+          bound.judge(sensitivities[lane]);
         }
         limits[lane] = bounds[lane].next_limits(sensitivities[lane]);
       }
@@ -117,30 +118,59 @@ struct ErrorControl {
     }
   }
 
-  // Leaves b - A x in side.
-  void measure(const System &system, bool is_near) {
+  // Leaves b - A x in side. The iteration has fitted x to the rounding of its own product, which
+  // then hides. So this takes A (c x) / c, which rounds differently for each c.
+  void find_residual(const System &system) {
+    const Real c = 1 + noise<Real>(residuals_found++, 5) / 8;
     const auto b = lanes_of(system.b);
-    const auto r = lanes_of(side.data());
-    system.a(system.x, side.data());
+    const auto x = lanes_of(system.x), scaled = lanes_of(change.data()), r = lanes_of(side.data());
     norms.vectors.for_each(
-        [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { r(i, lane) = b(i, lane) - r(i, lane); });
-    const auto x = norms.of(system, system.x);
-    for (int lane = 0; lane < lanes; ++lane)
-      bounds[lane].x = x[lane];
-    if (!is_near)
-      return;
-    system.preconditioner(side.data(), change.data());
-    const auto z = norms.of(system, change.data());
-    for (int lane = 0; lane < lanes; ++lane)
-      bounds[lane].direct = z[lane].above * bounds[lane].condition();
+        [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { scaled(i, lane) = c * x(i, lane); });
+    system.a(change.data(), side.data());
+    norms.vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+      r(i, lane) = b(i, lane) - r(i, lane) / c;
+    });
   }
 
-  // change = A^-1 S^-1 side
+  void measure(const System &system, bool is_near) {
+    const auto x = norms.of(system, system.x);
+    for (int lane = 0; lane < lanes; ++lane) {
+      bounds[lane].x = x[lane];
+      bounds[lane].direct = is_near ? 0 : ErrorBound::unknown;
+    }
+    // An estimate that passes narrowly may owe that to the luck of the rounding, and gets a second.
+    const auto is_narrow = [](const ErrorBound &b) {
+      return b.is_open && b.direct <= b.wanted() && 100 * b.direct > b.wanted();
+    };
+    for (int draw = 0; draw < 2; ++draw) {
+      find_residual(system);
+      if (!is_near)
+        return;
+      system.preconditioner(side.data(), change.data());
+      const auto z = norms.of(system, change.data());
+      for (int lane = 0; lane < lanes; ++lane)
+        if (const double error = z[lane].above * bounds[lane].condition();
+            !(error <= bounds[lane].direct))
+          bounds[lane].direct = error;
+      if (std::none_of(bounds.begin(), bounds.end(), is_narrow))
+        return;
+    }
+  }
+
+  // change = A^-1 S^-1 side, without any null constant
   KrylovReports<Scalar> solve_for_change(const System &system, const Limits &limits) {
     const auto d = lanes_of(change.data());
     norms.vectors.for_each([=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { d(i, lane) = 0; });
     const auto reports = iterate(rows.weighted(system, side.data(), change.data()), limits);
     rows.weigh(change.data(), change.data());
+    if (std::count(has_null_constant.begin(), has_null_constant.end(), true) > 0) {
+      const auto means = norms.mean(
+          system, rows.rows, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { return d(i, lane); });
+      const Real *mean =
+          norms.share([&](int lane) { return has_null_constant[lane] ? means[lane] : 0; });
+      norms.vectors.for_each(
+          [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { d(i, lane) -= mean[lane]; });
+    }
     return reports;
   }
 
@@ -236,7 +266,9 @@ struct ErrorControl {
       bounds[lane].report.probe_iterations = report.iterations;
       // Among rows that differ enormously, what looks like a null vector is more often a mode that
       // the small rows alone hold in place.
-      const bool may_be_singular = has_null_constant[lane] || !rows.are_extreme[lane];
+      // So it is in single precision, where many a regular matrix looks singular.
+      const bool may_be_singular =
+          has_null_constant[lane] || (!rows.are_extreme[lane] && sizeof(Real) > sizeof(float));
       if (is_solved && (rounding < 0.1 || !may_be_singular))
         sensitivities[lane].factor = safety * y[lane].above * rows.row_size[lane];
       else if (report.status == GRAFT_NOT_CONVERGED)
@@ -270,6 +302,7 @@ struct ErrorControl {
   RowWeights<Exec, Scalar> rows;
   Buffer<Exec, Scalar> side, change;
   std::array<ErrorBound, lanes> bounds{};
+  std::size_t residuals_found = 0; // in this solve
   // Of the matrix
   bool has_weights = false;
   std::array<bool, lanes> is_probed{}, has_null_constant{};

@@ -11,6 +11,7 @@
 #include <graft/detail/krylov/host_vectors.hpp>
 #endif
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -66,29 +67,31 @@ struct LaneNorms {
   // Each pass is scaled by the norm of the last, so that its powers stay in range.
   std::array<Norms, lanes> of(const System &system, const Scalar *vector) {
     const auto v = lanes_of(vector);
-    const auto inverses = [this](const Numbers &norms) {
-      return share([&](int lane) {
-        return 1 / std::fmax(norms[lane], double{std::numeric_limits<Real>::min()});
-      });
-    };
-    Numbers norms = sum(
+    Numbers unit = sum(
         system, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) { return std::fabs(v(i, lane)); });
-    const Real *scale = inverses(norms);
-    const Numbers squares = sum(system, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
+    const auto share_scales = [&] {
+      constexpr double least = std::numeric_limits<Real>::min();
+      return share(
+          [&](int lane) { return 1 / (unit[lane] = std::clamp(unit[lane], least, 1 / least)); });
+    };
+    const Real *scale = share_scales();
+    Numbers two = sum(system, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
       const Real entry = scale[lane] * v(i, lane);
       return entry * entry;
     });
     for (int lane = 0; lane < lanes; ++lane)
-      norms[lane] *= std::sqrt(squares[lane]);
-    inverses(norms);
+      unit[lane] = two[lane] = unit[lane] * std::sqrt(two[lane]);
+    share_scales();
     const Numbers eighths = sum(system, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {
       const Real entry = scale[lane] * v(i, lane), fourth = (entry * entry) * (entry * entry);
       return fourth * fourth;
     });
     std::array<Norms, lanes> all{};
     for (int lane = 0; lane < lanes; ++lane)
-      all[lane] = {norms[lane], norms[lane] * std::pow(eighths[lane], 1.0 / 8),
-                   norms[lane] * std::pow(eighths[lane], 1.0 / 6)};
+      if (two[lane] != 0)
+        all[lane] = {two[lane], unit[lane] * std::pow(eighths[lane], 1.0 / 8),
+                     unit[lane] *
+                         std::pow(eighths[lane] * std::pow(unit[lane] / two[lane], 2), 1.0 / 6)};
     return all;
   }
 

@@ -186,7 +186,8 @@ struct KrylovMonitor {
     complete(system, &s->sum, 1);
     constexpr Real least = std::numeric_limits<Real>::min();
     vectors.for_each_lane([=] GRAFT_HOST_DEVICE(std::size_t lane) {
-      lane_of(s->scale, lane) = 1 / std::fmax(lane_of(s->sum, lane), least);
+      lane_of(s->scale, lane) =
+          1 / std::fmin(std::fmax(lane_of(s->sum, lane), least), 0x1p-16F / least);
       lane_of(s->is_b_zero, lane) = lane_of(s->sum, lane) == 0;
     });
     vectors.sum(&s->sum, [=] GRAFT_HOST_DEVICE(std::size_t i, int lane) {

@@ -23,6 +23,21 @@ struct Couplings : PatternView {
   GRAFT_HOST_DEVICE bool is_link(int k) const { return marks[k] >= Mark::mutual; }
 };
 
+// The unknowns whose strong neighbours all belong to other ranks.
+template <class Exec>
+std::size_t count_stranded(Exec &exec, const Couplings &a) {
+  return count(exec, a.rows, [=] GRAFT_HOST_DEVICE(std::size_t i) -> std::size_t {
+    bool has_ghost = false;
+    for (int k = a.starts[i]; k < a.starts[i + 1]; ++k)
+      if (a.marks[k] >= Mark::moving) {
+        if (static_cast<std::size_t>(a.indices[k]) < a.rows)
+          return 0;
+        has_ghost = true;
+      }
+    return has_ghost ? 1 : 0;
+  });
+}
+
 // The strength of a_ij is -a_ij / a_ii as a share of the largest in its row and field, averaged
 // over the lanes. One that is unusable in this row, or whose diagonal dominates it by far, has no
 // say. Unknowns of different fields, such as the components of a displacement, never merge.

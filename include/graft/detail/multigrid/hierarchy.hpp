@@ -4,6 +4,7 @@
 
 #include <graft/detail/multigrid/checks.hpp>
 #include <graft/detail/multigrid/coarse_inverse.hpp>
+#include <graft/detail/multigrid/findings.hpp>
 #include <graft/detail/multigrid/transfer.hpp>
 
 #include <deque>
@@ -14,10 +15,11 @@ namespace graft::detail {
 constexpr std::size_t most_levels = 40;
 
 // Steps x += omega W (b - A x) with these omegas make the Chebyshev polynomial that damps the upper
-// part of the spectrum of W A.
+// part of the spectrum of W A. It grows off the real axis, so advection needs a narrower part.
 template <class Real>
-std::vector<Real> chebyshev_steps(int count) {
-  const double pi = std::acos(-1.0), lowest = std::clamp(0.6 / (count * count), 0.03, 0.25);
+std::vector<Real> chebyshev_steps(int count, bool is_unsymmetric) {
+  const double pi = std::acos(-1.0),
+               lowest = is_unsymmetric ? 0.3 : std::clamp(0.6 / (count * count), 0.03, 0.25);
   std::vector<Real> omegas(count);
   for (int k = 0; k < count; ++k)
     omegas[k] =
@@ -41,7 +43,7 @@ struct Hierarchy {
     require_sound(options, a.rows, a.columns - (numbering.columns() - numbering.rows));
     const bool has_modes = options.near_null.columns > 0;
     has_one_field = options.fields == 1 && !has_modes;
-    omegas = chebyshev_steps<Real>(options.smoothing_steps + (has_modes ? 1 : 0));
+    omegas.resize(options.smoothing_steps + (has_modes ? 1 : 0));
     levels.emplace_back(exec, lanes_of(a), std::move(numbering), true).update(loops);
     faults.require_usable_lane(levels[0]);
     look_at_symmetry();
@@ -62,13 +64,11 @@ struct Hierarchy {
 
   const Ranks &ranks() const { return levels[0].numbering.ranks; }
 
-  std::size_t total(std::size_t own) const {
-    const std::vector<std::int64_t> all = ranks().gather(static_cast<std::int64_t>(own));
-    return std::accumulate(all.begin(), all.end(), std::size_t{0});
-  }
+  std::size_t total(std::size_t own) const { return total_over(ranks(), own); }
 
   void look_at_symmetry() {
     is_unsymmetric = total(count_unsymmetric_rows(loops.exec, levels[0])) > 0;
+    omegas = chebyshev_steps<Real>(static_cast<int>(omegas.size()), is_unsymmetric);
   }
 
   void look_at_links() {
@@ -99,7 +99,9 @@ struct Hierarchy {
     Fine &fine = levels.back();
     const std::size_t all_rows = fine.numbering.all_rows();
     const bool is_split = fine.numbering.is_split();
-    if (is_split && all_rows <= 2048 + 64 * ranks().size())
+    // Aggregates that the ranks cut short make the levels fill in.
+    if (is_split && (all_rows <= 2048 + 64 * ranks().size() ||
+                     2 * total(fine.a.entries) > 3 * total(levels[0].a.entries)))
       return gather(unknowns);
     Step step;
     Unknowns<Exec> next;
@@ -111,6 +113,9 @@ struct Hierarchy {
     } else {
       step.marks =
           mark_couplings(exec, fine.a, fine.diagonal.data(), unknowns.fields.data(), threshold);
+      // They could not merge, and the levels would only fill in.
+      if (is_split && 30 * total(count_stranded(exec, {fine.a, step.marks.data()})) > all_rows)
+        return gather(unknowns);
       const Aggregates<Exec> aggregates(exec, {fine.a, step.marks.data()});
       step.t =
           membership<S>(exec, fine.a.rows, fine.a.rows, aggregates.of(), aggregates.size, 1, 1);
@@ -127,8 +132,8 @@ struct Hierarchy {
       require_dominance(exec, fine);
     const bool has_stalled =
         10 * numbering.all_rows() > 9 * all_rows || levels.size() + 2 >= most_levels;
-    // Couplings that mostly cross ranks leave them nothing to merge.
-    if (is_split && has_stalled)
+    if (is_split &&
+        (has_stalled || (unknowns.mode_count > 0 && 4 * numbering.all_rows() > 3 * all_rows)))
       return gather(unknowns);
     if (numbering.all_rows() == 0 || has_stalled)
       return false;
