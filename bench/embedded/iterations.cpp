@@ -9,6 +9,8 @@
 namespace bench {
 namespace {
 
+constexpr graft::KrylovLimits residual_test{1e-8, 10000, false};
+
 using namespace test;
 using graft::Cpu;
 
@@ -19,8 +21,9 @@ void print_count(const Grid &grid, const Medium &medium) {
   graft::Multigrid multigrid(cpu, system.a);
   const graft::KrylovReport report =
       (medium.drift == 0
-           ? graft::Cg<Cpu, double>(cpu, grid.size()).solve(system.start(multigrid))
-           : graft::Gmres<Cpu, double>(cpu, grid.size()).solve(system.start(multigrid)))[0];
+           ? graft::Cg<Cpu, double>(cpu, grid.size()).solve(system.start(multigrid), residual_test)
+           : graft::Gmres<Cpu, double>(cpu, grid.size())
+                 .solve(system.start(multigrid), residual_test))[0];
   require(grid.residual(a, b, system.solution(0)) < 1.1e-8, "the residual");
   double entries = 0;
   for (const auto &level : multigrid.levels())

@@ -77,7 +77,7 @@ public:
 
   // Whether the couplings that were strong on this rank when the aggregates were chosen still are.
   // If not, a new Multigrid would converge faster.
-  bool fits_values() const { return hierarchy_->broken_links == 0; }
+  bool fits_values() const { return hierarchy_->fits_values(); }
 
   struct LevelSize {
     std::size_t rows, entries;

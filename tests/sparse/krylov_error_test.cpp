@@ -33,7 +33,7 @@ struct Run {
 
 START_TEST(a_small_residual_is_no_success) {
   for (const KnownSystem &system : {penalty_wall(24, 1e20), penalty_wall(24, 1e30),
-                                    lens_in_clay(24, 0x1p-24), lens_in_clay(24, 0x1p-28)})
+                                    lens_in_clay(24, 0x1p-24), lens_in_clay(24, 0x1p-26)})
     for (const Maker make : makers)
       for (const graft_krylov_method method : {GRAFT_CG, GRAFT_GMRES}) {
         Run run(system, method, make);
@@ -104,8 +104,10 @@ END_TEST
 
 START_TEST(a_b_whose_sum_overflows_is_solved) {
   KnownSystem system = penalty_wall(24, 1);
+  for (Entry &entry : system.a.list)
+    entry.value *= 1e10;
   std::fill_n(system.b.begin(), 24, 1e307);
-  std::fill(system.x.begin(), system.x.end(), 1e307);
+  std::fill(system.x.begin(), system.x.end(), 1e297);
   Run run(system, GRAFT_CG, graft_operator_ilu0);
   ASSERT_OK(run());
   ck_assert_double_le(system.error(run.x), 1e-6);

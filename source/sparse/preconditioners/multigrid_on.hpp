@@ -46,7 +46,7 @@ public:
 
   bool is_near_inverse() const override { return is_near_inverse_; }
 
-  bool fits_values() const override { return multigrid_->fits_values(); }
+  bool fits_values() const override { return fits_values_; }
 
   graft_status update() override {
     const DeviceScope<Exec> scope(device_);
@@ -81,6 +81,7 @@ private:
   graft_status renew() {
     const graft_status status = multigrid_->update()[0];
     is_near_inverse_ = multigrid_->is_near_inverse();
+    fits_values_ = is_near_inverse_ || multigrid_->fits_values();
     if (streamed_)
       streamed_->update(exec_);
     exec_.synchronize();
@@ -94,7 +95,7 @@ private:
   Buffer<Exec, T> remote_values_;
   std::optional<Multigrid<Exec, T>> multigrid_;
   std::optional<detail::StreamedRows<Exec, T, 1>> streamed_; // A, from its first product on
-  bool is_near_inverse_ = false;
+  bool is_near_inverse_ = false, fits_values_ = true;
   StagedProduct<Exec, T> staging_;
   StreamScratch<Exec, T> work_, sums_;
 };

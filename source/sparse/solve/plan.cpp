@@ -98,7 +98,9 @@ Attempts Planner::first_attempts() const {
     add_all_iterations(*this, attempts);
     return attempts;
   }
-  if (is_dense)
+  // The dense solver also keeps the small entries of a small rate matrix's solution.
+  if (is_dense ||
+      (is_nearly_full(survey) && survey.rows <= 64 && settings.limits.tolerance >= 1e-8))
     return {{Method::dense_lu}};
   // Rows this short belong to chains and trees, which do not fill.
   if (survey.rows < smallest_iterative_system || survey.entries < 4 * survey.rows ||

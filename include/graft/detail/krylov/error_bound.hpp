@@ -52,10 +52,7 @@ struct ErrorBound {
       return std::min(direct, std::max(changes, direct / condition()));
     // Without a bound, only a correction that began at rounding shows that no slow mode is to come.
     if (a.factor == unknown)
-      return a.is_singular && rounds_at_rounding > 1 && is_at_rounding() &&
-                     left <= 0.9 * residual_before
-                 ? changes
-                 : unknown;
+      return a.is_singular && rounds_at_rounding > 1 && is_at_rounding() ? changes : unknown;
     if (a.factor * epsilon * x.two > wanted())
       return changes + a.factor * left;
     return std::min(a.factor * residual, change + a.factor * left);
@@ -75,7 +72,7 @@ struct ErrorBound {
     else if (report.iterations >= limits.max_iterations)
       close(GRAFT_NOT_CONVERGED);
     else if (rounds == most_rounds || (rounds_at_rounding > 2 && !(change < change_before / 8)) ||
-             (rounds > 1 && left > residual_before / 2))
+             (rounds > 1 && left > residual_before / 2 && !is_at_rounding()))
       close(is_small ? GRAFT_INACCURATE : GRAFT_STAGNATION);
   }
 

@@ -12,25 +12,31 @@ std::size_t count_unsymmetric_rows(Exec &exec, const Level<Exec, Real, S> &level
   const auto w = level.weights();
   const auto wa = level.scaled().values;
   const int *diagonal = level.diagonal.data();
-  const std::size_t spacing = a.rows / 4096 | 1;
-  return count(exec, a.rows / spacing, [=] GRAFT_HOST_DEVICE(std::size_t sample) -> std::size_t {
-    const std::size_t i = sample * spacing;
+  const std::size_t spacing = a.rows / 1024 | 1;
+  return count(exec, a.rows / spacing * S, [=] GRAFT_HOST_DEVICE(std::size_t item) -> std::size_t {
+    const int i = static_cast<int>(item / S * spacing), lane = item % S;
     for (int k = a.starts[i]; k < a.starts[i + 1]; ++k)
       if (const std::size_t j = a.indices[k]; j < a.rows) {
-        const int mirror = a.find(j, static_cast<int>(i));
-        for (int lane = 0; lane < S; ++lane) {
-          const Real gap = a.values(k, lane) - (mirror >= 0 ? a.values(mirror, lane) : 0);
-          if (std::fabs(gap * w(i, lane)) > 1e-5F && wa(diagonal[j], lane) < 0.999F &&
-              wa(diagonal[i], lane) < 0.999F)
-            return 1;
-        }
+        const int mirror = a.find(j, i);
+        const Real gap = a.values(k, lane) - (mirror >= 0 ? a.values(mirror, lane) : 0);
+        if (std::fabs(gap * w(i, lane)) > 1e-5F && wa(diagonal[j], lane) < 0.999F &&
+            wa(diagonal[i], lane) < 0.999F)
+          return 1;
       }
     return 0;
   });
 }
 
+template <class Exec>
+std::size_t count_bits(Exec &exec, const std::uint8_t *flags, std::size_t size, int bit) {
+  return count(exec, size, [=] GRAFT_HOST_DEVICE(std::size_t i) -> std::size_t {
+    return (flags[i] & bit) != 0;
+  });
+}
+
 // A row of diffusion adds up to zero or more. Its entries of the diagonal's sign are small, or else
-// come from the shape of an element, and not from a constraint that a penalty enforces.
+// come from the shape of an element, and not from a constraint that a penalty enforces. A few rows
+// may add up to less, where a boundary has taken such entries away.
 template <class Exec, class Real, int S>
 std::size_t count_rows_unlike_diffusion(Exec &exec, const Level<Exec, Real, S> &level) {
   const auto wa = level.scaled();
@@ -45,15 +51,16 @@ std::size_t count_rows_unlike_diffusion(Exec &exec, const Level<Exec, Real, S> &
       for (int k = wa.starts[i]; k < wa.starts[i + 1]; ++k)
         sum += wa.values(k, lane);
       const float middle = wa.values(diagonal[i], lane), positive = (1 + sum) / 2 - middle;
-      bool is_odd = !(sum > -1e-5F && middle > 0);
+      const bool is_short = sum < -1e-5F;
+      bool is_odd = !(middle > 0 && sum > -0.1F) || (is_short && positive < 1e-3F);
       for (int k = wa.starts[i]; positive > 0.9F * middle && k < wa.starts[i + 1]; ++k)
         is_odd =
             is_odd || std::fabs(masses(i, lane)) > 1000 * std::fabs(masses(wa.indices[k], lane));
-      is_unlike[i] |= is_odd ? 1 : 0;
+      is_unlike[i] |= (is_odd ? 1 : 0) | (is_short ? 2 : 0);
     }
   });
-  return count(exec, wa.rows,
-               [=] GRAFT_HOST_DEVICE(std::size_t i) -> std::size_t { return is_unlike[i]; });
+  const std::size_t short_rows = count_bits(exec, is_unlike, wa.rows, 2);
+  return count_bits(exec, is_unlike, wa.rows, 1) + (8 * short_rows > wa.rows ? short_rows : 0);
 }
 
 // Rows with an entry that was strong when the aggregates were chosen, or on the lanes' average, and

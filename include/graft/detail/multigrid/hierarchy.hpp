@@ -58,8 +58,6 @@ struct Hierarchy {
     if (is_small())
       coarsest.emplace(exec, levels.back().a.rows).update(loops, levels.back());
     work = {};
-    if (S > 1)
-      look_at_links();
   }
 
   const Ranks &ranks() const { return levels[0].numbering.ranks; }
@@ -71,9 +69,10 @@ struct Hierarchy {
     omegas = chebyshev_steps<Real>(static_cast<int>(omegas.size()), is_unsymmetric);
   }
 
-  void look_at_links() {
-    if (!transfers.empty())
-      broken_links = count_broken_links(loops.exec, levels[0], transfers[0].marks.data(), 0.01F);
+  // On this rank's finest level. A single lane's first values have chosen the aggregates.
+  bool fits_values() const {
+    return transfers.empty() || (S == 1 && !has_new_values) ||
+           count_broken_links(loops.exec, levels[0], transfers[0].marks.data(), 0.01F) == 0;
   }
 
   Unknowns<Exec> finest_unknowns(const MultigridOptions &options) {
@@ -206,7 +205,6 @@ struct Hierarchy {
   std::array<graft_status, S> update() {
     levels[0].update(loops);
     look_at_symmetry();
-    look_at_links();
     has_new_values = true;
     for (std::size_t l = 0; l < transfers.size(); ++l) {
       transfers[l].is_unsymmetric = is_unsymmetric;
@@ -228,7 +226,7 @@ struct Hierarchy {
     std::size_t doubts = count_rows_unlike_diffusion(exec, levels[0]);
     for (std::size_t l = 1; l < levels.size(); ++l)
       doubts += count_null_rows(exec, levels[l]);
-    doubts += broken_links;
+    doubts += fits_values() ? 0 : 1;
     // A coarse entry may also be small because its terms cancel, which does no harm. So those count
     // only where the matrix has contrasts that could break a link.
     if ((has_new_values || S > 1) && total(count_contrasts(exec, levels[0])) > 0)
@@ -245,7 +243,6 @@ struct Hierarchy {
   double threshold;
   bool has_one_field = true, is_unsymmetric = false, has_new_values = false;
   std::size_t most_entries = 0; // of any product
-  std::size_t broken_links = 0; // on the finest level
   std::vector<Real> omegas;
   std::deque<Fine> levels;
   std::deque<Step> transfers;
