@@ -37,11 +37,12 @@ public:
       : local_(local), remote_values_(remote.values), ranks_(remote.ranks) {
     ranks_.together([&] {
       if (ranks_.size() == 1 || is_too_scattered(local, remote)) {
-        hierarchy_.emplace(exec, local, detail::Numbering(Ranks(), local.rows), options);
+        hierarchy_ = std::make_unique<Hierarchy>(exec, local,
+                                                 detail::Numbering(Ranks(), local.rows), options);
       } else {
-        joined_.emplace(exec, ranks_, local, *remote.rows);
-        hierarchy_.emplace(exec, joined_->take_values(exec, local, remote.values),
-                           joined_->numbering, options);
+        joined_ = std::make_unique<JoinedRows>(exec, ranks_, local, *remote.rows);
+        hierarchy_ = std::make_unique<Hierarchy>(
+            exec, joined_->take_values(exec, local, remote.values), joined_->numbering, options);
       }
       work_.reserve(work_size());
     });
@@ -93,6 +94,8 @@ public:
   }
 
 private:
+  using Hierarchy = detail::Hierarchy<Exec, Scalar>;
+  using JoinedRows = detail::JoinedRows<Exec, Scalar>;
   using Cycle = detail::Cycle<Exec, Scalar>;
 
   // If couplings mostly cross ranks, every rank ends up with the whole matrix. Where that is large,
@@ -107,8 +110,8 @@ private:
   SparseView<Scalar> local_;
   const Scalar *remote_values_;
   Ranks ranks_;
-  std::optional<detail::JoinedRows<Exec, Scalar>> joined_;
-  std::optional<detail::Hierarchy<Exec, Scalar>> hierarchy_;
+  std::unique_ptr<JoinedRows> joined_;
+  std::unique_ptr<Hierarchy> hierarchy_;
   Buffer<Exec, Scalar> work_;
 };
 

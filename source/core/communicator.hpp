@@ -42,9 +42,11 @@ public:
   // play its part in them. Messages match within their channel, from 1 on.
   virtual std::unique_ptr<Transfer> prepare(Direction direction, std::vector<Message> messages,
                                             int channel) const = 0;
-  // Starts all, and waits for all. Messages from one rank to another keep their order.
-  virtual void exchange(const std::vector<Message> &sends,
-                        const std::vector<Message> &receives) const = 0;
+  // Each send must have its receive.
+  void trade_quickly(const std::vector<Message> &sends,
+                     const std::vector<Message> &receives) const {
+    exchange(sends, receives);
+  }
   // All ranks get the same bits.
   void sum_quickly(double *values, size_t count) const;
   // Whether a transfer's messages may lie in a GPU's memory.
@@ -122,6 +124,10 @@ public:
 
 private:
   struct Failure;
+
+  // Starts all, and waits for all. Messages from one rank to another keep their order.
+  virtual void exchange(const std::vector<Message> &sends,
+                        const std::vector<Message> &receives) const = 0;
 
   void call_roll(const Failure *own = nullptr) const;
   template <class T, class Combine>

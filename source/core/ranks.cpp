@@ -32,7 +32,7 @@ Ranks::Lists Ranks::deliver(const Lists &outgoing) const {
 
 void Ranks::exchange(const std::vector<Message> &sends,
                      const std::vector<Message> &receives) const {
-  communicator_->exchange(sends, receives);
+  communicator_->trade_quickly(sends, receives);
 }
 
 } // namespace graft

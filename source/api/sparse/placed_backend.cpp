@@ -92,8 +92,8 @@ void PlacedBackend::renumber_for_ranks() {
   is_placed_renumbered_ = sparse::from_root(options_.ranks.communicator(), [&] {
     if (!settings.has_schedule && settings.node_size == 0 && settings.block_size <= 1 &&
         is_badly_cut(*a_, options_.ranks.size()) && guess_block_size(*a_) == 1)
-      renumbered_.emplace(*a_, thread_share());
-    return renumbered_.has_value();
+      renumbered_ = std::make_unique<Renumbered>(*a_, thread_share());
+    return renumbered_ != nullptr;
   });
   if (is_placed_renumbered_)
     placed_.reset();
@@ -109,14 +109,16 @@ void PlacedBackend::set_up_whole_multigrid(graft_krylov_method method) {
     const bool has_vectors = options_.near_null.count > 0;
     if (!has_vectors && fields.fields == 0)
       fields.fields = guess_block_size(*a_);
-    if (!has_vectors && fields.fields == 1 && a->placement.gpus.empty() && is_scattered(*a_))
-      a->sparse = renumbered_.emplace(*a_, thread_share()).matrix;
+    if (!has_vectors && fields.fields == 1 && a->placement.gpus.empty() && is_scattered(*a_)) {
+      renumbered_ = std::make_unique<Renumbered>(*a_, thread_share());
+      a->sparse = renumbered_->matrix;
+    }
     try {
       multigrid_ = row_of(sparse::Preconditioner::multigrid)
                        .make(*a, has_vectors ? options_.near_null : fields);
     } catch (const Error &error) {
-      if (std::exchange(renumbered_, {}) &&
-          error.status() == GRAFT_SINGULAR) // its row is not the caller's
+      // The row that it names is not the caller's.
+      if (std::exchange(renumbered_, {}) && error.status() == GRAFT_SINGULAR)
         throw Error(GRAFT_SINGULAR, "multigrid finds a zero on the diagonal");
       throw;
     }
@@ -125,7 +127,7 @@ void PlacedBackend::set_up_whole_multigrid(graft_krylov_method method) {
   }
   a->placement = multigrid_->placement;
   a->forward = std::make_shared<MatrixOfMultigrid>(multigrid_->multigrid);
-  krylov_ = {method, {a}, graft_operator{multigrid_}};
+  krylov_.reset(new graft_krylov{method, {a}, graft_operator{multigrid_}});
 }
 
 void PlacedBackend::set_up(const sparse::Attempt &attempt) {
@@ -146,7 +148,7 @@ void PlacedBackend::set_up(const sparse::Attempt &attempt) {
       std::optional<graft_operator> inverse;
       if (const auto make = row_of(attempt.preconditioner).make)
         inverse = {make(*placed_->of_precision<double>("a"), own_near_null())};
-      krylov_ = {method, *placed_, inverse};
+      krylov_.reset(new graft_krylov{method, *placed_, inverse});
     });
   }
   krylov_->restart = options_.settings.restart;
@@ -160,7 +162,7 @@ KrylovReport PlacedBackend::iterate_own(ConstMatrix b, Matrix x) {
     for (size_t i = first; i < last; ++i)
       x(i, 0) = 0;
   });
-  const graft_status status = graft_krylov_solve(&*krylov_, &right, &left);
+  const graft_status status = graft_krylov_solve(krylov_.get(), &right, &left);
   if (status != krylov_->last.status || status == GRAFT_NOT_FINITE)
     throw Error(status, graft_last_error());
   return krylov_->last;

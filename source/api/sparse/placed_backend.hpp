@@ -48,11 +48,11 @@ private:
   const graft_sparse_options &options_;
   OperatorHandle placed_;
   std::vector<size_t> rows_; // of each rank
-  std::optional<graft_krylov> krylov_;
+  std::unique_ptr<graft_krylov> krylov_;
   std::optional<sparse::Attempt> prepared_; // the one that krylov_ serves
   // In one process, multigrid reads a_ in place or holds the GPU's only copy, and takes new values.
   SharedOperator<double> multigrid_;
-  std::optional<Renumbered> renumbered_; // which it reads instead, if a_ is badly ordered
+  std::unique_ptr<Renumbered> renumbered_; // which it reads instead, if a_ is badly ordered
   bool is_placed_renumbered_ = false;
   bool is_host_behind_ = false; // if it has taken them from the GPU's memory
   int fresh_iterations_ = 0;    // of the first solve after its aggregates were chosen

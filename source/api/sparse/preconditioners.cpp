@@ -20,9 +20,9 @@ SharedOperator<T> precondition(const PlacedOperator<T> &a, Make make) {
 // For one that sees only the rank's own rows and columns.
 template <class T, class Make>
 SharedOperator<T> precondition_locally(const PlacedOperator<T> &a, Make make) {
-  return precondition(a, [&](std::vector<int> gpus) -> SharedOperator<T> {
+  return precondition(a, [&](const std::vector<int> &gpus) -> SharedOperator<T> {
     try {
-      return a.rows > 0 ? make(std::move(gpus)) : start_operator<T>(0, 0, {});
+      return a.rows > 0 ? make(gpus) : start_operator<T>(0, 0, {});
     } catch (const Error &error) {
       if (a.first_row == 0)
         throw;
@@ -75,7 +75,7 @@ SharedOperator<T> complete_lu(const PlacedOperator<T> &a, const NearNull & /*nea
 template <class T>
 SharedOperator<T> multigrid(const PlacedOperator<T> &a, const NearNull &near_null) {
   return precondition(a, [&](std::vector<int> gpus) {
-    const auto made = start_operator<T>(a.rows, a.columns, std::move(gpus));
+    auto made = start_operator<T>(a.rows, a.columns, std::move(gpus));
     MultigridInput<T> input{a.sparse, {a.ranks, a.remote_rows.get(), a.remote_values.data()}, {}};
     if (a.sparse->block > 1)
       input.a = std::make_shared<Bsr<T>>(unblock<T>(*a.sparse, thread_share()));

@@ -12,8 +12,8 @@ using namespace graft;
 // Its members point to one another, so it cannot move.
 struct graft_sparse_solver {
   graft_sparse_options options; // the root's
-  std::optional<PlacedBackend> backend;
-  std::optional<sparse::Solver> solver;
+  std::unique_ptr<PlacedBackend> backend;
+  std::unique_ptr<sparse::Solver> solver;
 
   // Of the last x.
   struct Measures {
@@ -95,8 +95,10 @@ std::unique_ptr<graft_sparse_solver> make_solver(const graft_sparse_options &opt
   }
   ranks.share(made->options.schedule);
   made->options.settings = ranks.roots(options.settings);
-  made->backend.emplace(std::move(intake.a), std::move(intake.find_order), made->options);
-  made->solver.emplace(made->options.settings, ranks, *made->backend, thread_share());
+  made->backend = std::make_unique<PlacedBackend>(std::move(intake.a), std::move(intake.find_order),
+                                                  made->options);
+  made->solver = std::make_unique<sparse::Solver>(made->options.settings, ranks, *made->backend,
+                                                  thread_share());
   if (made->options.settings.has_schedule)
     made->backend->place();
   return made;

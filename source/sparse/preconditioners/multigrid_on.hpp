@@ -25,7 +25,7 @@ public:
       remote.values =
           load(exec_, remote_values_, as_row(remote.values, remote.rows->pattern.indices.size()))
               .data;
-    multigrid_.emplace(exec_, rows_.view, remote, input.options);
+    multigrid_ = std::make_unique<Multigrid<Exec, T>>(exec_, rows_.view, remote, input.options);
     is_near_inverse_ = multigrid_->is_near_inverse();
   }
 
@@ -93,7 +93,7 @@ private:
   Exec exec_;
   ResidentRows<Exec, T> rows_;
   Buffer<Exec, T> remote_values_;
-  std::optional<Multigrid<Exec, T>> multigrid_;
+  std::unique_ptr<Multigrid<Exec, T>> multigrid_;
   std::optional<detail::StreamedRows<Exec, T, 1>> streamed_; // A, from its first product on
   bool is_near_inverse_ = false, fits_values_ = true;
   StagedProduct<Exec, T> staging_;

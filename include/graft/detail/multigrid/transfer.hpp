@@ -3,7 +3,7 @@
 
 #include <graft/detail/multigrid/tentative.hpp>
 
-#include <optional>
+#include <memory>
 
 namespace graft::detail {
 
@@ -61,6 +61,7 @@ template <class Exec, class Real, int S>
 struct Transfer {
   using Loops = LaneLoops<Exec, S>;
   using Own = typename Loops::Own;
+  using Streamed = StreamedRows<Exec, float, S>;
   using Fine = Level<Exec, Real, S>;
 
   enum class Smoothing { filtered, whole, none };
@@ -75,8 +76,8 @@ struct Transfer {
                             {most_entries, false, marks.data()});
     p_ghosts = extend(exec, fine, next, p, own_p);
     r = OwnedLanes<Exec, float, S>(transpose(exec, p.pattern, next.rows, sources));
-    interpolation.emplace(exec, SparseLanes<float, S>{own_p, p.view().values});
-    restriction.emplace(exec, r.view());
+    interpolation = std::make_unique<Streamed>(exec, SparseLanes<float, S>{own_p, p.view().values});
+    restriction = std::make_unique<Streamed>(exec, r.view());
     restrict(loops, fine, work);
     ap = form_product<Real>(loops, fine.a, p.view(), {most_entries});
     ap_ghosts = extend(exec, fine, next, ap, own_ap);
@@ -169,8 +170,8 @@ struct Transfer {
   Buffer<Exec, int> fields;         // of the fine unknowns
   OwnedLanes<Exec, float, S> t, p, r;
   OwnedLanes<Exec, Real, S> ap, coarse;
-  PatternView own_p{}, own_ap{}; // without the rows of the ghosts
-  std::optional<StreamedRows<Exec, float, S>> interpolation, restriction; // for the cycle
+  PatternView own_p{}, own_ap{};                        // without the rows of the ghosts
+  std::unique_ptr<Streamed> interpolation, restriction; // for the cycle
   Exchange<Exec> p_ghosts, ap_ghosts;
   Buffer<Exec, int> sources; // in P, of the entries of R
   Buffer<Exec, float> mirrored;

@@ -11,7 +11,7 @@ namespace graft::detail {
 
 inline std::size_t total_over(const Ranks &ranks, std::size_t own) {
   const std::vector<std::int64_t> all = ranks.gather(static_cast<std::int64_t>(own));
-  return std::accumulate(all.begin(), all.end(), std::size_t{0});
+  return std::accumulate(all.begin(), all.end(), std::int64_t{0});
 }
 
 // A rank's own unknowns come first. Ghosts follow, in the order in which they are met.

@@ -40,7 +40,7 @@ struct Halo {
       throw Error(GRAFT_INVALID_ARGUMENT, "no rank has any rows");
     local.columns = rows;
     remote.ghosts = find_ghosts(starts, columns);
-    split(starts, columns);
+    split(rows, starts, columns);
 
     Ranks::Lists wanted;
     for (const std::int64_t ghost : remote.ghosts)
@@ -91,12 +91,12 @@ private:
     return found;
   }
 
-  void split(const int *starts, const std::int64_t *columns) {
+  void split(std::size_t rows, const int *starts, const std::int64_t *columns) {
     const auto size_of = [](const Pattern &part) { return static_cast<int>(part.indices.size()); };
     const std::vector<std::int64_t> &ghosts = remote.ghosts;
     Pattern &far = remote.pattern;
     far.columns = ghosts.size();
-    for (int i = 0; i < static_cast<int>(local.columns); ++i) {
+    for (int i = 0; i < static_cast<int>(rows); ++i) {
       for (int k = starts[i]; k < starts[i + 1]; ++k)
         if (is_own(columns[k])) {
           places.push_back(size_of(local));

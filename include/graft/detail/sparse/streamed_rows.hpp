@@ -42,7 +42,8 @@ void multiply_range(const Slices<T> &a, LaneView<Real, 1> x, const Finish &finis
       GRAFT_UNROLL
       for (int p = 0; p < packs; ++p)
         add_products(
-            sums[p], values + p * width, [&](std::size_t n) { return factor(p * width + n); },
+            sums[p], values + std::size_t{width} * p,
+            [&](std::size_t n) { return factor(std::size_t{width} * p + n); },
             std::make_index_sequence<width>{});
     };
     if (next.first_index - slice.first_index < next.first_value - slice.first_value)
@@ -57,8 +58,8 @@ void multiply_range(const Slices<T> &a, LaneView<Real, 1> x, const Finish &finis
     Sum totals[height];
     GRAFT_UNROLL
     for (int p = 0; p < packs; ++p) // whole, so that the loads which follow need not wait
-      *reinterpret_cast<typename scalars::PackOf<Sum, width>::Unaligned *>(totals + p * width) =
-          sums[p];
+      *reinterpret_cast<typename scalars::PackOf<Sum, width>::Unaligned *>(
+          &totals[std::size_t{width} * p]) = sums[p];
     const std::size_t top = s * height;
     const auto store = [&](std::size_t n, int lane) { finish(top + n, lane, totals[n]); };
     if (top + height <= a.rows)
