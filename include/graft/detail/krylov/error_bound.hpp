@@ -25,6 +25,7 @@ struct ErrorBound {
   bool is_open = false; // whether x is still to be judged or corrected
 
   Norms x{};
+  double rows = 0;             // of all ranks
   bool may_be_rounding = true; // false if the residual shows a part of b that A cannot reach
   double b = 0, residual = 0;  // weighted 2-norms
   double direct = unknown;     // the error, from a preconditioner that is near the inverse
@@ -53,8 +54,9 @@ struct ErrorBound {
     // Without a bound, only a correction that began at rounding shows that no slow mode is to come.
     if (a.factor == unknown)
       return a.is_singular && rounds_at_rounding > 1 && is_at_rounding() ? changes : unknown;
-    if (a.factor * epsilon * x.two > wanted())
-      return changes + a.factor * left;
+    // Where rounding is likely to exceed what is wanted, small corrections are more often luck.
+    if (const double exposure = a.factor * epsilon * x.two; exposure > wanted())
+      return (exposure / std::sqrt(rows) > 100 * wanted() ? 30 : 1) * changes + a.factor * left;
     return std::min(a.factor * residual, change + a.factor * left);
   }
 

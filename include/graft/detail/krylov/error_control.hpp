@@ -101,6 +101,7 @@ struct ErrorControl {
       Limits limits;
       for (int lane = 0; lane < lanes; ++lane) {
         if (ErrorBound &bound = bounds[lane]; bound.is_open) {
+          bound.rows = rows.rows;
           bound.report.residual = plain[lane].two / plain_b[lane].two;
           bound.b = weighted_b[lane].two / rows.row_size[lane];
           bound.residual = weighted[lane].two / rows.row_size[lane];
