@@ -32,7 +32,8 @@ struct ErrorBound {
 
   int rounds = 0, rounds_at_rounding = 0;
   double change = unknown, change_before = unknown; // of x, in the last two rounds
-  double left = 0;                                  // of the residual that the last was given
+  double noise = 0; // the largest change that exceeded the one before, which only rounding explains
+  double left = 0;  // of the residual that the last was given
   double residual_before = 0;
 
   // Of M A, from the rate at which the residual has fallen, as that of CG depends on it.
@@ -48,7 +49,7 @@ struct ErrorBound {
   // A correction measures the error before it, except for what it left of its residual. Where that
   // residual is mostly rounding, one correction may be small by chance, so the last two count.
   double error(const Sensitivity &a) const {
-    const double changes = std::max(change, change_before);
+    const double changes = std::max({change, change_before, noise});
     if (direct < unknown)
       return std::min(direct, std::max(changes, direct / condition()));
     // Without a bound, only a correction that began at rounding shows that no slow mode is to come.
@@ -101,6 +102,8 @@ struct ErrorBound {
     report.iterations += iterations;
     change_before = change;
     change = largest_change;
+    if (is_at_rounding() && rounds_at_rounding > 0 && change > change_before)
+      noise = std::max(noise, change);
     rounds_at_rounding += is_at_rounding() ? 1 : 0;
     residual_before = residual;
     left = share_left * residual;
