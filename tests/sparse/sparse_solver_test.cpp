@@ -104,11 +104,12 @@ Entries shifted(Entries a, double shift) {
 
 START_TEST(the_attempts_suit_the_matrix) {
   const bool has_factors = graft::sparse::has_direct_solver();
+  const size_t side = has_factors ? 44 : 20; // small enough for the dense solver to stand in
   for (const auto &[a, attempts] : {std::pair{grid_matrix(10, 1, 0), "lu/none "},
                                     {grid_matrix(64, 1, 0), "cg/multigrid "},
                                     {shifted(grid_matrix(64, 1, 0), 4), "cg/jacobi "},
-                                    {grid_matrix(44, 1, 0.9), "lu/none "},
-                                    {shifted(grid_matrix(44, 1, 0), -0.3), "lu/none "},
+                                    {grid_matrix(side, 1, 0.9), "lu/none "},
+                                    {shifted(grid_matrix(side, 1, 0), -0.3), "lu/none "},
                                     {swaps(has_factors ? 30000 : 300), "lu/none "}}) {
     const Values b = Random(2).normals(a.rows);
     Trial trial;
